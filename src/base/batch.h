@@ -1,0 +1,125 @@
+/* Views of heaps. Nothing here owns memory, and heaps need not be aligned. */
+#pragma once
+
+#include "base/common.h"
+
+/* Consecutive heaps: one position, or a piece of one. */
+struct span {
+    const uint8_t *heaps;
+    size_t length;
+    unsigned width; /* bytes a heap: 1, 2, 4 or 8 */
+};
+
+/* Whole positions that lie one after another. */
+struct batch {
+    const uint8_t *heaps;
+    unsigned width;
+    unsigned gap; /* numbers between two positions that belong to neither: judge text's n */
+    size_t count;
+    size_t length;          /* of every position, where `starts` is null */
+    const uint32_t *starts; /* else count + 1 places in `heaps`; the last is where one more would start */
+};
+
+/* Runs `call` with WIDTH as a constant, so that the compiler makes one loop for each width. */
+#define FOR_WIDTH(width, call)  \
+    do {                        \
+        if ((width) == 1) {     \
+            enum { WIDTH = 1 }; \
+            call;               \
+        } else if ((width) == 2) { \
+            enum { WIDTH = 2 }; \
+            call;               \
+        } else if ((width) == 4) { \
+            enum { WIDTH = 4 }; \
+            call;               \
+        } else {                \
+            enum { WIDTH = 8 }; \
+            call;               \
+        }                       \
+    } while (0)
+
+typedef uint16_t unaligned_16 __attribute__((aligned(1), may_alias));
+typedef uint32_t unaligned_32 __attribute__((aligned(1), may_alias));
+typedef uint64_t unaligned_64 __attribute__((aligned(1), may_alias));
+
+SPECIALISED uint64_t load_number(const void *numbers, unsigned width, size_t index) {
+    if (width == 1) return ((const uint8_t *)numbers)[index];
+    if (width == 2) return ((const unaligned_16 *)numbers)[index];
+    if (width == 4) return ((const unaligned_32 *)numbers)[index];
+    return ((const unaligned_64 *)numbers)[index];
+}
+
+SPECIALISED void store_number(void *numbers, unsigned width, size_t index, uint64_t value) {
+    if (width == 1) ((uint8_t *)numbers)[index] = (uint8_t)value;
+    if (width == 2) ((unaligned_16 *)numbers)[index] = (uint16_t)value;
+    if (width == 4) ((unaligned_32 *)numbers)[index] = (uint32_t)value;
+    if (width == 8) ((unaligned_64 *)numbers)[index] = value;
+}
+
+static inline unsigned width_for(uint64_t value) {
+    return value <= UINT8_MAX ? 1 : value <= UINT16_MAX ? 2 : value <= UINT32_MAX ? 4 : 8;
+}
+
+static inline uint64_t span_heap(struct span span, size_t index) {
+    return load_number(span.heaps, span.width, index);
+}
+
+static inline struct span span_slice(struct span span, size_t first, size_t length) {
+    return (struct span){span.heaps + first * span.width, length, span.width};
+}
+
+static inline struct span span_of(const uint64_t *heaps, size_t length) {
+    return (struct span){(const uint8_t *)heaps, length, sizeof *heaps};
+}
+
+static inline size_t batch_start(const struct batch *batch, size_t index) {
+    return batch->starts ? batch->starts[index] : index * (batch->length + batch->gap);
+}
+
+static inline struct span batch_position(const struct batch *batch, size_t index) {
+    size_t start = batch_start(batch, index);
+    size_t length = batch->starts ? batch->starts[index + 1] - start - batch->gap : batch->length;
+    return (struct span){batch->heaps + start * batch->width, length, batch->width};
+}
+
+/* Everything from the first heap to the last, gaps included. The batch must not be empty. */
+static inline struct span batch_extent(const struct batch *batch) {
+    size_t start = batch_start(batch, 0);
+    size_t end = batch_start(batch, batch->count) - batch->gap;
+    return (struct span){batch->heaps + start * batch->width, end - start, batch->width};
+}
+
+static inline size_t batch_heap_count(const struct batch *batch) {
+    return batch_start(batch, batch->count) - batch_start(batch, 0) - batch->count * batch->gap;
+}
+
+static inline struct batch batch_slice(const struct batch *batch, size_t first, size_t count) {
+    struct batch slice = *batch;
+    slice.count = count;
+    if (batch->starts)
+        slice.starts += first;
+    else
+        slice.heaps += batch_start(batch, first) * batch->width;
+    return slice;
+}
+
+static inline struct batch batch_of_one(struct span position) {
+    return (struct batch){.heaps = position.heaps, .width = position.width, .count = 1, .length = position.length};
+}
+
+/* How many positions from `first` on have an extent of at most `room` numbers. */
+static inline size_t batch_fit(const struct batch *batch, size_t first, size_t room) {
+    size_t low = 0, high = batch->count - first;
+    room += batch->gap;
+    if (!batch->starts) return smaller(high, room / larger(batch->length + batch->gap, 1));
+    while (low < high) {
+        size_t middle = high - (high - low) / 2;
+        bool fits = batch->starts[first + middle] - batch->starts[first] <= room;
+        low = fits ? middle : low;
+        high = fits ? high : middle - 1;
+    }
+    return low;
+}
+
+/* Copies heaps to another width, which must hold them. A wider copy may start where the original does. */
+void copy_heaps(void *target, unsigned width, struct span source);

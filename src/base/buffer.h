@@ -1,0 +1,37 @@
+/* Bytes that grow. A zeroed buffer is empty and valid. */
+#pragma once
+
+#include "base/error.h"
+
+struct buffer {
+    uint8_t *bytes;
+    size_t size;
+    size_t capacity;
+};
+
+bool buffer_grow(struct buffer *buffer, size_t extra, struct error *error);
+
+/* Makes room for `extra` bytes past the size. On success `bytes` is never null. */
+static inline bool buffer_reserve(struct buffer *buffer, size_t extra, struct error *error) {
+    return extra < buffer->capacity - buffer->size || buffer_grow(buffer, extra, error);
+}
+
+/* Sets the size; bytes past the old one are undefined. */
+bool buffer_resize(struct buffer *buffer, size_t size, struct error *error);
+bool buffer_append(struct buffer *buffer, const void *bytes, size_t size, struct error *error);
+bool buffer_print(struct buffer *buffer, struct error *error, const char *format, ...) PRINTF_LIKE(3);
+void buffer_swap(struct buffer *first, struct buffer *second);
+void buffer_free(struct buffer *buffer);
+
+static inline uint8_t *buffer_end(const struct buffer *buffer) {
+    return buffer->bytes + buffer->size;
+}
+
+/* Takes in what was written from buffer_end() up to `end`. */
+static inline void buffer_commit(struct buffer *buffer, const uint8_t *end) {
+    buffer->size = (size_t)(end - buffer->bytes);
+}
+
+/* A buffer seen as an array. */
+#define ITEMS(type, buffer) ((type *)(void *)(buffer).bytes)
+#define ITEM_COUNT(type, buffer) ((buffer).size / sizeof(type))

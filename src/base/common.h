@@ -1,0 +1,67 @@
+/* Small helpers that every folder uses. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ || __SIZEOF_POINTER__ != 8
+#error "nimsum needs a 64-bit little-endian machine"
+#endif
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+/* For functions whose width or mode argument must become a constant at each call. */
+#define SPECIALISED static inline __attribute__((always_inline))
+
+__extension__ typedef unsigned __int128 uint128;
+
+static inline uint64_t smaller(uint64_t first, uint64_t second) {
+    return first < second ? first : second;
+}
+
+static inline uint64_t larger(uint64_t first, uint64_t second) {
+    return first > second ? first : second;
+}
+
+static inline uint64_t round_up(uint64_t value, uint64_t step) {
+    return (value + step - 1) / step * step;
+}
+
+static inline unsigned count_bits(uint64_t bits) {
+    return (unsigned)__builtin_popcountll(bits);
+}
+
+static inline unsigned lowest_bit(uint64_t bits) {
+    return (unsigned)__builtin_ctzll(bits);
+}
+
+/* How many binary digits the value has; none for 0. */
+static inline unsigned bit_length(uint64_t value) {
+    return value ? 64 - (unsigned)__builtin_clzll(value) : 0;
+}
+
+/* A mask of the lowest `count` bits, for a count of 0 to 64. */
+static inline uint64_t low_bits(size_t count) {
+    return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
+}
+
+static inline bool is_digit(int byte) {
+    return (unsigned)(byte - '0') < 10;
+}
+
+static inline bool is_line_break(int byte) {
+    return byte == '\n' || byte == '\r';
+}
+
+static inline bool same_text(const char *first, const char *second) {
+    return strcmp(first, second) == 0;
+}
+
+/* The ending that makes a noun agree with a count. */
+static inline const char *plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}

@@ -1,0 +1,13 @@
+/* The limits that docs/limits.md states. */
+#pragma once
+
+enum {
+    MOST_THREADS = 1024,
+    MOST_HELD_HEAPS = 1 << 25,     /* in one position, for work that reads its heaps twice */
+    LONGEST_LINE = 64 << 20,       /* bytes of text that cannot be cut into tasks */
+    LONGEST_NPY_HEADER = 1 << 16,  /* NumPy's own default is 10,000 */
+    LARGEST_ZSTD_WINDOW_LOG = 31,  /* the most that `zstd --long` writes */
+    DEFAULT_TABLE_LIMIT = 1 << 20, /* the largest heap whose Grundy value is computed */
+    LARGEST_TABLE_LIMIT = 1 << 30,
+    LARGEST_GRAPH_FILE = 1 << 30,
+};

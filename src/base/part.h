@@ -1,0 +1,55 @@
+/* What a task holds of the input: batches of whole positions, and fragments of those that cross tasks. */
+#pragma once
+
+#include "base/batch.h"
+#include "base/buffer.h"
+#include "base/outcome.h"
+
+#define UNKNOWN UINT64_MAX
+
+struct part {
+    struct batch batch; /* a fragment is a batch of one */
+
+    bool is_fragment;
+    bool closes;           /* this fragment is its position's last */
+    uint64_t heaps_before; /* in its position's earlier fragments */
+    uint64_t whole_length; /* of its position, or UNKNOWN */
+
+    /* Where the reader found it, in the reader's own terms, and how many positions were clipped off since. */
+    size_t origin;
+    size_t clipped;
+
+    /* Filled in by the engine. */
+    uint64_t index;          /* of its first position in the whole input, from 0 */
+    uint64_t positions_done; /* positions and heaps that this run handles before it */
+    uint64_t heaps_done;
+    struct fold fold; /* of a fragment; after the merge, of its position so far */
+};
+
+static inline struct part whole_part(struct batch batch, size_t origin) {
+    return (struct part){.batch = batch, .origin = origin};
+}
+
+static inline struct part fragment_part(struct span heaps, uint64_t before, uint64_t whole_length, size_t origin) {
+    return (struct part){.batch = batch_of_one(heaps),
+                         .is_fragment = true,
+                         .closes = before + heaps.length == whole_length,
+                         .heaps_before = before,
+                         .whole_length = whole_length,
+                         .origin = origin};
+}
+
+static inline struct span fragment_heaps(const struct part *part) {
+    return batch_position(&part->batch, 0);
+}
+
+/* How many positions end in this part. */
+static inline size_t part_positions(const struct part *part) {
+    return part->is_fragment ? part->closes : part->batch.count;
+}
+
+/* Adds to an array of parts, unless there is nothing in this one. */
+static inline bool add_part(struct buffer *parts, struct part part, struct error *error) {
+    bool is_empty = part.is_fragment ? part.batch.length == 0 && !part.closes : part.batch.count == 0;
+    return is_empty || buffer_append(parts, &part, sizeof part, error);
+}

@@ -1,0 +1,39 @@
+/* XOR with AVX2. Byte shuffles stay inside each 128-bit half, so one more step joins the halves. */
+#include <immintrin.h>
+#include <stdint.h>
+
+typedef uint64_t vector __attribute__((vector_size(32)));
+#include "kernel/fold_vectors.h"
+
+SPECIALISED vector shuffle_halves(vector bytes, uint64_t low_word, uint64_t high_word) {
+    return (vector)_mm256_shuffle_epi8((__m256i)bytes, (__m256i)(vector){low_word, high_word, low_word, high_word});
+}
+
+SPECIALISED vector repeat_last_in_halves(vector lanes, unsigned lane_bytes) {
+    if (lane_bytes == 16) return lanes;
+    return shuffle_halves(lanes, lane_before(16, lane_bytes), lane_before(16, lane_bytes));
+}
+
+SPECIALISED vector load_partial(const uint8_t *bytes, size_t size) {
+    return load_by_copy(bytes, size);
+}
+
+SPECIALISED vector running_xor(vector lanes, unsigned lane_bytes) {
+    lanes = running_xor_in_words(lanes, lane_bytes);
+    if (lane_bytes <= 8) lanes ^= shuffle_halves(lanes, UINT64_MAX, lane_before(8, lane_bytes));
+    __m256i totals = (__m256i)repeat_last_in_halves(lanes, lane_bytes);
+    return lanes ^ (vector)_mm256_permute2x128_si256(totals, totals, 0x08);
+}
+
+SPECIALISED vector repeat_last(vector lanes, unsigned lane_bytes) {
+    return (vector)_mm256_permute4x64_epi64((__m256i)repeat_last_in_halves(lanes, lane_bytes), 0xee);
+}
+
+SPECIALISED vector load_spread(const uint8_t *bytes, size_t stride) {
+    __m256i pairs = _mm256_set_m128i(_mm_loadu_si128((const void *)(bytes + 2 * stride)), _mm_loadu_si128((const void *)bytes));
+    return shuffle_halves((vector)pairs, BYTE_PLACES, BYTE_PLACES + EACH_BYTE * stride);
+}
+
+void install_fold_avx2(struct kernel *kernel) {
+    install_fold_vectors(kernel);
+}

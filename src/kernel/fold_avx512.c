@@ -1,0 +1,60 @@
+/* XOR with AVX-512 F, BW, DQ and VL, which Skylake-X has too. Masks take the place of tails. */
+#include <immintrin.h>
+#include <stdint.h>
+
+typedef uint64_t vector __attribute__((vector_size(64)));
+#include "kernel/fold_vectors.h"
+
+SPECIALISED vector shuffle_quarters(vector bytes, uint64_t low, uint64_t high) {
+    return (vector)_mm512_shuffle_epi8((__m512i)bytes, (__m512i)(vector){low, high, low, high, low, high, low, high});
+}
+
+SPECIALISED vector repeat_last_in_words(vector lanes, unsigned lane_bytes) {
+    if (lane_bytes >= 8) return lanes;
+    return shuffle_quarters(lanes, lane_before(8, lane_bytes), lane_before(16, lane_bytes));
+}
+
+#define SHIFT_WORDS_UP(words, count) ((vector)_mm512_alignr_epi64((__m512i)(words), _mm512_setzero_si512(), 8 - (count)))
+
+SPECIALISED vector load_partial(const uint8_t *bytes, size_t size) {
+    return (vector)_mm512_maskz_loadu_epi8(low_bits(size), bytes);
+}
+
+SPECIALISED vector running_xor(vector lanes, unsigned lane_bytes) {
+    lanes = running_xor_in_words(lanes, lane_bytes);
+    vector totals = repeat_last_in_words(lanes, lane_bytes), running = totals;
+    if (lane_bytes <= 8) running ^= SHIFT_WORDS_UP(running, 1);
+    running ^= SHIFT_WORDS_UP(running, 2);
+    running ^= SHIFT_WORDS_UP(running, 4);
+    return lanes ^ totals ^ running;
+}
+
+SPECIALISED vector repeat_last(vector lanes, unsigned lane_bytes) {
+    if (lane_bytes == 4) return (vector)_mm512_permutexvar_epi32(_mm512_set1_epi32(15), (__m512i)lanes);
+    vector last = lane_bytes == 16 ? (vector){6, 7, 6, 7, 6, 7, 6, 7} : (vector){7, 7, 7, 7, 7, 7, 7, 7};
+    return (vector)_mm512_permutexvar_epi64((__m512i)last, (__m512i)repeat_last_in_words(lanes, lane_bytes));
+}
+
+/* Two positions always fill whole 16-bit words, so a word permute can bring each pair to its quarter. */
+SPECIALISED vector load_spread(const uint8_t *bytes, size_t stride) {
+    const uint64_t each_word = 0x0001000100010001, word_places = 0x0003000200010000;
+    vector sources = ((vector){0, 0, 1, 1, 2, 2, 3, 3} * stride + (vector){0, 4, 0, 4, 0, 4, 0, 4}) * each_word + word_places;
+    vector pairs = (vector)_mm512_permutexvar_epi16((__m512i)sources, (__m512i)load_vector(bytes));
+    return shuffle_quarters(pairs, BYTE_PLACES, BYTE_PLACES + EACH_BYTE * stride);
+}
+
+static size_t mark_wins_by_mask(const uint64_t *sums, size_t count, uint8_t *wins) {
+    size_t total = 0, done = 0;
+    for (; done + 16 <= count; done += 16) {
+        __m512i low = _mm512_loadu_si512(sums + done), high = _mm512_loadu_si512(sums + done + 8);
+        __mmask16 won = _mm512_kunpackb(_mm512_test_epi64_mask(high, high), _mm512_test_epi64_mask(low, low));
+        _mm_storeu_si128((void *)(wins + done), _mm_maskz_mov_epi8(won, _mm_set1_epi8(1)));
+        total += count_bits(won);
+    }
+    return total + mark_wins(sums + done, count - done, wins + done);
+}
+
+void install_fold_avx512(struct kernel *kernel) {
+    install_fold_vectors(kernel);
+    kernel->mark_wins = mark_wins_by_mask;
+}

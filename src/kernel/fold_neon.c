@@ -1,0 +1,32 @@
+/* XOR with NEON: byte extraction shifts lanes up, and a table lookup repeats the last. */
+#include <arm_neon.h>
+
+typedef uint64_t vector __attribute__((vector_size(16)));
+#include "kernel/fold_vectors.h"
+
+#define SHIFT_BYTES_UP(bytes, count) ((vector)vextq_u8(vdupq_n_u8(0), (uint8x16_t)(bytes), 16 - (count)))
+
+SPECIALISED vector load_partial(const uint8_t *bytes, size_t size) {
+    return load_by_copy(bytes, size);
+}
+
+SPECIALISED vector running_xor(vector lanes, unsigned lane_bytes) {
+    if (lane_bytes <= 1) lanes ^= SHIFT_BYTES_UP(lanes, 1);
+    if (lane_bytes <= 2) lanes ^= SHIFT_BYTES_UP(lanes, 2);
+    if (lane_bytes <= 4) lanes ^= SHIFT_BYTES_UP(lanes, 4);
+    if (lane_bytes <= 8) lanes ^= SHIFT_BYTES_UP(lanes, 8);
+    return lanes;
+}
+
+SPECIALISED vector repeat_last(vector lanes, unsigned lane_bytes) {
+    if (lane_bytes == 16) return lanes;
+    return (vector)vqtbl1q_u8((uint8x16_t)lanes, (uint8x16_t)vdupq_n_u64(lane_before(16, lane_bytes)));
+}
+
+SPECIALISED vector load_spread(const uint8_t *bytes, size_t stride) {
+    return (vector)vcombine_u8(vld1_u8(bytes), vld1_u8(bytes + stride));
+}
+
+void install_fold_neon(struct kernel *kernel) {
+    install_fold_vectors(kernel);
+}

@@ -1,0 +1,211 @@
+/* XOR with vectors: the logic that every SIMD tier shares.
+ *
+ * A long position is a plain stream of vectors. For short ones a loop a position would mispredict its end, so a
+ * running XOR is stored for many positions at once, and each sum is the difference of two of its entries.
+ * Positions of one length that fit in a word are spread one to a 64-bit lane and folded there.
+ *
+ * The including file defines `vector`, a vector of uint64_t, before it, and the functions declared below after it. */
+#pragma once
+
+#include "kernel/plain_loops.h"
+
+enum {
+    VECTOR_BYTES = sizeof(vector),
+    VECTOR_WORDS = VECTOR_BYTES / 8,
+    CACHE_LINE = 64,
+    PREFETCH_BYTES = 4096, /* the hardware's prefetcher stops at each page */
+    RUNNING_BYTES = 8192,  /* of running XOR: a small part of the first-level cache */
+    LONG_BYTES = 768,      /* from here on, a loop a position is the faster way */
+};
+
+/* Reads fewer bytes than a vector holds, and zeroes the rest. */
+SPECIALISED vector load_partial(const uint8_t *bytes, size_t size);
+
+/* For lanes of 1 to 16 bytes: each lane's XOR with all lanes before it, and the last lane in every place. */
+SPECIALISED vector running_xor(vector lanes, unsigned lane_bytes);
+SPECIALISED vector repeat_last(vector lanes, unsigned lane_bytes);
+
+/* Starts word i at byte i * stride, for a stride of at most 8. It may read a whole vector. */
+SPECIALISED vector load_spread(const uint8_t *bytes, size_t stride);
+
+SPECIALISED vector load_vector(const uint8_t *bytes) {
+    vector loaded;
+    memcpy(&loaded, bytes, sizeof loaded);
+    return loaded;
+}
+
+SPECIALISED void store_vector(void *bytes, vector stored) {
+    memcpy(bytes, &stored, sizeof stored);
+}
+
+SPECIALISED void prefetch_ahead(const uint8_t *bytes) {
+    __builtin_prefetch(bytes + PREFETCH_BYTES, 0, 2);
+}
+
+/* For tiers with no masked load. */
+SPECIALISED vector load_by_copy(const uint8_t *bytes, size_t size) {
+    vector loaded = {0};
+    if (size) memcpy(&loaded, bytes, size);
+    return loaded;
+}
+
+/* The first steps of running_xor(): those inside each word. */
+SPECIALISED vector running_xor_in_words(vector lanes, unsigned lane_bytes) {
+    if (lane_bytes <= 1) lanes ^= lanes << 8;
+    if (lane_bytes <= 2) lanes ^= lanes << 16;
+    if (lane_bytes <= 4) lanes ^= lanes << 32;
+    return lanes;
+}
+
+SPECIALISED vector combine(vector first, vector second, bool is_or) {
+    return is_or ? first | second : first ^ second;
+}
+
+SPECIALISED vector reduce_to_vector(struct span heaps, bool is_or) {
+    enum { STREAMS = 4, STEP = STREAMS * VECTOR_BYTES };
+    size_t size = heaps.length * heaps.width, at = 0;
+    vector streams[STREAMS] = {{0}};
+    for (; at + STEP <= size; at += STEP) {
+        for (size_t line = 0; line < STEP; line += CACHE_LINE) prefetch_ahead(heaps.heaps + at + line);
+        for (size_t stream = 0; stream < STREAMS; stream++)
+            streams[stream] = combine(streams[stream], load_vector(heaps.heaps + at + stream * VECTOR_BYTES), is_or);
+    }
+    vector total = combine(combine(streams[0], streams[1], is_or), combine(streams[2], streams[3], is_or), is_or);
+    for (; at + VECTOR_BYTES <= size; at += VECTOR_BYTES) total = combine(total, load_vector(heaps.heaps + at), is_or);
+    return combine(total, load_partial(heaps.heaps + at, size - at), is_or);
+}
+
+static struct xor_pair xor_span(struct span heaps) {
+    vector total = reduce_to_vector(heaps, false);
+    struct xor_pair words = {0, 0};
+    for (size_t word = 0; word < VECTOR_WORDS; word += 2) {
+        words.even ^= total[word];
+        words.odd ^= total[word + 1];
+    }
+    if (heaps.width == 8) return words;
+    unsigned bits = heaps.width * 8;
+    uint64_t pair = words.even ^ words.odd;
+    for (unsigned shift = 32; shift > bits; shift /= 2) pair ^= pair >> shift;
+    return (struct xor_pair){pair & low_bits(bits), pair >> bits & low_bits(bits)};
+}
+
+static uint64_t or_span(struct span heaps) {
+    vector total = reduce_to_vector(heaps, true);
+    unsigned bits = heaps.width * 8;
+    uint64_t seen = 0;
+    for (size_t word = 0; word < VECTOR_WORDS; word++) seen |= total[word];
+    for (unsigned shift = 32; shift >= bits; shift /= 2) seen |= seen >> shift;
+    return seen & low_bits(bits);
+}
+
+static void xor_long_positions(const struct batch *batch, enum places places, uint64_t *sums) {
+    for (size_t index = 0; index < batch->count; index++) {
+        struct xor_pair pair = xor_span(batch_position(batch, index));
+        sums[index] = (places == ODD_PLACES ? 0 : pair.even) ^ (places == EVEN_PLACES ? 0 : pair.odd);
+    }
+}
+
+/* Stores, for each lane of the heaps, the XOR of the lanes up to it. */
+SPECIALISED void store_running_xor(struct span heaps, unsigned lane_bytes, uint8_t *running) {
+    size_t size = heaps.length * heaps.width, at = 0;
+    vector carry = {0};
+    for (; at + VECTOR_BYTES <= size; at += VECTOR_BYTES) {
+        prefetch_ahead(heaps.heaps + at);
+        vector lanes = running_xor(load_vector(heaps.heaps + at), lane_bytes);
+        store_vector(running + at, lanes ^ carry);
+        carry ^= repeat_last(lanes, lane_bytes);
+    }
+    store_vector(running + at, running_xor(load_partial(heaps.heaps + at, size - at), lane_bytes) ^ carry);
+}
+
+/* With a step of 2, lanes are two heaps wide, which keeps one running XOR for even places and one for odd. */
+SPECIALISED uint64_t sum_between(const uint8_t *before, unsigned width, enum places places, size_t start, size_t end) {
+    if (places != EVERY_PLACE) {
+        start += places == ODD_PLACES;
+        end += (end - start) & 1;
+    }
+    return load_number(before, width, start) ^ load_number(before, width, end);
+}
+
+SPECIALISED void xor_short_positions(struct batch batch, unsigned width, enum places places, uint64_t *restrict sums) {
+    _Alignas(CACHE_LINE) uint8_t storage[CACHE_LINE + RUNNING_BYTES + VECTOR_BYTES];
+    unsigned lane_bytes = places == EVERY_PLACE ? width : 2 * width;
+    memset(storage, 0, CACHE_LINE);
+    store_running_xor(batch_extent(&batch), lane_bytes, storage + CACHE_LINE);
+    const uint8_t *before = storage + CACHE_LINE - lane_bytes;
+
+    if (!batch.starts) {
+        size_t stride = batch.length + batch.gap;
+#pragma GCC unroll 4
+        for (size_t index = 0; index < batch.count; index++)
+            sums[index] = sum_between(before, width, places, index * stride, index * stride + batch.length);
+    } else if (batch.gap == 0 && places == EVERY_PLACE) {
+        uint64_t previous = 0;
+        size_t first = batch.starts[0];
+#pragma GCC unroll 4
+        for (size_t index = 0; index < batch.count; index++) {
+            uint64_t running = load_number(before, width, batch.starts[index + 1] - first);
+            sums[index] = running ^ previous;
+            previous = running;
+        }
+    } else {
+        size_t first = batch.starts[0];
+#pragma GCC unroll 4
+        for (size_t index = 0; index < batch.count; index++)
+            sums[index] = sum_between(before, width, places, batch.starts[index] - first,
+                                      batch.starts[index + 1] - first - batch.gap);
+    }
+}
+
+/* Returns how many positions it summed: it stops where a load would pass the last heap. */
+SPECIALISED size_t xor_word_positions(struct batch batch, unsigned width, enum places places, uint64_t *sums) {
+    size_t stride = (batch.length + batch.gap) * width, size = batch_extent(&batch).length * width;
+    uint64_t heap_bits = low_bits(8 * (size_t)width), summed_bits = 0;
+    for (size_t place = places == ODD_PLACES; place < batch.length; place += places == EVERY_PLACE ? 1 : 2)
+        summed_bits |= heap_bits << (place * width * 8);
+
+    size_t done = 0;
+    for (; done + VECTOR_WORDS <= batch.count && done * stride + VECTOR_BYTES <= size; done += VECTOR_WORDS) {
+        prefetch_ahead(batch.heaps + done * stride);
+        vector words = load_spread(batch.heaps + done * stride, stride) & summed_bits;
+        store_vector(sums + done, running_xor_in_words(words, width) >> (64 - 8 * width));
+    }
+    return done;
+}
+
+SPECIALISED void xor_positions(const struct batch *batch, unsigned width, enum places places, uint64_t *sums) {
+    size_t done = 0;
+    if (!batch->starts && (batch->length + batch->gap) * width <= 8)
+        done = xor_word_positions(*batch, width, places, sums);
+    while (done < batch->count) {
+        size_t count = batch_fit(batch, done, RUNNING_BYTES / width);
+        struct batch group = batch_slice(batch, done, larger(count, 1));
+        if (count == 0 || batch_extent(&group).length * width > count * LONG_BYTES)
+            xor_long_positions(&group, places, sums + done);
+        else if (places == EVERY_PLACE)
+            xor_short_positions(group, width, EVERY_PLACE, sums + done);
+        else
+            xor_short_positions(group, width, places == ODD_PLACES ? ODD_PLACES : EVEN_PLACES, sums + done);
+        done += group.count;
+    }
+}
+
+static void xor_batch(const struct batch *batch, enum places places, uint64_t *sums) {
+    if (batch->count) FOR_WIDTH(batch->width, xor_positions(batch, WIDTH, places, sums));
+}
+
+static void install_fold_vectors(struct kernel *kernel) {
+    install_plain_loops(kernel);
+    kernel->xor_span = xor_span;
+    kernel->or_span = or_span;
+    kernel->xor_batch = xor_batch;
+}
+
+/* Byte-shuffle controls, a word at a time. */
+#define EACH_BYTE UINT64_C(0x0101010101010101)
+#define BYTE_PLACES UINT64_C(0x0706050403020100)
+
+/* Repeats the lane that ends at byte `end`, for lanes of at most 8 bytes. */
+SPECIALISED uint64_t lane_before(unsigned end, unsigned lane_bytes) {
+    return (BYTE_PLACES & EACH_BYTE * (lane_bytes - 1)) + EACH_BYTE * (end - lane_bytes);
+}

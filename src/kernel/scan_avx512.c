@@ -1,0 +1,131 @@
+/* Parsing with AVX-512 VBMI and VBMI2.
+ *
+ * Windows of 64 bytes overlap by 8, so each holds the whole of every number of up to nine digits that ends in its
+ * last 56. The value of two digits is computed at every byte. Compressing the places of the ends then gives the
+ * permute that lines those pairs up, one number to a lane, and multiply-adds finish. A place before the number's
+ * start is clamped to the separator there, whose value is zero. Longer numbers go through planes. */
+#include <immintrin.h>
+
+struct block {
+    __m512i bytes;
+};
+#include "kernel/planes_avx2.h"
+
+enum { OVERLAP = 8, WINDOW_STEP = BLOCK_BYTES - OVERLAP };
+
+SPECIALISED struct block load_block(const uint8_t *text) {
+    return (struct block){_mm512_loadu_si512(text)};
+}
+
+SPECIALISED uint64_t match_byte(struct block block, uint8_t byte) {
+    return _mm512_cmpeq_epi8_mask(block.bytes, _mm512_set1_epi8((char)byte));
+}
+
+SPECIALISED uint64_t match_digits(struct block block) {
+    return _mm512_cmplt_epu8_mask(_mm512_sub_epi8(block.bytes, _mm512_set1_epi8('0')), _mm512_set1_epi8(10));
+}
+
+/* Byte i holds first + i / repeats. */
+SPECIALISED __m512i counting_bytes(int first, int repeats) {
+    int8_t bytes[BLOCK_BYTES];
+#pragma GCC unroll 64
+    for (int place = 0; place < BLOCK_BYTES; place++) bytes[place] = (int8_t)(first + place / repeats);
+    return _mm512_loadu_si512(bytes);
+}
+
+SPECIALISED __m512i digit_values(const uint8_t *text) {
+    return _mm512_subs_epu8(_mm512_loadu_si512(text), _mm512_set1_epi8('0'));
+}
+
+/* Ten times the digit before each byte. Every separator counts as a leading zero. */
+SPECIALISED __m512i tens_before(const uint8_t *text) {
+    __m512i times_ten = _mm512_broadcast_i32x4(_mm_setr_epi8(0, 10, 20, 30, 40, 50, 60, 70, 80, 90, 0, 0, 0, 0, 0, 0));
+    return _mm512_shuffle_epi8(times_ten, digit_values(text - 1));
+}
+
+static size_t convert_two_digits(const uint8_t *text, const struct survey *survey, uint8_t *numbers) {
+    size_t count = 0, blocks = survey->blocks;
+    for (size_t word = 1; word <= blocks; word++, text += BLOCK_BYTES) {
+        prefetch_next_tile(text);
+        __m512i values = _mm512_maskz_compress_epi8(survey->ends[word], _mm512_add_epi8(digit_values(text), tens_before(text)));
+        _mm256_storeu_si256((void *)(numbers + count), _mm512_castsi512_si256(values));
+        count += count_bits(survey->ends[word]);
+    }
+    return count;
+}
+
+struct window {
+    __m512i digits, pairs;
+    __m512i stops; /* the place after each number that ends in the window, packed; zeros follow */
+};
+
+/* Converts as many numbers as there are lanes. `chosen` holds each lane's number in the window. */
+SPECIALISED __m512i convert_lanes(struct window window, __m512i chosen, __m512i previous, unsigned width) {
+    __m512i stop = _mm512_permutexvar_epi8(chosen, window.stops);
+    __m512i floor = _mm512_permutexvar_epi8(previous, window.stops);
+    __m512i back = width == 2 ? _mm512_set1_epi16(0x0103) : _mm512_set1_epi32(0x01030507);
+    __m512i pairs = _mm512_permutexvar_epi8(_mm512_max_epi8(_mm512_sub_epi8(stop, back), floor), window.pairs);
+    __m512i fours = _mm512_maddubs_epi16(_mm512_set1_epi16(1 << 8 | 100), pairs);
+    if (width == 2) return fours;
+
+    __m512i ninth_place = _mm512_max_epi8(_mm512_sub_epi8(stop, _mm512_set1_epi8(9)), floor);
+    __m512i times_unit = _mm512_setr_epi32(0, 100000000, 200000000, 300000000, 400000000, 500000000, 600000000,
+                                           700000000, 800000000, 900000000, 0, 0, 0, 0, 0, 0);
+    __m512i top = _mm512_permutexvar_epi32(_mm512_permutexvar_epi8(ninth_place, window.digits), times_unit);
+    return _mm512_add_epi32(top, _mm512_madd_epi16(fours, _mm512_set1_epi32(1 << 16 | 10000)));
+}
+
+SPECIALISED size_t convert_windows(const uint8_t *text, const struct survey *survey, unsigned width, uint8_t *numbers) {
+    /* Up to four numbers end in the overlap, and belong to the window before. Number -1 reads a zero. */
+    __m512i lane_numbers[1 + OVERLAP / 2 + 1];
+    for (int first = 0; first < (int)COUNT_OF(lane_numbers); first++)
+        lane_numbers[first] = _mm512_add_epi8(counting_bytes(-1, (int)width), _mm512_set1_epi8((char)first));
+
+    const uint8_t *digit_masks = (const uint8_t *)(survey->digits + 1) - 1, *end_masks = (const uint8_t *)(survey->ends + 1) - 1;
+    size_t count = 0, windows = (survey->size + WINDOW_STEP - 1) / WINDOW_STEP;
+    text -= OVERLAP;
+    for (size_t index = 0; index < windows; index++, text += WINDOW_STEP) {
+        prefetch_next_tile(text);
+        uint64_t digits = load_number(digit_masks + index * (WINDOW_STEP / 8), 8, 0);
+        uint64_t ends = load_number(end_masks + index * (WINDOW_STEP / 8), 8, 0);
+        struct window window;
+        window.digits = digit_values(text); /* a semicolon gives 11, which both tables map to zero */
+        window.pairs = _mm512_maskz_add_epi8(digits, window.digits, tens_before(text));
+        window.stops = _mm512_maskz_compress_epi8(ends, counting_bytes(1, 1));
+
+        unsigned skipped = count_bits(ends & 0xff), found = count_bits(ends >> OVERLAP);
+        __m512i chosen = lane_numbers[skipped + 1], previous = lane_numbers[skipped];
+        _mm512_storeu_si512(numbers + count * width, convert_lanes(window, chosen, previous, width));
+        if (width == 4 && UNLIKELY(found > 16)) {
+            __m512i lanes = _mm512_set1_epi8(16);
+            __m512i more = convert_lanes(window, _mm512_add_epi8(chosen, lanes), _mm512_add_epi8(previous, lanes), width);
+            _mm512_storeu_si512(numbers + (count + 16) * width, more);
+        }
+        count += found;
+    }
+    return count;
+}
+
+static size_t list_ends_by_compress(const uint8_t *text, const struct survey *survey, uint16_t *places) {
+    size_t count = 0, blocks = survey->blocks;
+    __m512i base = _mm512_setzero_si512();
+    for (size_t word = 1; word <= blocks; word++, text += BLOCK_BYTES) {
+        prefetch_next_tile(text);
+        __m512i packed = _mm512_maskz_compress_epi8(survey->ends[word], counting_bytes(0, 1));
+        _mm512_storeu_si512(places + count, _mm512_add_epi16(_mm512_cvtepu8_epi16(_mm512_castsi512_si256(packed)), base));
+        base = _mm512_add_epi16(base, _mm512_set1_epi16(BLOCK_BYTES));
+        count += count_bits(survey->ends[word]);
+    }
+    return count;
+}
+
+SPECIALISED size_t convert(const uint8_t *text, const struct survey *survey, unsigned width, uint8_t *numbers) {
+    if (width == 1) return convert_two_digits(text, survey, numbers);
+    if (width <= 4) return convert_windows(text, survey, width, numbers);
+    uint16_t places[TILE_NUMBERS];
+    return convert_by_planes(text, places, list_ends_by_compress(text, survey, places), width, numbers);
+}
+
+void install_scan_avx512(struct kernel *kernel) {
+    kernel->scan = scan_tile;
+}
