@@ -1,0 +1,146 @@
+#include "io/decompress.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+#include "base/batch.h"
+#include "base/limits.h"
+
+enum {
+    LARGEST_PARALLEL_FRAME = 4 << 20, /* also bounds what a false content size can allocate */
+    LONGEST_FRAME_HEADER = 18,
+};
+
+bool is_zstd(struct view start) {
+    if (start.size < ZSTD_MAGIC_SIZE) return false;
+    uint64_t magic = load_number(start.bytes, 4, 0);
+    return magic == ZSTD_MAGICNUMBER || (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
+}
+
+static bool fail_frame(const struct source *source, uint64_t offset, const char *cause, struct error *error) {
+    return fail(error, ERROR_INPUT, "%s: byte %" PRIu64 ": %s", source->name, offset - source->start, cause);
+}
+
+static const char window_too_large[] = "this zstd frame needs a window past the limit of 2 GiB (--long=31)";
+
+static bool fail_decoding(const struct source *source, uint64_t offset, size_t code, struct error *error) {
+    if (ZSTD_getErrorCode(code) == ZSTD_error_memory_allocation)
+        return fail(error, ERROR_MEMORY, "%s: out of memory for the zstd window", source->name);
+    if (ZSTD_getErrorCode(code) == ZSTD_error_frameParameter_windowTooLarge)
+        return fail_frame(source, offset, window_too_large, error);
+    fail_frame(source, offset, "this zstd frame is damaged", error);
+    size_t size = strlen(error->message);
+    snprintf(error->message + size, sizeof error->message - size, " (%s)", ZSTD_getErrorName(code));
+    return false;
+}
+
+/* Only streaming checks the window, and both paths must accept the same frames. RFC 8878, section 3.1.1.1. */
+static bool has_oversized_window(struct view frame) {
+    bool has_window = frame.size > 5 && load_number(frame.bytes, 4, 0) == ZSTD_MAGICNUMBER && !(frame.bytes[4] & 0x20);
+    return has_window && frame.bytes[5] > (LARGEST_ZSTD_WINDOW_LOG - 10) << 3;
+}
+
+/* Finds the next frame, if it can be decoded apart. Otherwise its size is 0. */
+static bool find_small_frame(struct source *source, struct view *frame, size_t *content_size, struct error *error) {
+    struct view view;
+    frame->size = 0;
+    if (!source_peek(source, LONGEST_FRAME_HEADER, &view, error)) return false;
+    *content_size = ZSTD_getFrameContentSize(view.bytes, view.size);
+    if (!is_zstd(view) || *content_size > LARGEST_PARALLEL_FRAME || has_oversized_window(view)) return true;
+
+    size_t bound = ZSTD_compressBound(*content_size) + 1024;
+    for (;;) {
+        size_t seen = view.size, size = ZSTD_findFrameCompressedSize(view.bytes, smaller(seen, bound));
+        if (!ZSTD_isError(size)) *frame = (struct view){view.bytes, size};
+        if (frame->size || seen >= bound) return true;
+        if (!source_peek(source, seen + 1, &view, error)) return false;
+        if (view.size == seen) return true;
+    }
+}
+
+static bool gather_frames(struct source *source, struct slice *slice, size_t wanted, struct error *error) {
+    slice->frames = (struct view){source->map ? source->map + source->position : NULL, 0};
+    slice->frame_storage.size = 0;
+    while (slice->size <= wanted / 2 && slice->frames.size < wanted) {
+        struct view frame;
+        size_t content_size;
+        if (!find_small_frame(source, &frame, &content_size, error)) return false;
+        if (frame.size == 0) break;
+        if (!source->map) {
+            if (!buffer_append(&slice->frame_storage, frame.bytes, frame.size, error)) return false;
+            slice->frames.bytes = slice->frame_storage.bytes;
+        }
+        slice->state = SLICE_PACKED;
+        slice->frames.size += frame.size;
+        slice->size += content_size;
+        source_skip(source, frame.size);
+    }
+    return true;
+}
+
+static bool begin_stream(struct decompressor *decompressor, struct source *source, struct error *error) {
+    struct view view;
+    if (!source_peek(source, LONGEST_FRAME_HEADER, &view, error)) return false;
+    if (view.size == 0) return true;
+    if (!is_zstd(view))
+        return fail_frame(source, source->position, "the bytes after the last zstd frame are not a frame", error);
+    if (has_oversized_window(view)) return fail_frame(source, source->position, window_too_large, error);
+    if (!decompressor->stream && !(decompressor->stream = ZSTD_createDCtx())) return fail_memory(error);
+    ZSTD_DCtx_setParameter(decompressor->stream, ZSTD_d_windowLogMax, LARGEST_ZSTD_WINDOW_LOG);
+    decompressor->is_in_frame = true;
+    decompressor->frame_start = source->position;
+    return true;
+}
+
+static bool stream(struct decompressor *decompressor, struct source *source, struct slice *slice, size_t wanted,
+                   struct error *error) {
+    ZSTD_outBuffer output = {slice_reserve(slice, wanted, wanted, error), wanted, 0};
+    if (!output.dst) return false;
+    while (decompressor->is_in_frame && output.pos < output.size) {
+        struct view view;
+        if (!source_peek(source, 1, &view, error)) return false;
+        ZSTD_inBuffer input = {view.bytes, view.size, 0};
+        size_t left = ZSTD_decompressStream(decompressor->stream, &output, &input);
+        if (ZSTD_isError(left)) return fail_decoding(source, decompressor->frame_start, left, error);
+        /* A frame that is cut short raises no error: it only stops making progress. */
+        if (left && view.size == 0 && output.pos == slice->size)
+            return fail_frame(source, source->position, "the file ends inside a zstd frame: it was cut short", error);
+        source_skip(source, input.pos);
+        slice->size = output.pos;
+        decompressor->is_in_frame = left != 0;
+    }
+    return true;
+}
+
+bool decompress_take(struct decompressor *decompressor, struct source *source, struct slice *slice, size_t wanted,
+                     struct error *error) {
+    if (!decompressor->is_in_frame) {
+        if (!gather_frames(source, slice, wanted, error)) return false;
+        if (slice->state != SLICE_PACKED && !begin_stream(decompressor, source, error)) return false;
+    }
+    return !decompressor->is_in_frame || stream(decompressor, source, slice, wanted, error);
+}
+
+bool decompress_frames(const struct source *source, struct slice *slice, size_t headroom, struct error *error) {
+    size_t capacity = slice->size;
+    uint8_t *plain = slice_reserve(slice, headroom, capacity, error);
+    if (!plain) return false;
+    if (!slice->decoder && !(slice->decoder = ZSTD_createDCtx())) return fail_memory(error);
+    for (size_t at = 0; at < slice->frames.size;) {
+        const uint8_t *frame = slice->frames.bytes + at;
+        size_t packed = ZSTD_findFrameCompressedSize(frame, slice->frames.size - at);
+        size_t size = ZSTD_isError(packed) ? packed
+                                           : ZSTD_decompressDCtx(slice->decoder, plain + slice->size,
+                                                                 capacity - slice->size, frame, packed);
+        if (ZSTD_isError(size)) return fail_decoding(source, slice->source_start + at, size, error);
+        slice->size += size;
+        at += packed;
+    }
+    return true;
+}
+
+void decoder_free(ZSTD_DCtx *decoder) {
+    ZSTD_freeDCtx(decoder);
+}

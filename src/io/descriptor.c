@@ -1,0 +1,51 @@
+#include "io/descriptor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+bool read_fully_at(int descriptor, const char *name, uint64_t offset, void *target, size_t size, struct error *error) {
+    for (size_t done = 0; done < size;) {
+        ssize_t got = pread(descriptor, (uint8_t *)target + done, size - done, (off_t)(offset + done));
+        if (got == 0) return fail(error, ERROR_SYSTEM, "%s: the file was cut short while it was being read", name);
+        if (got < 0 && errno != EINTR) return fail_system(error, name, "read");
+        if (got > 0) done += (size_t)got;
+    }
+    return true;
+}
+
+bool write_fully_at(int descriptor, const char *name, uint64_t offset, const void *bytes, size_t size,
+                    struct error *error) {
+    for (size_t done = 0; done < size;) {
+        const uint8_t *rest = (const uint8_t *)bytes + done;
+        ssize_t written = offset == AT_THE_END ? write(descriptor, rest, size - done)
+                                               : pwrite(descriptor, rest, size - done, (off_t)(offset + done));
+        if (written >= 0)
+            done += (size_t)written;
+        else if (errno == EAGAIN)
+            poll(&(struct pollfd){.fd = descriptor, .events = POLLOUT}, 1, -1);
+        else if (errno != EINTR)
+            return fail_system(error, name, "write");
+    }
+    return true;
+}
+
+void widen_pipe(int descriptor) {
+    fcntl(descriptor, F_SETPIPE_SZ, 1 << 20);
+}
+
+int open_spool(struct error *error) {
+    const char *folder = getenv("TMPDIR");
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/nimsum-XXXXXX", folder && *folder ? folder : "/tmp");
+    int descriptor = mkostemp(path, O_CLOEXEC);
+    if (descriptor < 0)
+        fail_system(error, SPOOL_NAME, "create");
+    else
+        unlink(path);
+    return descriptor;
+}

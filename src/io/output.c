@@ -1,0 +1,108 @@
+#include "io/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "io/descriptor.h"
+
+static bool is_standard(const char *path) {
+    return !path || same_text(path, "-");
+}
+
+static int folder_length(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash + 1 - path) : 0;
+}
+
+/* realpath() will not do: the file at the end of the links need not exist yet. */
+static bool follow_links(const char *path, char target[PATH_MAX]) {
+    enum { MOST_LINKS = 40 };
+    errno = ENAMETOOLONG;
+    if (snprintf(target, PATH_MAX, "%s", path) >= PATH_MAX) return false;
+    for (int followed = 0; followed < MOST_LINKS; followed++) {
+        char link[PATH_MAX];
+        ssize_t size = readlink(target, link, sizeof link);
+        if (size < 0) return true;
+        int kept = link[0] == '/' ? 0 : folder_length(target);
+        errno = ENAMETOOLONG;
+        if (kept + size >= PATH_MAX) return false;
+        memcpy(target + kept, link, (size_t)size);
+        target[kept + size] = '\0';
+    }
+    errno = ELOOP;
+    return false;
+}
+
+static bool create_beside_target(struct output *output, struct unfinished_file *unfinished) {
+    for (unsigned attempt = 0; attempt < 1000; attempt++) {
+        snprintf(unfinished->path, sizeof unfinished->path, "%.*s.nimsum-%d-%u", folder_length(output->target),
+                 output->target, (int)getpid(), attempt);
+        /* No signal may come between making the file and noting it. */
+        sigset_t all, before;
+        sigfillset(&all);
+        pthread_sigmask(SIG_BLOCK, &all, &before);
+        output->descriptor = open(unfinished->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        unfinished->exists = output->descriptor >= 0;
+        pthread_sigmask(SIG_SETMASK, &before, NULL);
+        if (unfinished->exists || errno != EEXIST) break;
+    }
+    output->unfinished = unfinished;
+    return unfinished->exists;
+}
+
+static bool is_open_as(int descriptor, const struct stat *file) {
+    struct stat status;
+    return fstat(descriptor, &status) == 0 && status.st_dev == file->st_dev && status.st_ino == file->st_ino;
+}
+
+bool output_open(struct output *output, const char *path, struct unfinished_file *unfinished, struct error *error) {
+    struct stat status;
+    bool exists = !is_standard(path) && stat(path, &status) == 0;
+    *output = (struct output){.name = is_standard(path) ? "<stdout>" : path, .descriptor = STDOUT_FILENO};
+    /* Renaming over what /dev/stdout leads to would lose what the shell has written there. */
+    output->is_borrowed = is_standard(path) || (exists && strncmp(path, "/dev/", 5) == 0 && is_open_as(STDOUT_FILENO, &status));
+    if (output->is_borrowed || (exists && !S_ISREG(status.st_mode))) {
+        if (!output->is_borrowed) output->descriptor = open(path, O_WRONLY | O_CLOEXEC);
+        if (output->descriptor < 0) return fail_system(error, path, "open");
+        widen_pipe(output->descriptor);
+        return true;
+    }
+    if (exists && access(path, W_OK) != 0) return fail_system(error, path, "write");
+    if (!follow_links(path, output->target) || !create_beside_target(output, unfinished))
+        return fail_system(error, path, "create");
+    if (exists) fchmod(output->descriptor, status.st_mode & 07777);
+    return true;
+}
+
+static void remove_unfinished(struct output *output) {
+    if (!output->unfinished) return;
+    unlink(output->unfinished->path);
+    output->unfinished->exists = false;
+}
+
+bool output_commit(struct output *output, struct error *error) {
+    /* Some file systems report a full disk only on close, and closing a copy asks them too. */
+    int descriptor = output->is_borrowed ? dup(output->descriptor) : output->descriptor;
+    bool is_done = close(descriptor) == 0 && (!output->unfinished || rename(output->unfinished->path, output->target) == 0);
+    if (!is_done) {
+        fail_system(error, output->name, "write");
+        remove_unfinished(output);
+    }
+    if (output->unfinished) output->unfinished->exists = false;
+    return is_done;
+}
+
+void output_abandon(struct output *output) {
+    if (!output->is_borrowed) close(output->descriptor);
+    remove_unfinished(output);
+}
+
+bool is_same_file(const char *input_path, const char *output_path) {
+    struct stat input, output;
+    if ((is_standard(input_path) ? fstat(STDIN_FILENO, &input) : stat(input_path, &input)) != 0) return false;
+    if ((is_standard(output_path) ? fstat(STDOUT_FILENO, &output) : stat(output_path, &output)) != 0) return false;
+    return S_ISREG(input.st_mode) && input.st_dev == output.st_dev && input.st_ino == output.st_ino;
+}
