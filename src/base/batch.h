@@ -121,5 +121,5 @@ static inline size_t batch_fit(const struct batch *batch, size_t first, size_t r
     return low;
 }
 
-/* Copies heaps to another width, which must hold them. A wider copy may start where the original does. */
+/* Copies heaps to another width, which must hold them. The copy may start where the original does. */
 void copy_heaps(void *target, unsigned width, struct span source);

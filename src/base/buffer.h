@@ -9,6 +9,12 @@ struct buffer {
     size_t capacity;
 };
 
+/* Bytes that belong to someone else. */
+struct view {
+    const uint8_t *bytes;
+    size_t size;
+};
+
 bool buffer_grow(struct buffer *buffer, size_t extra, struct error *error);
 
 /* Makes room for `extra` bytes past the size. On success `bytes` is never null. */

@@ -49,6 +49,15 @@ bool error_prefix(struct error *error, const char *format, ...) {
     return false;
 }
 
+bool error_append(struct error *error, const char *format, ...) {
+    size_t size = strlen(error->message);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->message + size, sizeof error->message - size, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
 /* The length of the printable UTF-8 character that opens `bytes`, or 0. */
 static size_t printable_length(const uint8_t *bytes, size_t size) {
     if (bytes[0] < 0x80) return bytes[0] >= ' ' && bytes[0] != 0x7f;

@@ -28,6 +28,7 @@ bool fail_system(struct error *error, const char *name, const char *action);
 
 /* Puts the place in front of the message, once a caller knows it. */
 bool error_prefix(struct error *error, const char *format, ...) PRINTF_LIKE(2);
+bool error_append(struct error *error, const char *format, ...) PRINTF_LIKE(2);
 
 /* A short, printable copy of untrusted text, for a message. */
 struct excerpt {

@@ -21,9 +21,15 @@ struct part {
 
     /* Filled in by the engine. */
     uint64_t index;          /* of its first position in the whole input, from 0 */
-    uint64_t positions_done; /* positions and heaps that this run handles before it */
-    uint64_t heaps_done;
+    uint64_t positions_done; /* that this run handles before it */
+    uint64_t first_length;   /* of the first position that this run handles */
     struct fold fold; /* of a fragment; after the merge, of its position so far */
+};
+
+struct totals {
+    uint64_t positions, heaps, wins;
+    uint64_t rows; /* of a table of results */
+    uint64_t first_length;
 };
 
 static inline struct part whole_part(struct batch batch, size_t origin) {
@@ -46,6 +52,12 @@ static inline struct span fragment_heaps(const struct part *part) {
 /* How many positions end in this part. */
 static inline size_t part_positions(const struct part *part) {
     return part->is_fragment ? part->closes : part->batch.count;
+}
+
+/* How many heaps those positions have. */
+static inline uint64_t part_heaps(const struct part *part) {
+    if (!part->is_fragment) return batch_heap_count(&part->batch);
+    return part->closes ? part->heaps_before + part->batch.length : 0;
 }
 
 /* Adds to an array of parts, unless there is nothing in this one. */

@@ -1,7 +1,6 @@
 #include "io/decompress.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
@@ -31,9 +30,7 @@ static bool fail_decoding(const struct source *source, uint64_t offset, size_t c
     if (ZSTD_getErrorCode(code) == ZSTD_error_frameParameter_windowTooLarge)
         return fail_frame(source, offset, window_too_large, error);
     fail_frame(source, offset, "this zstd frame is damaged", error);
-    size_t size = strlen(error->message);
-    snprintf(error->message + size, sizeof error->message - size, " (%s)", ZSTD_getErrorName(code));
-    return false;
+    return error_append(error, " (%s)", ZSTD_getErrorName(code));
 }
 
 /* Only streaming checks the window, and both paths must accept the same frames. RFC 8878, section 3.1.1.1. */

@@ -56,6 +56,7 @@ bool feed_keep_rest(struct feed *feed, struct slice *slice, size_t used, struct 
     /* A line that spans many slices goes back as it is, since copying it each time would be quadratic. */
     if (used == 0 && slice->bytes == slice->storage.bytes) {
         buffer_swap(&feed->carry, &slice->storage);
+        feed->carry.size = feed->rest_size;
         return true;
     }
     return buffer_append(&feed->carry, slice->bytes + used, feed->rest_size, error);

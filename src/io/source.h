@@ -20,11 +20,6 @@ struct source {
     atomic_bool is_abandoned; /* ends a wait for a silent pipe */
 };
 
-struct view {
-    const uint8_t *bytes;
-    size_t size;
-};
-
 /* A path of "-" is standard input, from where it stands. */
 bool source_open(struct source *source, const char *path, bool may_map, struct error *error);
 void source_close(struct source *source);

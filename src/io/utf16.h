@@ -1,7 +1,7 @@
 /* UTF-16 to UTF-8, in pieces that may be cut at any byte. */
 #pragma once
 
-#include "io/source.h"
+#include "base/buffer.h"
 
 struct utf16 {
     bool is_big_endian;

@@ -1,0 +1,127 @@
+/* What all readers share: choosing the format, and naming the place of a fault. */
+#include "format/reader.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "format/text.h"
+
+enum { LONGEST_MAGIC = 8, FIRST_LINE_WINDOW = 1 << 20, CONTROL_Z = 0x1a };
+
+static bool opens_with(const struct chunk *chunk, const char *magic) {
+    return chunk->size >= strlen(magic) && memcmp(chunk->bytes, magic, strlen(magic)) == 0;
+}
+
+static bool refuse_other_containers(struct chunk *chunk) {
+    static const struct {
+        const char *magic, *advice;
+    } containers[] = {
+        {"\x1f\x8b", "gzip data; pipe it through `gzip -dc`"},
+        {"\xfd\x37zXZ", "xz data; pipe it through `xz -dc`"},
+        {"PK\x03\x04", "a zip archive, as .npz and .xlsx files are; save it as .npy or .csv"},
+    };
+    for (size_t index = 0; index < COUNT_OF(containers); index++)
+        if (opens_with(chunk, containers[index].magic)) return fail_at(&chunk->fault, 0, "this is %s", containers[index].advice);
+    return true;
+}
+
+/* Null while the first line that is not empty is still incomplete. */
+static const struct format *format_by_first_line(const struct chunk *chunk) {
+    struct view text = {chunk->bytes, smaller(chunk->size, FIRST_LINE_WINDOW)};
+    size_t start = skip_white_space(text, 0), end = line_end(text, start);
+    if (memchr(text.bytes + start, ',', end - start) || memchr(text.bytes + start, ';', end - start))
+        return format_named("rows");
+    bool is_complete = end + 1 < text.size || chunk->is_last || text.size == FIRST_LINE_WINDOW;
+    return is_complete ? format_named("judge") : NULL;
+}
+
+static const struct format *choose_format(struct reader *reader, const struct chunk *chunk) {
+    const struct format *format;
+    for (size_t index = 0; (format = format_at(index)); index++)
+        if (format->magic && opens_with(chunk, format->magic)) return format;
+    if (reader->options.format) return reader->options.format;
+
+    /* Text under a binary name is read as any text is, but a file with no bytes is what its name says. */
+    format = format_for_path(reader->name);
+    if (format && (!format->magic || chunk->size == 0)) return format;
+    reader->is_guessed = true;
+    return format_by_first_line(chunk);
+}
+
+static bool begin(struct reader *reader, struct chunk *chunk) {
+    if ((chunk->size < LONGEST_MAGIC && !chunk->is_last) || !refuse_other_containers(chunk)) return false;
+    const struct format *format = choose_format(reader, chunk);
+    if (!format) return false;
+    if (reader->options.columns && format->reader != &rows_reader)
+        return fail(&chunk->fault, ERROR_USAGE, "%s: --columns is for rows, csv and tsv, and this is read as %s; see --from",
+                    reader->name, format->name);
+    reader->own = calloc(1, format->reader->state_size);
+    if (!reader->own) return fail_memory(&chunk->fault);
+    reader->format = format;
+    chunk->seen = 0;
+    return true;
+}
+
+bool reader_cut(struct reader *reader, struct chunk *chunk) {
+    chunk->type = NULL;
+    chunk->fault.kind = ERROR_NONE;
+    chunk->parts.size = 0;
+    chunk->extent = (struct text_place){0};
+    if ((!reader->format && !begin(reader, chunk)) ||
+        !buffer_resize(&chunk->own, reader->format->reader->chunk_state_size, &chunk->fault)) {
+        chunk->size = 0;
+        return chunk->fault.kind == ERROR_NONE;
+    }
+    memset(chunk->own.bytes, 0, chunk->own.size);
+    chunk->type = reader->format->reader;
+    if (!reader->format->magic && chunk->is_last && chunk->size && chunk->bytes[chunk->size - 1] == CONTROL_Z) chunk->size--;
+    return chunk->type->cut(reader, chunk);
+}
+
+void reader_decode(const struct reader *reader, struct chunk *chunk) {
+    if (!chunk->type || !chunk->type->decode(reader, chunk) || reader->format->magic) return;
+    struct view text = {chunk->bytes, chunk->size};
+    chunk->extent.column = chunk->size - (chunk->extent.line ? line_start(text, text.size) : 0);
+}
+
+static struct text_place advance(struct text_place place, struct text_place extent) {
+    return (struct text_place){place.line + extent.line, extent.column + (extent.line ? 0 : place.column)};
+}
+
+static bool name_place(const struct reader *reader, const struct chunk *chunk, size_t at, struct error *error) {
+    if (error->kind != ERROR_INPUT) return false;
+    if (!chunk->type) return error_prefix(error, "%s: byte 0: ", reader->name);
+    if (reader->format->magic) return error_prefix(error, "%s: byte %" PRIu64 ": ", reader->name, chunk->offset + at);
+    struct view before = {chunk->bytes, at};
+    struct text_place place = advance(chunk->start, (struct text_place){count_lines(before), at - line_start(before, at)});
+    return error_prefix(error, "%s:%" PRIu64 ":%" PRIu64 ": ", reader->name, place.line + 1, place.column + 1);
+}
+
+bool reader_stitch(struct reader *reader, struct chunk *chunk) {
+    chunk->start = reader->place;
+    reader->place = advance(reader->place, chunk->extent);
+    if (chunk->type && chunk->type->stitch && chunk->fault.kind != ERROR_MEMORY) chunk->type->stitch(reader, chunk);
+    return chunk->fault.kind == ERROR_NONE || name_place(reader, chunk, chunk->fault.at, &chunk->fault);
+}
+
+bool reader_verify(const struct reader *reader, const struct chunk *chunk, const struct part *part, struct error *error) {
+    return !chunk->type->verify || chunk->type->verify(reader, chunk, part, error) ||
+           name_place(reader, chunk, error->at, error);
+}
+
+void reader_locate(const struct reader *reader, const struct chunk *chunk, const struct part *part, struct error *error) {
+    name_place(reader, chunk, chunk->type->locate(reader, chunk, part, part->clipped + error->at), error);
+}
+
+void reader_free(struct reader *reader) {
+    if (reader->format && reader->format->reader->destroy) reader->format->reader->destroy(reader);
+    free(reader->own);
+}
+
+void chunk_free(struct chunk *chunk) {
+    buffer_free(&chunk->parts);
+    buffer_free(&chunk->own);
+    buffer_free(&chunk->numbers);
+    buffer_free(&chunk->starts);
+    buffer_free(&chunk->notes);
+}

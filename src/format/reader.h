@@ -1,0 +1,104 @@
+/* Bytes to parts, a chunk at a time: cut in order, decode in parallel, stitch in order.
+ *
+ * A step that finds a fault notes it in the chunk, at a byte of the chunk. The later steps still handle what lies
+ * before it, and may replace it with an earlier one. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "base/part.h"
+#include "base/quantity.h"
+#include "format/format.h"
+#include "kernel/kernel.h"
+
+enum header_choice {
+    HEADER_GUESS,
+    HEADER_YES,
+    HEADER_NO,
+    HEADER_IF_WORDS, /* --no-header, where it may be meant for the table that is written */
+};
+
+struct read_options {
+    const struct format *format; /* null to go by the file's name and first line */
+    uint64_t width;              /* 0 for none */
+    const char *columns;
+    enum header_choice header;
+};
+
+/* Keeps bytes for a format that cannot stream. Offsets count as a chunk's do; any thread may fetch. */
+struct store {
+    bool (*keep)(void *context, uint64_t offset, struct view bytes, struct error *error);
+    bool (*fetch)(void *context, uint64_t offset, void *target, size_t size, struct error *error);
+    void *context;
+};
+
+/* Counted from 0; columns are bytes. */
+struct text_place {
+    uint64_t line, column;
+};
+
+/* A zeroed chunk is valid, and keeps its buffers between uses. */
+struct chunk {
+    const uint8_t *bytes;
+    size_t size;     /* what is offered; after the cut, what is used. The rest is offered again */
+    size_t seen;     /* how much of the offer was in the last one */
+    uint64_t offset; /* in the plain input */
+    bool is_last;
+
+    const struct reader_type *type; /* null until the format is known */
+    struct error fault;
+    struct buffer parts;
+
+    struct text_place start, extent;
+    struct buffer own; /* the type's state for this chunk, zeroed before the cut */
+    struct buffer numbers, starts, notes;
+};
+
+struct reader {
+    const char *name;
+    struct read_options options;
+    const struct kernel *kernel;
+    struct store store;
+    size_t task_size;
+    uint64_t wanted_first, wanted_end; /* positions outside these need only be counted */
+
+    const struct format *format;
+    bool is_guessed; /* nothing said that it is judge text */
+    void *own;       /* the type's state. Each field belongs to the cut or to the stitch, or is set once */
+    struct text_place place;
+    atomic_bool has_backlog; /* the next cuts need no new bytes */
+};
+
+struct reader_type {
+    size_t state_size, chunk_state_size;
+    bool (*cut)(struct reader *reader, struct chunk *chunk);
+    bool (*decode)(const struct reader *reader, struct chunk *chunk);
+    bool (*stitch)(struct reader *reader, struct chunk *chunk); /* may be null */
+
+    /* The byte where a position starts, counted within the part as the reader made it. */
+    size_t (*locate)(const struct reader *reader, const struct chunk *chunk, const struct part *part, size_t position);
+
+    /* May be null. Checks a part's bytes, which is cheapest just after they were used. */
+    bool (*verify)(const struct reader *reader, const struct chunk *chunk, const struct part *part, struct error *error);
+    void (*destroy)(struct reader *reader); /* may be null */
+};
+
+/* Returns false if the chunk has a fault, which makes it the last. */
+bool reader_cut(struct reader *reader, struct chunk *chunk);
+void reader_decode(const struct reader *reader, struct chunk *chunk);
+
+/* Returns false if the chunk has a fault, whose message now names its place. The parts before it are good. */
+bool reader_stitch(struct reader *reader, struct chunk *chunk);
+
+bool reader_verify(const struct reader *reader, const struct chunk *chunk, const struct part *part, struct error *error);
+
+/* Puts the place of position `error->at` of the part in front of the message. */
+void reader_locate(const struct reader *reader, const struct chunk *chunk, const struct part *part, struct error *error);
+
+void reader_free(struct reader *reader);
+void chunk_free(struct chunk *chunk);
+
+/* Whether the input ends here and has had no fault, so that what is missing is now missing for good. */
+static inline bool chunk_ends_input(const struct chunk *chunk) {
+    return chunk->is_last && chunk->fault.kind == ERROR_NONE;
+}
