@@ -11,5 +11,5 @@ enum {
     LARGEST_ZSTD_WINDOW_LOG = 31,  /* the most that `zstd --long` writes */
     DEFAULT_TABLE_LIMIT = 1 << 20, /* the largest heap whose Grundy value is computed */
     LARGEST_TABLE_LIMIT = 1 << 30,
-    LARGEST_GRAPH_FILE = 1 << 30,
+    MOST_GRAPH_EDGES = 1 << 26,
 };

@@ -79,7 +79,11 @@ static bool cut_arrays(const struct reader *reader, struct chunk *chunk, size_t 
             *at += rest.size;
             continue;
         }
-        if (state->elements_given < state->elements) return add_run(state, chunk, next_stored_count(reader));
+        if (state->elements_given < state->elements) {
+            if (!add_run(state, chunk, next_stored_count(reader))) return false;
+            bool lay_in_chunk = state->array.offset >= chunk->offset;
+            if (!lay_in_chunk || state->elements_given < state->elements) return true;
+        }
         if (rest.size == 0) return true;
 
         struct npy_header header;

@@ -1,0 +1,61 @@
+/* Bash's game: take 1 to M. A heap's Grundy value is its remainder by M + 1. The parameter is M. */
+#include "game/rules.h"
+
+static bool open_game(struct game *game, const char *argument, struct error *error) {
+    return (argument && parse_count(argument, strlen(argument), &game->parameter) && game->parameter > 0) ||
+           fail(error, ERROR_USAGE, "write bash:M, where M, from 1 up, is the most that a move may take");
+}
+
+static uint64_t value(const struct game *game, uint64_t heap) {
+    return heap <= game->parameter ? heap : heap % (game->parameter + 1);
+}
+
+static struct span values(const struct game *game, struct span heaps, uint64_t *scratch) {
+    if (game->parameter >= low_bits(8 * (size_t)heaps.width)) return heaps;
+    if (heaps.width < 8) {
+        game->setup.kernel->wrap(heaps, 0, (uint32_t)game->parameter + 1, (uint32_t *)scratch);
+        return (struct span){(const uint8_t *)scratch, heaps.length, sizeof(uint32_t)};
+    }
+    for (size_t index = 0; index < heaps.length; index++) scratch[index] = load_number(heaps.heaps, 8, index) % (game->parameter + 1);
+    return span_of(scratch, heaps.length);
+}
+
+static bool prove_period(const struct game *game, struct period *period, struct error *error) {
+    *period = (struct period){0, game->parameter + 1};
+    return period->length || fail(error, ERROR_INPUT, "no period is proved: it would be 2^64, past the largest heap");
+}
+
+static bool next_move(const struct game *game, uint64_t target, bool is_first, struct move *move) {
+    uint64_t now = value(game, move->before), base = move->before - now;
+    if (!is_first || target > game->parameter || (target > now && base == 0)) return false;
+    return take_stones(move, move->heap, move->before, base + target - (target > now ? game->parameter + 1 : 0));
+}
+
+/* Draws among as many periods as the range touches and may miss it, so that no remainder is favoured. */
+static bool complete_loss(const struct game *game, uint64_t *heaps, size_t length, size_t index, struct range sizes, uint64_t random) {
+    uint64_t target = 0;
+    for (size_t other = 0; other < length; other++) target ^= other == index ? 0 : value(game, heaps[other]);
+    uint128 period = (uint128)game->parameter + 1, first = sizes.low / period, periods = sizes.high / period - first + 1;
+    uint128 heap = (first + (random * periods >> 64)) * period + target;
+    heaps[index] = (uint64_t)heap;
+    return target <= game->parameter && heap >= sizes.low && heap <= sizes.high;
+}
+
+static bool build_loss(const struct game *game, uint64_t *heaps, size_t length, struct range sizes) {
+    uint64_t base = sizes.high - value(game, sizes.high);
+    if (!build_zero_xor(heaps, length, 1, (struct range){larger(sizes.low, base) - base, sizes.high - base})) return false;
+    for (size_t index = 0; index < length; index++) heaps[index] += base;
+    return true;
+}
+
+const struct game_type bash_game = {
+    .name = "bash",
+    .syntax = "bash:M",
+    .description = "take 1 to M stones from one heap",
+    .theorem = SPRAGUE_GRUNDY "\nHere a heap's value is its remainder when divided by M + 1.",
+    .heap_rule = &(const struct heap_rule){.value = value, .values = values, .prove_period = prove_period, .next_move = next_move},
+    .open = open_game,
+    HEAP_SUM_STEPS,
+    .complete_loss = complete_loss,
+    .build_loss = build_loss,
+};

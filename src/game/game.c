@@ -1,0 +1,65 @@
+#include "game/rules.h"
+
+static const struct game_type *const types[] = {
+    &nim_game, &misere_game, &staircase_game, &bash_game, &subtract_game, &wythoff_game, &octal_game, &grundy_game, &graph_game,
+};
+
+const struct game_type *game_type_at(size_t index) {
+    return index < COUNT_OF(types) ? types[index] : NULL;
+}
+
+bool game_open(struct game *game, const char *text, const struct game_setup *setup, struct error *error) {
+    *game = (struct game){.setup = *setup};
+    size_t size = strcspn(text, ":");
+    const char *argument = text[size] ? text + size + 1 : NULL;
+    for (size_t index = 0; index < COUNT_OF(types); index++)
+        if (strlen(types[index]->name) == size && memcmp(types[index]->name, text, size) == 0) game->type = types[index];
+    struct excerpt shown = excerpt_of(text, strlen(text));
+    if (!game->type) return fail(error, ERROR_USAGE, "there is no game '%s'; `nimsum list games` shows them", shown.text);
+    if (argument && !strchr(game->type->syntax, ':'))
+        return fail(error, ERROR_USAGE, "game '%s': %s takes nothing after a colon", shown.text, game->type->name);
+    if (!game->type->open || game->type->open(game, argument, error)) return true;
+    return error->kind == ERROR_USAGE && error_prefix(error, "game '%s': ", shown.text);
+}
+
+void game_close(struct game *game) {
+    if (game->own) game->type->close(game);
+    game->own = NULL;
+}
+
+bool game_judge(const struct game *game, struct span position, struct verdict *verdict, struct error *error) {
+    struct outcomes outcomes;
+    struct batch batch = batch_of_one(position);
+    if (!game->type->evaluate(game, &batch, &outcomes, error)) return false;
+    *verdict = (struct verdict){outcomes.wins[0], outcomes.sums[0]};
+    return true;
+}
+
+bool game_heap_value(const struct game *game, uint64_t heap, uint64_t *value, struct error *error) {
+    const struct heap_rule *rule = game->type->heap_rule;
+    struct batch batch = batch_of_one(span_of(&heap, 1));
+    if (rule->prepare && !rule->prepare(game, &batch, error)) return false;
+    *value = rule->value(game, heap);
+    return true;
+}
+
+void mark_nonzero_sums(const struct game *game, size_t count, struct outcomes *outcomes) {
+    outcomes->win_count = game->setup.kernel->mark_wins(outcomes->sums, count, outcomes->wins);
+}
+
+void set_outcome(struct outcomes *outcomes, uint64_t sum, bool is_win) {
+    outcomes->sums[0] = sum;
+    outcomes->win_count = outcomes->wins[0] = is_win;
+}
+
+bool finish_by_sum(const struct game *game, struct fold fold, struct outcomes *outcomes, struct error *error) {
+    (void)game, (void)error;
+    set_outcome(outcomes, fold.sum, fold.sum != 0);
+    return true;
+}
+
+uint128 count_by_stepping(const struct game *game, struct span position, uint64_t sum) {
+    uint64_t count = 0;
+    for (struct move move = {0}; game->type->next_move(game, position, sum, &move);) count++;
+    return count;
+}

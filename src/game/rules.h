@@ -1,0 +1,40 @@
+/* The games, and the steps that several of them share. */
+#pragma once
+
+#include "game/game.h"
+
+extern const struct game_type nim_game, misere_game, staircase_game, bash_game, subtract_game, wythoff_game, octal_game,
+    grundy_game, graph_game;
+
+/* A position is won when its sum is not zero. */
+void mark_nonzero_sums(const struct game *game, size_t count, struct outcomes *outcomes);
+bool finish_by_sum(const struct game *game, struct fold fold, struct outcomes *outcomes, struct error *error);
+void set_outcome(struct outcomes *outcomes, uint64_t sum, bool is_win);
+
+uint128 count_by_stepping(const struct game *game, struct span position, uint64_t sum);
+
+static inline bool take_stones(struct move *move, uint64_t heap, uint64_t before, uint64_t after) {
+    *move = (struct move){MOVE_TAKE, heap, before - after, before, after, 0, move->note};
+    return true;
+}
+
+/* Nim's, for the games that reduce to it. */
+bool nim_next_move(const struct game *game, struct span position, uint64_t sum, struct move *move);
+uint64_t xor_of_others(const uint64_t *heaps, size_t length, size_t index);
+
+/* Fills every `stride`-th heap so that their XOR is 0, if the range allows it. */
+bool build_zero_xor(uint64_t *heaps, size_t count, size_t stride, struct range sizes);
+
+/* Sprague-Grundy: the steps of any game that has a heap rule. */
+bool heap_sum_evaluate(const struct game *game, const struct batch *batch, struct outcomes *outcomes, struct error *error);
+bool heap_sum_fold(const struct game *game, struct span heaps, uint64_t heaps_before, struct fold *fold, struct error *error);
+bool heap_sum_next_move(const struct game *game, struct span position, uint64_t sum, struct move *move);
+uint128 heap_sum_count_moves(const struct game *game, struct span position, uint64_t sum);
+
+#define HEAP_SUM_STEPS                                                                                     \
+    .evaluate = heap_sum_evaluate, .fold = heap_sum_fold, .finish = finish_by_sum, .next_move = heap_sum_next_move, \
+    .count_moves = heap_sum_count_moves
+
+#define SPRAGUE_GRUNDY                                                                                                   \
+    "Each heap acts as a Nim heap whose size is its Grundy value: the smallest number that is not the value of\n"      \
+    "anything it can move to. The player to move wins when the XOR of these values is not 0."

@@ -1,0 +1,51 @@
+/* The winning moves of splitting games, for heaps of any size once the period is known. */
+#include "game/splitting.h"
+
+static bool splits_to(const struct snapshot *snapshot, uint64_t stones, uint64_t part, uint64_t target) {
+    return (snapshot_value(snapshot, part) ^ snapshot_value(snapshot, stones - part)) == target;
+}
+
+/* Past the preperiod the splits repeat, so one period more shows them all. */
+static uint64_t last_part_to_try(const struct splitting *game, struct period period, uint64_t stones, uint64_t first) {
+    uint64_t largest = largest_part(game, stones);
+    return period.length ? smaller(largest, larger(first, period.preperiod) + period.length - 1) : largest;
+}
+
+/* For each take the splits come first, as they give the smaller next position. */
+static bool next_move(const struct game *game, uint64_t target, bool is_first, struct move *move) {
+    const struct splitting *own = game->own;
+    const struct snapshot *snapshot = table_snapshot(game);
+    bool is_take_done = !is_first && move->kind != MOVE_SPLIT;
+    uint64_t first = is_take_done ? 1 : move->part + 1;
+    for (uint64_t take = move->take + is_take_done; take < own->digit_count && take <= move->before; take++, first = 1) {
+        uint64_t stones = move->before - take;
+        uint64_t last = own->digits[take] & LEAVES_TWO ? last_part_to_try(own, snapshot->period, stones, first) : 0;
+        for (uint64_t part = first; part <= last; part++) {
+            if (!splits_to(snapshot, stones, part, target)) continue;
+            *move = (struct move){MOVE_SPLIT, move->heap, take, move->before, stones, part, 0};
+            return true;
+        }
+        if (may_leave_whole(own->digits[take], stones) && snapshot_value(snapshot, stones) == target)
+            return take_stones(move, move->heap, move->before, stones);
+    }
+    return false;
+}
+
+static uint128 count_moves(const struct game *game, uint64_t heap, uint64_t target) {
+    const struct splitting *own = game->own;
+    const struct snapshot *snapshot = table_snapshot(game);
+    struct period period = snapshot->period;
+    uint128 count = 0;
+    for (uint64_t take = 0; take < own->digit_count && take <= heap; take++) {
+        uint64_t stones = heap - take, last = own->digits[take] & LEAVES_TWO ? last_part_to_try(own, period, stones, 1) : 0;
+        count += may_leave_whole(own->digits[take], stones) && snapshot_value(snapshot, stones) == target;
+        for (uint64_t part = 1; part <= last; part++) {
+            if (!splits_to(snapshot, stones, part, target)) continue;
+            bool repeats = period.length && part >= period.preperiod;
+            count += 1 + (repeats ? (largest_part(own, stones) - part) / period.length : 0);
+        }
+    }
+    return count;
+}
+
+const struct heap_rule splitting_rule = {TABLE_STEPS, .next_move = next_move, .count_moves = count_moves};
