@@ -23,8 +23,27 @@ struct part {
     uint64_t index;          /* of its first position in the whole input, from 0 */
     uint64_t positions_done; /* that this run handles before it */
     uint64_t first_length;   /* of the first position that this run handles */
+    bool is_verified;
     struct fold fold; /* of a fragment; after the merge, of its position so far */
 };
+
+/* What one task makes of a source that is not read: some whole positions, or a piece of one. */
+struct stretch {
+    uint64_t first, count;
+    uint64_t heaps_before, heap_count, whole_length; /* of the piece; all 0 for whole positions */
+};
+
+/* An empty stretch that starts where the last one ended. */
+static inline struct stretch stretch_after(struct stretch last) {
+    return (struct stretch){.first = last.first + last.count, .heaps_before = last.count ? 0 : last.heaps_before + last.heap_count};
+}
+
+/* Makes it the next piece of a position. The count is 1 only for the last piece. */
+static inline void stretch_take_piece(struct stretch *stretch, uint64_t whole_length, uint64_t room) {
+    stretch->whole_length = whole_length;
+    stretch->heap_count = smaller(room, whole_length - stretch->heaps_before);
+    stretch->count = stretch->heaps_before + stretch->heap_count == whole_length;
+}
 
 struct totals {
     uint64_t positions, heaps, wins;

@@ -1,0 +1,177 @@
+/* Files as a source: take bytes (ordered), load them (parallel), cut (ordered), decode (parallel), stitch (ordered). */
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "engine/pipeline.h"
+#include "io/descriptor.h"
+#include "io/feed.h"
+#include "io/input.h"
+
+struct file {
+    struct input input;
+    struct feed feed;
+    struct reader reader;
+    bool is_sharded;
+    int spool; /* for the reader's store; -1 until it is needed */
+};
+
+static struct file *file_of(const struct task *task) {
+    return task->pipeline->source;
+}
+
+static bool take(void *context) {
+    struct task *task = context;
+    struct file *file = file_of(task);
+    task_reset(task);
+    bool is_taken = true;
+    if (atomic_load(&file->reader.has_backlog))
+        input_take_nothing(&file->input, &task->slice);
+    else
+        is_taken = input_take(&file->input, &task->slice, &task->error);
+    const struct source *source = &file->input.source;
+    task->share = source->is_sized ? (double)(source->position - source->start) / (double)(source->end - source->start) : -1;
+    return is_taken;
+}
+
+static bool load(void *context) {
+    struct task *task = context;
+    /* A shard should not fetch the pages of the others. */
+    if (file_of(task)->is_sharded && task->slice.state == SLICE_MAPPED) return true;
+    return input_load(&file_of(task)->input, &task->slice, &task->error);
+}
+
+static bool check_can_shard(const struct file *file, struct error *error) {
+    const struct format *format = file->reader.format;
+    if (!file->is_sharded || !format || format->magic || (format->reader == &rows_reader && !file->input.is_compressed)) return true;
+    return fail(error, ERROR_USAGE, "%s: --shard takes nimb, npy and uncompressed rows files, and this is %s%s; convert it to nimb first",
+                file->reader.name, file->input.is_compressed ? "compressed " : "", format->name);
+}
+
+static bool cut(void *context) {
+    struct task *task = context;
+    struct file *file = file_of(task);
+    struct chunk *chunk = &task->chunk;
+    chunk->type = NULL;
+    chunk->fault.kind = ERROR_NONE;
+    chunk->extent = (struct text_place){0};
+    if (!feed_join(&file->feed, &task->slice, &task->error)) return false;
+    chunk->bytes = task->slice.bytes;
+    chunk->size = file->feed.encoding == ENCODING_UNKNOWN ? 0 : task->slice.size;
+    chunk->seen = file->feed.rest_size;
+    chunk->offset = file->feed.offset;
+    chunk->is_last = task->slice.is_last;
+    bool is_cut = reader_cut(&file->reader, chunk);
+    if (check_can_shard(file, &task->error))
+        return is_cut && feed_keep_rest(&file->feed, &task->slice, chunk->size, &task->error) && !chunk->is_last;
+    chunk->type = NULL;
+    chunk->fault.kind = ERROR_NONE;
+    return false;
+}
+
+static bool decode(void *context) {
+    struct task *task = context;
+    reader_decode(&file_of(task)->reader, &task->chunk);
+    return task->chunk.fault.kind == ERROR_NONE;
+}
+
+static bool stitch(void *context) {
+    struct task *task = context;
+    bool is_good = reader_stitch(&file_of(task)->reader, &task->chunk);
+    if (!is_good) task->error = task->chunk.fault;
+    if (number_parts(task)) return is_good;
+    /* A fault after the last position that is wanted belongs to another shard. */
+    task->error.kind = ERROR_NONE;
+    return false;
+}
+
+/* A plain file is its own store. */
+static bool needs_spool(const struct file *file) {
+    return !file->input.source.is_sized || file->input.is_compressed;
+}
+
+static bool keep(void *context, uint64_t offset, struct view bytes, struct error *error) {
+    struct file *file = context;
+    if (!needs_spool(file)) return true;
+    if (file->spool < 0 && (file->spool = open_spool(error)) < 0) return false;
+    return write_fully_at(file->spool, SPOOL_NAME, offset, bytes.bytes, bytes.size, error);
+}
+
+static bool fetch(void *context, uint64_t offset, void *target, size_t size, struct error *error) {
+    const struct file *file = context;
+    if (needs_spool(file)) return read_fully_at(file->spool, SPOOL_NAME, offset, target, size, error);
+    return source_read_at(&file->input.source, file->input.source.start + offset, target, size, error);
+}
+
+static bool is_taking_slow(void *context) {
+    return input_is_serial(&((struct file *)context)->input);
+}
+
+static void abandon_input(void *context) {
+    atomic_store(&((struct file *)context)->input.source.is_abandoned, true);
+}
+
+static void note_file(struct job_result *result, const struct file *file) {
+    const char *name = file->reader.format ? file->reader.format->name : result->format;
+    result->format = !result->format || result->format == name ? name : "several";
+    result->files++;
+    result->compressed_files += file->input.is_compressed;
+    result->bytes_read += file->input.source.position - file->input.source.start;
+    result->plain_bytes += file->feed.offset;
+}
+
+static bool read_file(struct pipeline *pipeline, const struct files *files, const char *path, struct error *error) {
+    static const struct stage stages[] = {{true, take}, {false, load}, {true, cut}, {false, decode}, {true, stitch}};
+    struct file file = {.is_sharded = pipeline->job->shard.count > 0, .spool = -1};
+    const struct source *source = &file.input.source;
+    bool is_good = input_open(&file.input, path, files->may_map, pipeline->task_size, error);
+    if (is_good) {
+        uint64_t done = pipeline->next_index;
+        file.reader = (struct reader){.name = source->name, .options = files->options, .kernel = pipeline->job->kernel,
+                                      .store = {keep, fetch, &file}, .task_size = pipeline->task_size,
+                                      .wanted_first = larger(pipeline->wanted_first, done) - done, .wanted_end = pipeline->wanted_end - done};
+        pipeline->source = pipeline->schedule.context = &file;
+        pipeline->reader = &file.reader;
+        pipeline->raw = source;
+        pipeline->schedule.is_first_stage_slow = is_taking_slow;
+        pipeline->schedule.on_last_task = abandon_input;
+        uint64_t tasks = needs_spool(&file) ? UNKNOWN : (source->end - source->start) / pipeline->task_size;
+        is_good = pipeline_run(pipeline, stages, COUNT_OF(stages), tasks, error);
+        note_file(&pipeline->job->result, &file);
+    }
+    reader_free(&file.reader);
+    buffer_free(&file.feed.carry);
+    input_close(&file.input);
+    if (file.spool >= 0) close(file.spool);
+    return is_good;
+}
+
+static bool read_files(struct job *job, const struct files *files, struct range wanted, uint64_t *seen, struct error *error) {
+    struct pipeline pipeline;
+    bool is_good = pipeline_open(&pipeline, job, wanted, UNKNOWN, error);
+    for (size_t index = 0; is_good && index < files->count && pipeline.next_index < pipeline.wanted_end; index++)
+        is_good = read_file(&pipeline, files, files->paths[index], error);
+    *seen = pipeline.next_index;
+    return pipeline_close(&pipeline, is_good, error);
+}
+
+static bool count_positions(const struct job *job, const struct files *files, uint64_t *count, struct error *error) {
+    for (size_t index = 0; index < files->count; index++) {
+        const char *path = files->paths[index];
+        struct stat status;
+        if ((same_text(path, "-") ? fstat(STDIN_FILENO, &status) : stat(path, &status)) == 0 && !S_ISREG(status.st_mode))
+            return fail(error, ERROR_USAGE, "%s: --shard reads its input twice, so it needs a file and not a pipe", same_text(path, "-") ? "<stdin>" : path);
+    }
+    struct job counting = {.kernel = job->kernel, .threads = job->threads, .shard = job->shard, .task_size = job->task_size};
+    off_t place = lseek(STDIN_FILENO, 0, SEEK_CUR);
+    bool is_counted = read_files(&counting, files, (struct range){UINT64_MAX, UINT64_MAX}, count, error);
+    if (place >= 0) lseek(STDIN_FILENO, place, SEEK_SET);
+    return is_counted;
+}
+
+bool run_files(struct job *job, const struct files *files, struct error *error) {
+    for (size_t index = 0; job->destination && index < files->count; index++)
+        if (is_same_file(files->paths[index], job->destination->path))
+            return fail(error, ERROR_USAGE, "%s: the output is this same file; write to another one", files->paths[index]);
+    uint64_t count = UINT64_MAX;
+    return (job->shard.count == 0 || count_positions(job, files, &count, error)) && read_files(job, files, shard_bounds(job->shard, count), &count, error);
+}

@@ -1,0 +1,51 @@
+/* The generator as a source: plan a stretch (ordered), make it (parallel), number it (ordered). */
+#include "engine/pipeline.h"
+
+struct generating {
+    const struct generator *generator;
+    struct range indexes;
+    struct stretch last;
+};
+
+static bool plan(void *context) {
+    struct task *task = context;
+    struct generating *source = task->pipeline->source;
+    task_reset(task);
+    task->stretch = source->last = generator_plan(source->generator, source->last, source->indexes.high, task->pipeline->task_size);
+    uint64_t done = task->stretch.first + task->stretch.count;
+    task->share = (double)(done - source->indexes.low) / (double)larger(source->indexes.high - source->indexes.low, 1);
+    return done < source->indexes.high;
+}
+
+static bool make(void *context) {
+    struct task *task = context;
+    const struct generating *source = task->pipeline->source;
+    struct part part;
+    return generator_make(source->generator, task->stretch, &task->chunk.numbers, &task->chunk.starts, &part, &task->error) &&
+           add_part(&task->chunk.parts, part, &task->error);
+}
+
+static bool generate(struct job *job, const struct generator *generator, struct range wanted, uint64_t count, struct error *error) {
+    static const struct stage stages[] = {{true, plan}, {false, make}, {true, number_parts}};
+    /* If some indexes give no position, a shard's start can be found only by going through those before it. */
+    struct range indexes = generator_skips_indexes(generator) ? (struct range){0, generator->count} : wanted;
+    struct generating source = {generator, indexes, {.first = indexes.low}};
+    struct pipeline pipeline;
+    bool is_good = pipeline_open(&pipeline, job, wanted, count, error);
+    pipeline.source = &source;
+    pipeline.next_index = indexes.low;
+    is_good = is_good && pipeline_run(&pipeline, stages, COUNT_OF(stages), UNKNOWN, error);
+    return pipeline_close(&pipeline, is_good, error);
+}
+
+bool run_generator(struct job *job, const struct generator *generator, struct error *error) {
+    uint64_t count = generator->count;
+    if (generator_skips_indexes(generator)) {
+        if (job->shard.count == 0) return generate(job, generator, ALL_POSITIONS, UNKNOWN, error);
+        struct job counting = {.kernel = job->kernel, .threads = job->threads, .task_size = job->task_size};
+        if (!generate(&counting, generator, ALL_POSITIONS, UNKNOWN, error)) return false;
+        count = counting.result.totals.positions;
+    }
+    struct range wanted = shard_bounds(job->shard, count);
+    return generate(job, generator, wanted, wanted.high - wanted.low, error);
+}

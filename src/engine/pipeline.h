@@ -1,0 +1,78 @@
+/* The one pipeline. A source supplies the first stages, which end in numbered parts; the rest are shared:
+ *
+ *   fold fragments (parallel), merge them (ordered), consume (parallel), place the output (ordered), write (parallel) */
+#pragma once
+
+#include "engine/job.h"
+#include "engine/scheduler.h"
+#include "io/slice.h"
+
+struct task {
+    struct pipeline *pipeline;
+    struct slice slice;     /* for files */
+    struct stretch stretch; /* for the other sources */
+    struct chunk chunk;     /* has the parts, whatever the source */
+    double share;           /* of the source that is done after this task */
+
+    struct error error; /* the earliest fault in it; its parts end there */
+    struct totals totals;
+    struct buffer held;   /* buffers, each a whole position that was gathered from fragments */
+    struct part *current; /* the part that is being consumed */
+    struct sink sink;
+    struct compressor compressor;
+    uint64_t output_offset;
+    uint64_t release_from, release_to;
+};
+
+/* The position whose fragments are being merged. */
+struct open_position {
+    struct fold fold;
+    bool is_held;
+    struct buffer heaps;
+    unsigned width;
+};
+
+struct pipeline {
+    struct job *job;
+    struct schedule schedule;
+    size_t task_size;
+    unsigned threads;
+    double start_time;
+    bool has_destination;
+    struct destination destination;
+
+    /* The source at hand. */
+    void *source;
+    const struct reader *reader; /* null unless it is a file, as is the next */
+    const struct source *raw;
+
+    /* Each group belongs to one ordered stage. */
+    uint64_t next_index, wanted_first, wanted_end;
+    struct open_position open;
+    uint64_t first_length;
+    uint64_t released;
+};
+
+/* Handles the positions from `wanted.low` up to, but without, `wanted.high`; `count` is how many that is, or UNKNOWN.
+ * Close it even if this fails, passing whether all went well; that is returned, unless finishing fails. */
+bool pipeline_open(struct pipeline *pipeline, struct job *job, struct range wanted, uint64_t count, struct error *error);
+bool pipeline_close(struct pipeline *pipeline, bool is_good, struct error *error);
+
+/* Runs one source to its end. `size_in_tasks` is a guess that bounds the threads, or UNKNOWN. */
+bool pipeline_run(struct pipeline *pipeline, const struct stage *first_stages, size_t count, uint64_t size_in_tasks, struct error *error);
+
+/* For the source's first stage. */
+void task_reset(struct task *task);
+
+/* For the source's last stage, which is ordered. Returns false once no more positions are wanted. */
+bool number_parts(void *task);
+
+/* Makes the task's error the fault of one of its parts, and drops the parts from there on. Returns false. */
+bool fail_part(struct task *task, struct part *part);
+
+bool merge_fragments(void *task);
+
+#define ALL_POSITIONS ((struct range){0, UINT64_MAX})
+
+/* The first position of the shard, and the first after it. */
+struct range shard_bounds(struct shard shard, uint64_t positions);

@@ -1,0 +1,41 @@
+/* Positions from a seed. Each depends only on the options and its own index, so threads and shards share nothing. */
+#pragma once
+
+#include "base/part.h"
+#include "gen/verdicts.h"
+
+enum side { SIDE_BOTH, SIDE_TRAIN, SIDE_TEST };
+
+struct generator_options {
+    struct shape shape;
+    uint64_t count, seed;
+    bool lists_all;
+    bool is_balanced;
+    uint64_t losing_share; /* in parts of SHARE_WHOLE, as is the next */
+    uint64_t test_share;
+    enum side side;
+    bool needs_whole_positions; /* the caller takes no pieces */
+};
+
+struct generator {
+    struct generator_options options;
+    uint64_t count; /* of indexes; with `lists_all` and a side, only some of them give a position */
+    uint64_t losses;
+    uint64_t position_key, shuffle_key;
+    struct verdicts verdicts;
+};
+
+/* Close it even if this fails. */
+bool generator_open(struct generator *generator, const struct generator_options *options, const struct game *game, struct error *error);
+void generator_close(struct generator *generator);
+
+static inline bool generator_skips_indexes(const struct generator *generator) {
+    return generator->options.lists_all && generator->options.side != SIDE_BOTH;
+}
+
+/* The stretch that follows `last` and makes about `task_size` bytes of text, before index `end`. */
+struct stretch generator_plan(const struct generator *generator, struct stretch last, uint64_t end, size_t task_size);
+
+/* The part points into the two buffers. */
+bool generator_make(const struct generator *generator, struct stretch stretch, struct buffer *heaps, struct buffer *starts,
+                    struct part *part, struct error *error);

@@ -1,0 +1,36 @@
+/* Drawing a position that has a given verdict, as evenly as the limits allow. */
+#pragma once
+
+#include "game/game.h"
+#include "gen/shape.h"
+
+/* Four more copies of a heap change no verdict, so from this length on only the remainder by 4 matters. */
+enum { LONG_LENGTH = 64, LENGTH_CLASSES = LONG_LENGTH + 4 };
+
+struct verdicts {
+    const struct game *game;
+    struct shape shape;
+    /* For a loss and for a win: one such position of each length, where there is any. A board uses the first. */
+    struct example {
+        bool exists;
+        struct buffer heaps;
+    } examples[2][LENGTH_CLASSES];
+};
+
+/* Close it even if this fails. */
+bool verdicts_open(struct verdicts *verdicts, const struct game *game, const struct shape *shape, struct error *error);
+void verdicts_close(struct verdicts *verdicts);
+
+bool verdict_is_possible(const struct verdicts *verdicts, bool is_win);
+bool verdict_fits_length(const struct verdicts *verdicts, bool is_win, uint64_t length);
+
+/* The verdict must be possible, and must fit the length. */
+uint64_t draw_length_for(const struct verdicts *verdicts, bool is_win, struct random *random);
+void draw_with_verdict(const struct verdicts *verdicts, bool is_win, struct random *random, uint64_t *heaps, size_t length);
+
+/* For heaps within the shape, which verdicts_open() has prepared. */
+bool has_verdict(const struct verdicts *verdicts, bool is_win, const uint64_t *heaps, size_t length);
+
+static inline size_t length_class(const struct shape *shape, uint64_t length) {
+    return shape->board ? 0 : length < LONG_LENGTH ? length : LONG_LENGTH + length % 4;
+}
