@@ -2,7 +2,8 @@
 
 SPECIALISED void copy_between(void *target, unsigned to, const void *source, unsigned from, size_t length) {
     if (target == source && to > from)
-        for (size_t index = length; index-- > 0;) store_number(target, to, index, load_number(source, from, index));
+        for (size_t index = length; index-- > 0;)
+            store_number(target, to, index, load_number(source, from, index));
     else
         for (size_t index = 0; index < length; index++)
             store_number(target, to, index, load_number(source, from, index));

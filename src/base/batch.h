@@ -21,21 +21,21 @@ struct batch {
 };
 
 /* Runs `call` with WIDTH as a constant, so that the compiler makes one loop for each width. */
-#define FOR_WIDTH(width, call)  \
-    do {                        \
-        if ((width) == 1) {     \
-            enum { WIDTH = 1 }; \
-            call;               \
+#define FOR_WIDTH(width, call)     \
+    do {                           \
+        if ((width) == 1) {        \
+            enum { WIDTH = 1 };    \
+            call;                  \
         } else if ((width) == 2) { \
-            enum { WIDTH = 2 }; \
-            call;               \
+            enum { WIDTH = 2 };    \
+            call;                  \
         } else if ((width) == 4) { \
-            enum { WIDTH = 4 }; \
-            call;               \
-        } else {                \
-            enum { WIDTH = 8 }; \
-            call;               \
-        }                       \
+            enum { WIDTH = 4 };    \
+            call;                  \
+        } else {                   \
+            enum { WIDTH = 8 };    \
+            call;                  \
+        }                          \
     } while (0)
 
 typedef uint16_t unaligned_16 __attribute__((aligned(1), may_alias));
@@ -104,7 +104,8 @@ static inline struct batch batch_slice(const struct batch *batch, size_t first, 
 }
 
 static inline struct batch batch_of_one(struct span position) {
-    return (struct batch){.heaps = position.heaps, .width = position.width, .count = 1, .length = position.length};
+    return (struct batch){
+        .heaps = position.heaps, .width = position.width, .count = 1, .length = position.length};
 }
 
 /* How many positions from `first` on have an extent of at most `room` numbers. */

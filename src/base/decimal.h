@@ -1,8 +1,8 @@
 /* Numbers to decimal text, eight digits at a time in one register. */
 #pragma once
 
-#include "base/sink.h"
 #include "base/batch.h"
+#include "base/sink.h"
 
 /* Room for the longest number, a separator and the bytes that a write may spill past its end. */
 enum { DECIMAL_ROOM = 24 };

@@ -5,9 +5,9 @@
 
 enum error_kind {
     ERROR_NONE,
-    ERROR_INPUT,   /* the data is at fault */
-    ERROR_USAGE,   /* the options are at fault */
-    ERROR_SYSTEM,  /* a file could not be opened, read or written */
+    ERROR_INPUT,  /* the data is at fault */
+    ERROR_USAGE,  /* the options are at fault */
+    ERROR_SYSTEM, /* a file could not be opened, read or written */
     ERROR_MEMORY,
     ERROR_STOPPED, /* whoever takes the results wants no more */
 };

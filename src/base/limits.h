@@ -3,10 +3,10 @@
 
 enum {
     MOST_THREADS = 1024,
-    MOST_HELD_HEAPS = 1 << 25,     /* in one position, for work that reads its heaps twice */
-    LONGEST_LINE = 64 << 20,       /* bytes of text that cannot be cut into tasks */
-    MOST_NAMED_COLUMNS = 1 << 21,  /* in a header, so that a row of the largest heaps is not too long a line */
-    LONGEST_NPY_HEADER = 1 << 16,  /* NumPy's own default is 10,000 */
+    MOST_HELD_HEAPS = 1 << 25,    /* in one position, for work that reads its heaps twice */
+    LONGEST_LINE = 64 << 20,      /* bytes of text that cannot be cut into tasks */
+    MOST_NAMED_COLUMNS = 1 << 21, /* in a header, so that a row of the largest heaps is not too long a line */
+    LONGEST_NPY_HEADER = 1 << 16, /* NumPy's own default is 10,000 */
     MOST_EMPTY_NPY_ROWS = 1 << 20, /* in an array of no columns, whose rows cost the file nothing */
     LARGEST_ZSTD_WINDOW_LOG = 31,  /* the most that `zstd --long` writes */
     DEFAULT_TABLE_LIMIT = 1 << 20, /* the largest heap whose Grundy value is computed */

@@ -37,6 +37,7 @@ bool npy_write_header(struct buffer *buffer, const char *description, uint64_t r
     uint8_t prefix[PREFIX] = NPY_MAGIC "\x01";
     store_number(prefix + PREFIX - 2, 2, 0, size - PREFIX);
     return buffer_append(buffer, prefix, PREFIX, error) &&
-           buffer_print(buffer, error, "{'descr': %s, 'fortran_order': False, 'shape': (%s), }", description, shape) &&
+           buffer_print(buffer, error, "{'descr': %s, 'fortran_order': False, 'shape': (%s), }", description,
+                        shape) &&
            buffer_print(buffer, error, "%*s\n", (int)(end - buffer->size - 1), "");
 }

@@ -35,7 +35,8 @@ struct stretch {
 
 /* An empty stretch that starts where the last one ended. */
 static inline struct stretch stretch_after(struct stretch last) {
-    return (struct stretch){.first = last.first + last.count, .heaps_before = last.count ? 0 : last.heaps_before + last.heap_count};
+    return (struct stretch){.first = last.first + last.count,
+                            .heaps_before = last.count ? 0 : last.heaps_before + last.heap_count};
 }
 
 /* Makes it the next piece of a position. The count is 1 only for the last piece. */
@@ -55,7 +56,8 @@ static inline struct part whole_part(struct batch batch, size_t origin) {
     return (struct part){.batch = batch, .origin = origin};
 }
 
-static inline struct part fragment_part(struct span heaps, uint64_t before, uint64_t whole_length, size_t origin) {
+static inline struct part fragment_part(struct span heaps, uint64_t before, uint64_t whole_length,
+                                        size_t origin) {
     return (struct part){.batch = batch_of_one(heaps),
                          .is_fragment = true,
                          .closes = before + heaps.length == whole_length,

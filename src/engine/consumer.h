@@ -7,13 +7,14 @@
 /* Which fragments are gathered into whole positions first. */
 enum holding { HOLD_NONE, HOLD_UNKNOWN_LENGTHS, HOLD_ALL };
 
-/* Every function may be null. In `fold` and `consume`, which run on any thread, an ERROR_INPUT is at a position of the
- * part, and its message goes on from "position N". */
+/* Every function may be null. In `fold` and `consume`, which run on any thread, an ERROR_INPUT is at a
+ * position of the part, and its message goes on from "position N". */
 struct consumer {
     void *context;
     enum holding holding;
     bool (*fold)(void *context, struct part *fragment, struct error *error);
-    bool (*consume)(void *context, const struct part *part, struct sink *sink, struct totals *totals, struct error *error);
+    bool (*consume)(void *context, const struct part *part, struct sink *sink, struct totals *totals,
+                    struct error *error);
 
     /* Takes what `consume` wrote, in order, if the job has no destination. */
     bool (*receive)(void *context, struct view bytes, struct error *error);

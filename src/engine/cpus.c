@@ -26,7 +26,8 @@ static char *read_setting(const char *folder, const char *name, char text[64]) {
 
 static uint64_t quota_in(const char *folder, bool is_unified) {
     char text[64], *rest;
-    long long quota = strtoll(read_setting(folder, is_unified ? "cpu.max" : "cpu.cfs_quota_us", text), &rest, 10);
+    long long quota =
+        strtoll(read_setting(folder, is_unified ? "cpu.max" : "cpu.cfs_quota_us", text), &rest, 10);
     if (quota <= 0) return UINT_MAX;
     long long period = strtoll(is_unified ? rest : read_setting(folder, "cpu.cfs_period_us", text), NULL, 10);
     return period > 0 ? (uint64_t)((quota - 1) / period + 1) : UINT_MAX;
@@ -35,9 +36,11 @@ static uint64_t quota_in(const char *folder, bool is_unified) {
 /* A group is bound by its ancestors too, and a container may see only one of those. */
 static uint64_t quota_along(const char *root, const char *group, bool is_unified) {
     char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%s%s%s", root, is_unified ? "" : "/cpu", same_text(group, "/") ? "" : group);
+    snprintf(folder, sizeof folder, "%s%s%s", root, is_unified ? "" : "/cpu",
+             same_text(group, "/") ? "" : group);
     uint64_t least = UINT_MAX;
-    for (char *end = folder + strlen(folder); end && end >= folder + strlen(root); end = strrchr(folder, '/')) {
+    for (char *end = folder + strlen(folder); end && end >= folder + strlen(root);
+         end = strrchr(folder, '/')) {
         *end = '\0';
         least = smaller(least, quota_in(folder, is_unified));
     }

@@ -10,11 +10,12 @@ enum { WORTH_RESERVING = 16 << 10, COPY_BYTES = 1 << 20 };
 
 static bool can_reserve(int descriptor) {
     struct stat status;
-    return fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && !(fcntl(descriptor, F_GETFL) & O_APPEND);
+    return fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
+           !(fcntl(descriptor, F_GETFL) & O_APPEND);
 }
 
-bool destination_open(struct destination *destination, const struct destination_options *options, const struct consumer *consumer,
-                      uint64_t count, struct error *error) {
+bool destination_open(struct destination *destination, const struct destination_options *options,
+                      const struct consumer *consumer, uint64_t count, struct error *error) {
     *destination = (struct destination){.options = *options, .consumer = consumer, .count = count};
     struct output *output = &destination->output;
     if (!output_open(output, options->path, options->unfinished, error)) return false;
@@ -22,7 +23,8 @@ bool destination_open(struct destination *destination, const struct destination_
         bool can_mend = consumer->has_fixed_opening && output->unfinished && !options->is_compressed;
         destination->opening_time = can_mend ? OPENING_MENDED_LAST : OPENING_BEFORE_SPOOL;
     }
-    destination->body = destination->opening_time == OPENING_BEFORE_SPOOL ? open_spool(error) : output->descriptor;
+    destination->body =
+        destination->opening_time == OPENING_BEFORE_SPOOL ? open_spool(error) : output->descriptor;
     if (destination->body < 0) output_abandon(output);
     destination->can_reserve = can_reserve(destination->body);
     return destination->body >= 0;
@@ -33,25 +35,33 @@ static const char *body_name(const struct destination *destination) {
 }
 
 /* Writes the opening or the closing. A compressed file with nothing in it still needs a frame. */
-static bool write_edge(struct destination *destination, bool is_opening, const struct totals *totals, uint64_t offset, struct error *error) {
+static bool write_edge(struct destination *destination, bool is_opening, const struct totals *totals,
+                       uint64_t offset, struct error *error) {
     const struct consumer *consumer = destination->consumer;
     struct buffer *bytes = &destination->scratch;
     bytes->size = 0;
-    if ((is_opening ? consumer->opening : consumer->closing) && !(is_opening ? consumer->opening : consumer->closing)(consumer->context, totals, bytes, error))
+    if ((is_opening ? consumer->opening : consumer->closing) &&
+        !(is_opening ? consumer->opening : consumer->closing)(consumer->context, totals, bytes, error))
         return false;
     bool needs_frame = bytes->size || (!is_opening && !destination->has_begun);
-    if (destination->options.is_compressed && needs_frame && !compress_buffer(&destination->compressor, destination->options.level, bytes, error))
+    if (destination->options.is_compressed && needs_frame &&
+        !compress_buffer(&destination->compressor, destination->options.level, bytes, error))
         return false;
-    return write_fully_at(destination->output.descriptor, destination->output.name, offset, bytes->bytes, bytes->size, error);
+    return write_fully_at(destination->output.descriptor, destination->output.name, offset, bytes->bytes,
+                          bytes->size, error);
 }
 
-bool destination_place(struct destination *destination, uint64_t first_length, struct buffer *bytes, uint64_t *offset, struct error *error) {
+bool destination_place(struct destination *destination, uint64_t first_length, struct buffer *bytes,
+                       uint64_t *offset, struct error *error) {
     if (bytes->size == 0) return true;
     if (!destination->has_begun && destination->opening_time != OPENING_BEFORE_SPOOL &&
-        !write_edge(destination, true, &(struct totals){.positions = destination->count, .first_length = first_length}, AT_THE_END, error))
+        !write_edge(destination, true,
+                    &(struct totals){.positions = destination->count, .first_length = first_length},
+                    AT_THE_END, error))
         return false;
     destination->has_begun = true;
-    if (!destination->can_reserve || bytes->size < WORTH_RESERVING) return destination_fill(destination, bytes, AT_THE_END, error);
+    if (!destination->can_reserve || bytes->size < WORTH_RESERVING)
+        return destination_fill(destination, bytes, AT_THE_END, error);
 
     /* Seeking is atomic, so other processes that share the descriptor lose nothing. */
     off_t end = lseek(destination->body, (off_t)bytes->size, SEEK_CUR);
@@ -59,7 +69,8 @@ bool destination_place(struct destination *destination, uint64_t first_length, s
     return end >= 0 || fail_system(error, body_name(destination), "write");
 }
 
-bool destination_fill(const struct destination *destination, struct buffer *bytes, uint64_t offset, struct error *error) {
+bool destination_fill(const struct destination *destination, struct buffer *bytes, uint64_t offset,
+                      struct error *error) {
     size_t size = bytes->size;
     bytes->size = 0;
     return write_fully_at(destination->body, body_name(destination), offset, bytes->bytes, size, error);
@@ -71,7 +82,8 @@ static bool copy_spool(struct destination *destination, struct error *error) {
     for (uint64_t offset = 0; offset < end; offset += bytes->size)
         if (!buffer_resize(bytes, smaller(COPY_BYTES, end - offset), error) ||
             !read_fully_at(destination->body, SPOOL_NAME, offset, bytes->bytes, bytes->size, error) ||
-            !write_fully_at(destination->output.descriptor, destination->output.name, AT_THE_END, bytes->bytes, bytes->size, error))
+            !write_fully_at(destination->output.descriptor, destination->output.name, AT_THE_END,
+                            bytes->bytes, bytes->size, error))
             return false;
     return true;
 }
@@ -89,9 +101,11 @@ void destination_abandon(struct destination *destination) {
 
 bool destination_finish(struct destination *destination, const struct totals *totals, struct error *error) {
     enum opening_time time = destination->has_begun ? destination->opening_time : OPENING_BEFORE_SPOOL;
-    bool is_written = (time == OPENING_FIRST || write_edge(destination, true, totals, time == OPENING_MENDED_LAST ? 0 : AT_THE_END, error)) &&
-                      (time != OPENING_BEFORE_SPOOL || !destination->has_begun || copy_spool(destination, error)) &&
-                      write_edge(destination, false, totals, AT_THE_END, error);
+    bool is_written =
+        (time == OPENING_FIRST ||
+         write_edge(destination, true, totals, time == OPENING_MENDED_LAST ? 0 : AT_THE_END, error)) &&
+        (time != OPENING_BEFORE_SPOOL || !destination->has_begun || copy_spool(destination, error)) &&
+        write_edge(destination, false, totals, AT_THE_END, error);
     if (!is_written) {
         destination_abandon(destination);
         return false;

@@ -22,20 +22,23 @@ struct destination {
     struct output output;
     enum opening_time opening_time;
     bool has_begun;
-    int body;       /* where the tasks' bytes go: the output or the spool */
+    int body; /* where the tasks' bytes go: the output or the spool */
     bool can_reserve;
     struct compressor compressor;
     struct buffer scratch;
 };
 
 /* On success, end with exactly one of finish and abandon. */
-bool destination_open(struct destination *destination, const struct destination_options *options, const struct consumer *consumer,
-                      uint64_t count, struct error *error);
+bool destination_open(struct destination *destination, const struct destination_options *options,
+                      const struct consumer *consumer, uint64_t count, struct error *error);
 bool destination_finish(struct destination *destination, const struct totals *totals, struct error *error);
 void destination_abandon(struct destination *destination);
 
-/* Called in order. Either writes the bytes and empties the buffer, or reserves their place in a regular file. */
-bool destination_place(struct destination *destination, uint64_t first_length, struct buffer *bytes, uint64_t *offset, struct error *error);
+/* Called in order. Either writes the bytes and empties the buffer, or reserves their place in a regular file.
+ */
+bool destination_place(struct destination *destination, uint64_t first_length, struct buffer *bytes,
+                       uint64_t *offset, struct error *error);
 
 /* Writes what is still in the buffer at its place, from any thread, and empties it. */
-bool destination_fill(const struct destination *destination, struct buffer *bytes, uint64_t offset, struct error *error);
+bool destination_fill(const struct destination *destination, struct buffer *bytes, uint64_t offset,
+                      struct error *error);

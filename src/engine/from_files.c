@@ -1,4 +1,5 @@
-/* Files as a source: take bytes (ordered), load them (parallel), cut (ordered), decode (parallel), stitch (ordered). */
+/* Files as a source: take bytes (ordered), load them (parallel), cut (ordered), decode (parallel), stitch
+ * (ordered). */
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -29,7 +30,9 @@ static bool take(void *context) {
     else
         is_taken = input_take(&file->input, &task->slice, &task->error);
     const struct source *source = &file->input.source;
-    task->share = source->is_sized ? (double)(source->position - source->start) / (double)(source->end - source->start) : -1;
+    task->share = source->is_sized
+                      ? (double)(source->position - source->start) / (double)(source->end - source->start)
+                      : -1;
     return is_taken;
 }
 
@@ -42,9 +45,13 @@ static bool load(void *context) {
 
 static bool check_can_shard(const struct file *file, struct error *error) {
     const struct format *format = file->reader.format;
-    if (!file->is_sharded || !format || format->magic || (format->reader == &rows_reader && !file->input.is_compressed)) return true;
-    return fail(error, ERROR_USAGE, "%s: --shard takes nimb, npy and uncompressed rows files, and this is %s%s; convert it to nimb first",
-                file->reader.name, file->input.is_compressed ? "compressed " : "", format->name);
+    if (!file->is_sharded || !format || format->magic ||
+        (format->reader == &rows_reader && !file->input.is_compressed))
+        return true;
+    return fail(
+        error, ERROR_USAGE,
+        "%s: --shard takes nimb, npy and uncompressed rows files, and this is %s%s; convert it to nimb first",
+        file->reader.name, file->input.is_compressed ? "compressed " : "", format->name);
 }
 
 static bool cut(void *context) {
@@ -62,7 +69,8 @@ static bool cut(void *context) {
     chunk->is_last = task->slice.is_last;
     bool is_cut = reader_cut(&file->reader, chunk);
     if (check_can_shard(file, &task->error))
-        return is_cut && feed_keep_rest(&file->feed, &task->slice, chunk->size, &task->error) && !chunk->is_last;
+        return is_cut && feed_keep_rest(&file->feed, &task->slice, chunk->size, &task->error) &&
+               !chunk->is_last;
     chunk->type = NULL;
     chunk->fault.kind = ERROR_NONE;
     return false;
@@ -119,16 +127,22 @@ static void note_file(struct job_result *result, const struct file *file) {
     result->plain_bytes += file->feed.offset;
 }
 
-static bool read_file(struct pipeline *pipeline, const struct files *files, const char *path, struct error *error) {
-    static const struct stage stages[] = {{true, take}, {false, load}, {true, cut}, {false, decode}, {true, stitch}};
+static bool read_file(struct pipeline *pipeline, const struct files *files, const char *path,
+                      struct error *error) {
+    static const struct stage stages[] = {
+        {true, take}, {false, load}, {true, cut}, {false, decode}, {true, stitch}};
     struct file file = {.is_sharded = pipeline->job->shard.count > 0, .spool = -1};
     const struct source *source = &file.input.source;
     bool is_good = input_open(&file.input, path, files->may_map, pipeline->task_size, error);
     if (is_good) {
         uint64_t done = pipeline->next_index;
-        file.reader = (struct reader){.name = source->name, .options = files->options, .kernel = pipeline->job->kernel,
-                                      .store = {keep, fetch, &file}, .task_size = pipeline->task_size,
-                                      .wanted_first = larger(pipeline->wanted_first, done) - done, .wanted_end = pipeline->wanted_end - done};
+        file.reader = (struct reader){.name = source->name,
+                                      .options = files->options,
+                                      .kernel = pipeline->job->kernel,
+                                      .store = {keep, fetch, &file},
+                                      .task_size = pipeline->task_size,
+                                      .wanted_first = larger(pipeline->wanted_first, done) - done,
+                                      .wanted_end = pipeline->wanted_end - done};
         pipeline->source = pipeline->schedule.context = &file;
         pipeline->reader = &file.reader;
         pipeline->raw = source;
@@ -145,23 +159,30 @@ static bool read_file(struct pipeline *pipeline, const struct files *files, cons
     return is_good;
 }
 
-static bool read_files(struct job *job, const struct files *files, struct range wanted, uint64_t *seen, struct error *error) {
+static bool read_files(struct job *job, const struct files *files, struct range wanted, uint64_t *seen,
+                       struct error *error) {
     struct pipeline pipeline;
     bool is_good = pipeline_open(&pipeline, job, wanted, UNKNOWN, error);
-    for (size_t index = 0; is_good && index < files->count && pipeline.next_index < pipeline.wanted_end; index++)
+    for (size_t index = 0; is_good && index < files->count && pipeline.next_index < pipeline.wanted_end;
+         index++)
         is_good = read_file(&pipeline, files, files->paths[index], error);
     *seen = pipeline.next_index;
     return pipeline_close(&pipeline, is_good, error);
 }
 
-static bool count_positions(const struct job *job, const struct files *files, uint64_t *count, struct error *error) {
+static bool count_positions(const struct job *job, const struct files *files, uint64_t *count,
+                            struct error *error) {
     for (size_t index = 0; index < files->count; index++) {
         const char *path = files->paths[index];
         struct stat status;
-        if ((same_text(path, "-") ? fstat(STDIN_FILENO, &status) : stat(path, &status)) == 0 && !S_ISREG(status.st_mode))
-            return fail(error, ERROR_USAGE, "%s: --shard reads its input twice, so it needs a file and not a pipe", same_text(path, "-") ? "<stdin>" : path);
+        if ((same_text(path, "-") ? fstat(STDIN_FILENO, &status) : stat(path, &status)) == 0 &&
+            !S_ISREG(status.st_mode))
+            return fail(error, ERROR_USAGE,
+                        "%s: --shard reads its input twice, so it needs a file and not a pipe",
+                        same_text(path, "-") ? "<stdin>" : path);
     }
-    struct job counting = {.kernel = job->kernel, .threads = job->threads, .shard = job->shard, .task_size = job->task_size};
+    struct job counting = {
+        .kernel = job->kernel, .threads = job->threads, .shard = job->shard, .task_size = job->task_size};
     off_t place = lseek(STDIN_FILENO, 0, SEEK_CUR);
     bool is_counted = read_files(&counting, files, (struct range){UINT64_MAX, UINT64_MAX}, count, error);
     if (place >= 0) lseek(STDIN_FILENO, place, SEEK_SET);
@@ -171,7 +192,9 @@ static bool count_positions(const struct job *job, const struct files *files, ui
 bool run_files(struct job *job, const struct files *files, struct error *error) {
     for (size_t index = 0; job->destination && index < files->count; index++)
         if (is_same_file(files->paths[index], job->destination->path))
-            return fail(error, ERROR_USAGE, "%s: the output is this same file; write to another one", files->paths[index]);
+            return fail(error, ERROR_USAGE, "%s: the output is this same file; write to another one",
+                        files->paths[index]);
     uint64_t count = UINT64_MAX;
-    return (job->shard.count == 0 || count_positions(job, files, &count, error)) && read_files(job, files, shard_bounds(job->shard, count), &count, error);
+    return (job->shard.count == 0 || count_positions(job, files, &count, error)) &&
+           read_files(job, files, shard_bounds(job->shard, count), &count, error);
 }

@@ -11,9 +11,11 @@ static bool plan(void *context) {
     struct task *task = context;
     struct generating *source = task->pipeline->source;
     task_reset(task);
-    task->stretch = source->last = generator_plan(source->generator, source->last, source->indexes.high, task->pipeline->task_size);
+    task->stretch = source->last =
+        generator_plan(source->generator, source->last, source->indexes.high, task->pipeline->task_size);
     uint64_t done = task->stretch.first + task->stretch.count;
-    task->share = (double)(done - source->indexes.low) / (double)larger(source->indexes.high - source->indexes.low, 1);
+    task->share =
+        (double)(done - source->indexes.low) / (double)larger(source->indexes.high - source->indexes.low, 1);
     return done < source->indexes.high;
 }
 
@@ -21,13 +23,16 @@ static bool make(void *context) {
     struct task *task = context;
     const struct generating *source = task->pipeline->source;
     struct part part;
-    return generator_make(source->generator, task->stretch, &task->chunk.numbers, &task->chunk.starts, &part, &task->error) &&
+    return generator_make(source->generator, task->stretch, &task->chunk.numbers, &task->chunk.starts, &part,
+                          &task->error) &&
            add_part(&task->chunk.parts, part, &task->error);
 }
 
-static bool generate(struct job *job, const struct generator *generator, struct range wanted, uint64_t count, struct error *error) {
+static bool generate(struct job *job, const struct generator *generator, struct range wanted, uint64_t count,
+                     struct error *error) {
     static const struct stage stages[] = {{true, plan}, {false, make}, {true, number_parts}};
-    /* If some indexes give no position, a shard's start can be found only by going through those before it. */
+    /* If some indexes give no position, a shard's start can be found only by going through those before it.
+     */
     struct range indexes = generator_skips_indexes(generator) ? (struct range){0, generator->count} : wanted;
     struct generating source = {generator, indexes, {.first = indexes.low}};
     struct pipeline pipeline;

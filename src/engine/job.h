@@ -7,7 +7,7 @@
 
 struct progress {
     uint64_t positions;
-    double share; /* of the file or of the count; negative if unknown */
+    double share;     /* of the file or of the count; negative if unknown */
     const char *name; /* of the file, or null */
 };
 
@@ -17,7 +17,7 @@ struct shard {
 
 struct job_result {
     struct totals totals;
-    const char *format;  /* of the inputs, or "several"; null for none */
+    const char *format; /* of the inputs, or "several"; null for none */
     uint64_t compressed_files, files;
     uint64_t bytes_read, plain_bytes, bytes_written;
     double seconds, serial_share;

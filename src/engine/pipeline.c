@@ -8,7 +8,7 @@
 #include "io/input.h"
 
 enum {
-    TASK_SIZE = 1 << 20,      /* long enough to hide the ordered stages; short enough for the second-level cache */
+    TASK_SIZE = 1 << 20, /* long enough to hide the ordered stages; short enough for the second-level cache */
     OUTPUT_CAP = 8 << 20,     /* past this a task waits for its turn and writes early */
     RELEASE_STRIDE = 16 << 20 /* each release interrupts every other thread */
 };
@@ -28,7 +28,8 @@ bool number_parts(void *context) {
     for (size_t index = 0; index < ITEM_COUNT(struct part, task->chunk.parts); index++) {
         struct part part = parts[index];
         uint64_t start = pipeline->next_index;
-        uint64_t first = larger(start, pipeline->wanted_first), end = smaller(start + part.batch.count, pipeline->wanted_end);
+        uint64_t first = larger(start, pipeline->wanted_first),
+                 end = smaller(start + part.batch.count, pipeline->wanted_end);
         pipeline->next_index += part_positions(&part);
         if (first >= end) continue;
         part.batch = batch_slice(&part.batch, first - start, end - first);
@@ -69,7 +70,8 @@ static bool fold_fragments(void *context) {
     for (size_t index = 0; consumer->consume && index < ITEM_COUNT(struct part, task->chunk.parts); index++) {
         struct part *part = &parts[index];
         if (!part->is_fragment) continue;
-        bool is_folded = !consumer->fold || consumer->holding == HOLD_ALL || consumer->fold(consumer->context, part, &task->error);
+        bool is_folded = !consumer->fold || consumer->holding == HOLD_ALL ||
+                         consumer->fold(consumer->context, part, &task->error);
         if (!verify(task, part, &task->error)) return drop_parts_from(task, part);
         if (!is_folded) return fail_part(task, part);
     }
@@ -92,25 +94,30 @@ static bool place_output(struct task *task, struct error *error) {
     if (bytes->size == 0) return true;
     pipeline->job->result.bytes_written += bytes->size;
     uint64_t first_length = ITEMS(struct part, task->chunk.parts)->first_length;
-    bool is_placed = pipeline->has_destination ? destination_place(&pipeline->destination, first_length, bytes, &task->output_offset, error)
-                                               : consumer->receive(consumer->context, (struct view){bytes->bytes, bytes->size}, error);
+    bool is_placed =
+        pipeline->has_destination
+            ? destination_place(&pipeline->destination, first_length, bytes, &task->output_offset, error)
+            : consumer->receive(consumer->context, (struct view){bytes->bytes, bytes->size}, error);
     if (!is_placed || !pipeline->has_destination) bytes->size = 0;
     return is_placed;
 }
 
 static bool write_output(struct task *task, struct error *error) {
-    return task->sink.buffer.size == 0 || destination_fill(&task->pipeline->destination, &task->sink.buffer, task->output_offset, error);
+    return task->sink.buffer.size == 0 ||
+           destination_fill(&task->pipeline->destination, &task->sink.buffer, task->output_offset, error);
 }
 
 static bool drain_early(struct sink *sink, struct error *error) {
     struct task *task = sink->context;
     struct schedule *schedule = &task->pipeline->schedule;
     if (!verify(task, task->current, error) || !compress_output(task, error)) return false;
-    if (!schedule_await_turn(schedule, task, schedule->stage_count - 2)) return fail(error, ERROR_STOPPED, "stopped");
+    if (!schedule_await_turn(schedule, task, schedule->stage_count - 2))
+        return fail(error, ERROR_STOPPED, "stopped");
     return place_output(task, error) && write_output(task, error);
 }
 
-/* A part is verified after it is used, while it is in the cache; if it is damaged, its output is taken back. */
+/* A part is verified after it is used, while it is in the cache; if it is damaged, its output is taken back.
+ */
 static bool consume_part(struct task *task, struct part *part) {
     const struct consumer *consumer = &task->pipeline->job->consumer;
     size_t size_before = task->sink.buffer.size;
@@ -122,7 +129,8 @@ static bool consume_part(struct task *task, struct part *part) {
 }
 
 static void free_held(struct task *task) {
-    for (size_t index = 0; index < ITEM_COUNT(struct buffer, task->held); index++) buffer_free(ITEMS(struct buffer, task->held) + index);
+    for (size_t index = 0; index < ITEM_COUNT(struct buffer, task->held); index++)
+        buffer_free(ITEMS(struct buffer, task->held) + index);
     task->held.size = 0;
 }
 
@@ -130,7 +138,9 @@ static bool consume_parts(void *context) {
     struct task *task = context;
     struct part *parts = ITEMS(struct part, task->chunk.parts);
     bool is_good = true;
-    for (size_t index = 0; is_good && task->pipeline->job->consumer.consume && index < ITEM_COUNT(struct part, task->chunk.parts); index++)
+    for (size_t index = 0; is_good && task->pipeline->job->consumer.consume &&
+                           index < ITEM_COUNT(struct part, task->chunk.parts);
+         index++)
         is_good = parts[index].batch.count == 0 || consume_part(task, &parts[index]);
     free_held(task);
     return compress_output(task, &task->error) && is_good;
@@ -149,7 +159,10 @@ static bool deliver(void *context) {
         task->release_from = pipeline->released;
         task->release_to = pipeline->released = task->slice.source_start / RELEASE_STRIDE * RELEASE_STRIDE;
     }
-    if (job->on_progress) job->on_progress(job->progress_context, (struct progress){totals->positions, task->share, pipeline->raw ? pipeline->raw->name : NULL});
+    if (job->on_progress)
+        job->on_progress(
+            job->progress_context,
+            (struct progress){totals->positions, task->share, pipeline->raw ? pipeline->raw->name : NULL});
     return place_output(task, &task->error);
 }
 
@@ -159,10 +172,14 @@ static bool write_and_release(void *context) {
     return write_output(task, &task->error);
 }
 
-bool pipeline_open(struct pipeline *pipeline, struct job *job, struct range wanted, uint64_t count, struct error *error) {
-    *pipeline = (struct pipeline){.job = job, .task_size = job->task_size ? job->task_size : TASK_SIZE,
-                                  .threads = job->threads ? job->threads : default_thread_count(), .start_time = seconds_now(),
-                                  .wanted_first = wanted.low, .wanted_end = wanted.high};
+bool pipeline_open(struct pipeline *pipeline, struct job *job, struct range wanted, uint64_t count,
+                   struct error *error) {
+    *pipeline = (struct pipeline){.job = job,
+                                  .task_size = job->task_size ? job->task_size : TASK_SIZE,
+                                  .threads = job->threads ? job->threads : default_thread_count(),
+                                  .start_time = seconds_now(),
+                                  .wanted_first = wanted.low,
+                                  .wanted_end = wanted.high};
     job->result = (struct job_result){0};
 
     /* More tasks than keep the CPUs busy would only push each other out of the cache. */
@@ -171,17 +188,21 @@ bool pipeline_open(struct pipeline *pipeline, struct job *job, struct range want
     if (!tasks) return fail_memory(error);
     for (struct task *task = tasks; task < tasks + window; task++) {
         task->pipeline = pipeline;
-        task->sink = (struct sink){.cap = job->output_cap ? job->output_cap : OUTPUT_CAP, .drain = drain_early, .context = task};
+        task->sink = (struct sink){
+            .cap = job->output_cap ? job->output_cap : OUTPUT_CAP, .drain = drain_early, .context = task};
     }
     pipeline->schedule = (struct schedule){.tasks = tasks, .task_size = sizeof *tasks, .window = window};
     if (!job->destination) return true;
-    pipeline->has_destination = destination_open(&pipeline->destination, job->destination, &job->consumer, count, error);
+    pipeline->has_destination =
+        destination_open(&pipeline->destination, job->destination, &job->consumer, count, error);
     return pipeline->has_destination;
 }
 
-bool pipeline_run(struct pipeline *pipeline, const struct stage *first_stages, size_t count, uint64_t size_in_tasks, struct error *error) {
+bool pipeline_run(struct pipeline *pipeline, const struct stage *first_stages, size_t count,
+                  uint64_t size_in_tasks, struct error *error) {
     static const struct stage shared[] = {
-        {false, fold_fragments}, {true, merge_fragments}, {false, consume_parts}, {true, deliver}, {false, write_and_release},
+        {false, fold_fragments}, {true, merge_fragments},    {false, consume_parts},
+        {true, deliver},         {false, write_and_release},
     };
     struct schedule *schedule = &pipeline->schedule;
     memcpy(schedule->stages, first_stages, count * sizeof *first_stages);
@@ -208,20 +229,24 @@ static void free_task(struct task *task) {
 bool pipeline_close(struct pipeline *pipeline, bool is_good, struct error *error) {
     struct schedule *schedule = &pipeline->schedule;
     struct job_result *result = &pipeline->job->result;
-    for (size_t index = 0; index < schedule->window; index++) free_task((struct task *)schedule->tasks + index);
+    for (size_t index = 0; index < schedule->window; index++)
+        free_task((struct task *)schedule->tasks + index);
     free(schedule->tasks);
     buffer_free(&pipeline->open.heaps);
 
     result->totals.first_length = pipeline->first_length;
     if (pipeline->has_destination && !is_good) destination_abandon(&pipeline->destination);
-    if (pipeline->has_destination && is_good) is_good = destination_finish(&pipeline->destination, &result->totals, error);
+    if (pipeline->has_destination && is_good)
+        is_good = destination_finish(&pipeline->destination, &result->totals, error);
     result->seconds = seconds_now() - pipeline->start_time;
-    result->serial_share = schedule->busy_seconds > 0 ? schedule->ordered_seconds / schedule->busy_seconds : 0;
+    result->serial_share =
+        schedule->busy_seconds > 0 ? schedule->ordered_seconds / schedule->busy_seconds : 0;
     result->threads = schedule->threads_used;
     return is_good;
 }
 
 struct range shard_bounds(struct shard shard, uint64_t positions) {
     if (shard.count == 0) return (struct range){0, positions};
-    return (struct range){(uint64_t)((uint128)(shard.number - 1) * positions / shard.count), (uint64_t)((uint128)shard.number * positions / shard.count)};
+    return (struct range){(uint64_t)((uint128)(shard.number - 1) * positions / shard.count),
+                          (uint64_t)((uint128)shard.number * positions / shard.count)};
 }

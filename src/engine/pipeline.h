@@ -1,6 +1,7 @@
 /* The one pipeline. A source supplies the first stages, which end in numbered parts; the rest are shared:
  *
- *   fold fragments (parallel), merge them (ordered), consume (parallel), place the output (ordered), write (parallel) */
+ *   fold fragments (parallel), merge them (ordered), consume (parallel), place the output (ordered), write
+ * (parallel) */
 #pragma once
 
 #include "engine/job.h"
@@ -53,13 +54,16 @@ struct pipeline {
     uint64_t released;
 };
 
-/* Handles the positions from `wanted.low` up to, but without, `wanted.high`; `count` is how many that is, or UNKNOWN.
- * Close it even if this fails, passing whether all went well; that is returned, unless finishing fails. */
-bool pipeline_open(struct pipeline *pipeline, struct job *job, struct range wanted, uint64_t count, struct error *error);
+/* Handles the positions from `wanted.low` up to, but without, `wanted.high`; `count` is how many that is, or
+ * UNKNOWN. Close it even if this fails, passing whether all went well; that is returned, unless finishing
+ * fails. */
+bool pipeline_open(struct pipeline *pipeline, struct job *job, struct range wanted, uint64_t count,
+                   struct error *error);
 bool pipeline_close(struct pipeline *pipeline, bool is_good, struct error *error);
 
 /* Runs one source to its end. `size_in_tasks` is a guess that bounds the threads, or UNKNOWN. */
-bool pipeline_run(struct pipeline *pipeline, const struct stage *first_stages, size_t count, uint64_t size_in_tasks, struct error *error);
+bool pipeline_run(struct pipeline *pipeline, const struct stage *first_stages, size_t count,
+                  uint64_t size_in_tasks, struct error *error);
 
 /* For the source's first stage. */
 void task_reset(struct task *task);

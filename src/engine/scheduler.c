@@ -14,7 +14,8 @@ struct slot {
     uint64_t sequence;
     size_t stage;
     int owner;                   /* the thread whose cache holds its data */
-    struct slot *with_remainder; /* the slot of the latest task whose sequence, modulo the window, is this one's place */
+    struct slot *with_remainder; /* the slot of the latest task whose sequence, modulo the window, is this
+                                    one's place */
 };
 
 /* The lock guards all of it. */
@@ -32,7 +33,8 @@ struct scheduler {
 };
 
 static void *task_of(const struct scheduler *scheduler, const struct slot *slot) {
-    return (char *)scheduler->schedule->tasks + (size_t)(slot - scheduler->slots) * scheduler->schedule->task_size;
+    return (char *)scheduler->schedule->tasks +
+           (size_t)(slot - scheduler->slots) * scheduler->schedule->task_size;
 }
 
 static bool is_finished(const struct scheduler *scheduler) {
@@ -81,8 +83,11 @@ static void run_stage(struct scheduler *scheduler, struct slot *slot) {
 
 static void run_parked_tasks(struct scheduler *scheduler, size_t stage) {
     for (;;) {
-        struct slot *next = scheduler->slots[scheduler->turns[stage] % scheduler->schedule->window].with_remainder;
-        if (!next || next->state != PARKED || next->sequence != scheduler->turns[stage] || next->stage != stage) return;
+        struct slot *next =
+            scheduler->slots[scheduler->turns[stage] % scheduler->schedule->window].with_remainder;
+        if (!next || next->state != PARKED || next->sequence != scheduler->turns[stage] ||
+            next->stage != stage)
+            return;
         run_stage(scheduler, next);
         next->state = READY;
         wake(scheduler);
@@ -106,13 +111,16 @@ static void advance(struct scheduler *scheduler, struct slot *slot, int thread) 
 }
 
 static bool can_begin_task(const struct scheduler *scheduler) {
-    return !scheduler->is_beginning_task && scheduler->turns[0] < scheduler->end && scheduler->busy_slots < scheduler->schedule->window;
+    return !scheduler->is_beginning_task && scheduler->turns[0] < scheduler->end &&
+           scheduler->busy_slots < scheduler->schedule->window;
 }
 
 static struct slot *run_first_stage(struct scheduler *scheduler, int thread) {
     struct slot *chosen = scheduler->slots;
     for (struct slot *slot = scheduler->slots; slot < scheduler->slots + scheduler->schedule->window; slot++)
-        if (slot->state == FREE && (chosen->state != FREE || (chosen->owner != thread && slot->owner == thread))) chosen = slot;
+        if (slot->state == FREE &&
+            (chosen->state != FREE || (chosen->owner != thread && slot->owner == thread)))
+            chosen = slot;
     chosen->sequence = scheduler->turns[0];
     chosen->stage = 0;
     scheduler->slots[chosen->sequence % scheduler->schedule->window].with_remainder = chosen;
@@ -124,11 +132,13 @@ static struct slot *run_first_stage(struct scheduler *scheduler, int thread) {
     return chosen;
 }
 
-/* A slow first stage stays with one thread, whose cache holds its state, and that leaves the tasks to the others. */
+/* A slow first stage stays with one thread, whose cache holds its state, and that leaves the tasks to the
+ * others. */
 static void begin_tasks(struct scheduler *scheduler, int thread) {
     const struct schedule *schedule = scheduler->schedule;
     struct slot *slot = run_first_stage(scheduler, thread);
-    while (scheduler->workers > 1 && can_begin_task(scheduler) && schedule->is_first_stage_slow && schedule->is_first_stage_slow(schedule->context)) {
+    while (scheduler->workers > 1 && can_begin_task(scheduler) && schedule->is_first_stage_slow &&
+           schedule->is_first_stage_slow(schedule->context)) {
         slot->state = READY;
         slot->owner = NOBODY;
         slot = run_first_stage(scheduler, thread);
@@ -136,11 +146,15 @@ static void begin_tasks(struct scheduler *scheduler, int thread) {
     advance(scheduler, slot, thread);
 }
 
-/* The oldest ready task before `end`; if `thread` is not NOBODY, among those that no other thread has begun. */
+/* The oldest ready task before `end`; if `thread` is not NOBODY, among those that no other thread has begun.
+ */
 static struct slot *find_ready(struct scheduler *scheduler, int thread, uint64_t end) {
     struct slot *oldest = NULL;
-    for (struct slot *slot = scheduler->slots; slot < scheduler->slots + scheduler->schedule->window; slot++) {
-        if (slot->state != READY || slot->sequence >= end || (thread != NOBODY && slot->owner != thread && slot->owner != NOBODY)) continue;
+    for (struct slot *slot = scheduler->slots; slot < scheduler->slots + scheduler->schedule->window;
+         slot++) {
+        if (slot->state != READY || slot->sequence >= end ||
+            (thread != NOBODY && slot->owner != thread && slot->owner != NOBODY))
+            continue;
         oldest = slot;
         end = slot->sequence;
     }
@@ -163,7 +177,8 @@ static void work(struct scheduler *scheduler, int thread) {
 }
 
 void *schedule_run(struct schedule *schedule) {
-    struct scheduler *scheduler = schedule->running = calloc(1, sizeof *scheduler + schedule->window * sizeof(struct slot));
+    struct scheduler *scheduler = schedule->running =
+        calloc(1, sizeof *scheduler + schedule->window * sizeof(struct slot));
     if (!scheduler) return NULL;
     scheduler->schedule = schedule;
     scheduler->end = UINT64_MAX;
@@ -193,7 +208,8 @@ void *schedule_run(struct schedule *schedule) {
 
 bool schedule_await_turn(struct schedule *schedule, const void *task, size_t stage) {
     struct scheduler *scheduler = schedule->running;
-    struct slot *slot = &scheduler->slots[(size_t)((const char *)task - (const char *)schedule->tasks) / schedule->task_size];
+    struct slot *slot =
+        &scheduler->slots[(size_t)((const char *)task - (const char *)schedule->tasks) / schedule->task_size];
     pthread_mutex_lock(&scheduler->lock);
     scheduler->awaiting++;
     while (scheduler->turns[stage] != slot->sequence && slot->sequence < scheduler->end) {

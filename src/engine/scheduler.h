@@ -1,14 +1,16 @@
 /* Runs tasks through a table of stages on a team of threads. This is the only OpenMP in the product.
  *
- * An ordered stage takes one task at a time, in the order in which they began; a parallel one takes any number.
- * No thread waits for its turn: it parks the task, and whoever ends the turn before runs that stage for it. */
+ * An ordered stage takes one task at a time, in the order in which they began; a parallel one takes any
+ * number. No thread waits for its turn: it parks the task, and whoever ends the turn before runs that stage
+ * for it. */
 #pragma once
 
 #include "base/error.h"
 
 struct stage {
     bool is_ordered; /* the first stage always is */
-    /* Returns false to make this task the last. It still passes the later stages; tasks after it are dropped. */
+    /* Returns false to make this task the last. It still passes the later stages; tasks after it are dropped.
+     */
     bool (*run)(void *task);
 };
 
@@ -21,7 +23,8 @@ struct schedule {
     size_t task_size, window;
     unsigned threads;
 
-    /* Either may be null. The first says that the first stage is the bottleneck, and is called while it is idle. */
+    /* Either may be null. The first says that the first stage is the bottleneck, and is called while it is
+     * idle. */
     bool (*is_first_stage_slow)(void *context);
     void (*on_last_task)(void *context);
     void *context;
@@ -36,7 +39,8 @@ struct schedule {
 /* Returns the last task, or null if memory ran out. A run of one task starts no thread. */
 void *schedule_run(struct schedule *schedule);
 
-/* Called from within a task: waits until it is next for a later, ordered stage. False if it was dropped instead. */
+/* Called from within a task: waits until it is next for a later, ordered stage. False if it was dropped
+ * instead. */
 bool schedule_await_turn(struct schedule *schedule, const void *task, size_t stage);
 
 /* The CPUs of the process's affinity mask, and the threads that OMP_NUM_THREADS allows. */

@@ -10,7 +10,8 @@ static uint8_t closing_bracket(uint8_t opening) {
 }
 
 bool is_bracketed(struct view cell) {
-    return cell.size >= 2 && closing_bracket(cell.bytes[0]) && cell.bytes[cell.size - 1] == closing_bracket(cell.bytes[0]);
+    return cell.size >= 2 && closing_bracket(cell.bytes[0]) &&
+           cell.bytes[cell.size - 1] == closing_bracket(cell.bytes[0]);
 }
 
 /* Just after the list of numbers that opens at `at`; 0 if none does. */
@@ -36,7 +37,8 @@ static size_t quote_end(struct cell_walk *walk, size_t at) {
 }
 
 static size_t skip_padding(const struct cell_walk *walk, size_t at) {
-    for (size_t size; (size = blank_size(walk->text, at)) && !(walk->separator == '\t' && walk->text.bytes[at] == '\t');)
+    for (size_t size;
+         (size = blank_size(walk->text, at)) && !(walk->separator == '\t' && walk->text.bytes[at] == '\t');)
         at += size;
     return at;
 }
@@ -47,12 +49,14 @@ static bool ends_row(const struct cell_walk *walk, size_t at) {
 }
 
 static bool ends_cell(const struct cell_walk *walk, size_t at) {
-    return ends_row(walk, at) || (walk->separator == ' ' ? blank_size(walk->text, at) > 0 : walk->text.bytes[at] == walk->separator);
+    return ends_row(walk, at) || (walk->separator == ' ' ? blank_size(walk->text, at) > 0
+                                                         : walk->text.bytes[at] == walk->separator);
 }
 
 static void finish_row(struct cell_walk *walk) {
     walk->is_done = true;
-    if (walk->at < walk->text.size && !is_line_break(walk->text.bytes[walk->at])) walk->at = line_end(walk->text, walk->at);
+    if (walk->at < walk->text.size && !is_line_break(walk->text.bytes[walk->at]))
+        walk->at = line_end(walk->text, walk->at);
 }
 
 bool next_cell(struct cell_walk *walk, struct cell *cell) {
@@ -65,12 +69,14 @@ bool next_cell(struct cell_walk *walk, struct cell *cell) {
     }
     bool has_quote = !is_at_end && walk->text.bytes[start] == '"';
     size_t end = is_at_end ? 0 : has_quote ? quote_end(walk, start) : list_end(walk->text, start);
-    if (end && !ends_cell(walk, end) && (walk->separator == ' ' || !ends_cell(walk, skip_padding(walk, end)))) end = 0;
+    if (end && !ends_cell(walk, end) && (walk->separator == ' ' || !ends_cell(walk, skip_padding(walk, end))))
+        end = 0;
     cell->is_quoted = has_quote && end;
     walk->at = end ? end : start;
     while (!ends_cell(walk, walk->at)) walk->at++;
 
-    cell->text = trim_blanks(cell->is_quoted ? view_between(walk->text, start + 1, end - 1) : view_between(walk->text, start, walk->at));
+    cell->text = trim_blanks(cell->is_quoted ? view_between(walk->text, start + 1, end - 1)
+                                             : view_between(walk->text, start, walk->at));
     if (ends_row(walk, walk->at))
         finish_row(walk);
     else if (walk->separator != ' ')
@@ -100,7 +106,8 @@ bool next_list_item(struct view cell, size_t *at, struct view *item) {
     if (has_commas) cell = view_between(cell, 1, cell.size - 1);
     size_t start = skip_white_space(cell, *at), end = start;
     if (start == cell.size) return false;
-    while (end < cell.size && !blank_size(cell, end) && !is_line_break(cell.bytes[end]) && !(has_commas && cell.bytes[end] == ','))
+    while (end < cell.size && !blank_size(cell, end) && !is_line_break(cell.bytes[end]) &&
+           !(has_commas && cell.bytes[end] == ','))
         end++;
     *item = view_between(cell, start, end);
     *at = skip_white_space(cell, end);

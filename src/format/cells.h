@@ -29,7 +29,8 @@ uint8_t find_separator(struct view line, bool has_free_text);
 bool is_comment(struct view text, size_t line);
 bool is_bracketed(struct view cell);
 
-/* Steps through a cell that holds a whole position: `3 6 9`, `[3, 6, 9]` or `(3, 6, 9)`. Start with `*at` at 0. */
+/* Steps through a cell that holds a whole position: `3 6 9`, `[3, 6, 9]` or `(3, 6, 9)`. Start with `*at` at
+ * 0. */
 bool next_list_item(struct view cell, size_t *at, struct view *item);
 
 static inline enum spelling spelling_between(uint8_t separator) {

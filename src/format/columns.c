@@ -33,7 +33,8 @@ static bool differ_only_in_numbers(struct view first, struct view second) {
             return false;
         }
     }
-    return left == first.size && right == second.size && !view_equals(first, (const char *)second.bytes, second.size);
+    return left == first.size && right == second.size &&
+           !view_equals(first, (const char *)second.bytes, second.size);
 }
 
 static bool is_next_letter(struct view first, struct view second) {
@@ -45,14 +46,17 @@ static bool check_names_are_heaps(struct names names, size_t first, struct error
     for (size_t index = first + 1; index < names.count; index++) {
         struct view before = names.items[index - 1], name = names.items[index];
         if (differ_only_in_numbers(before, name) || is_next_letter(before, name)) continue;
-        return fail_at(error, 0, "this line is read as a header, and its columns '%s' and '%s' may not both be heaps; say which "
-                       "are with --columns (names, numbers from 1, ranges such as 2..4, or all)",
-                       excerpt_of(before.bytes, before.size).text, excerpt_of(name.bytes, name.size).text);
+        return fail_at(
+            error, 0,
+            "this line is read as a header, and its columns '%s' and '%s' may not both be heaps; say which "
+            "are with --columns (names, numbers from 1, ranges such as 2..4, or all)",
+            excerpt_of(before.bytes, before.size).text, excerpt_of(name.bytes, name.size).text);
     }
     return true;
 }
 
-static bool find_name(struct names names, const char *name, size_t size, struct range *range, struct error *error) {
+static bool find_name(struct names names, const char *name, size_t size, struct range *range,
+                      struct error *error) {
     size_t matches = 0;
     for (size_t index = 0; index < names.count; index++) {
         if (!view_equals(names.items[index], name, size)) continue;
@@ -60,8 +64,9 @@ static bool find_name(struct names names, const char *name, size_t size, struct 
         matches++;
     }
     return matches == 1 || fail_at(error, 0, "--columns asks for '%s', but %s", excerpt_of(name, size).text,
-                                   matches ? "several columns have that name; give its number"
-                                   : names.count ? "the header has no such column" : "the file has no header; give numbers from 1");
+                                   matches       ? "several columns have that name; give its number"
+                                   : names.count ? "the header has no such column"
+                                                 : "the file has no header; give numbers from 1");
 }
 
 static bool add_range(struct row_layout *layout, struct range range, struct error *error) {
@@ -69,13 +74,16 @@ static bool add_range(struct row_layout *layout, struct range range, struct erro
     size_t count = ITEM_COUNT(struct range, layout->chosen);
     for (size_t index = 0; index < count; index++)
         if (range.low <= chosen[index].high && chosen[index].low <= range.high)
-            return fail(error, ERROR_USAGE, "--columns chooses column %" PRIu64 " twice", larger(range.low, chosen[index].low) + 1);
-    if (count == 0 || chosen[count - 1].high + 1 != range.low) return buffer_append(&layout->chosen, &range, sizeof range, error);
+            return fail(error, ERROR_USAGE, "--columns chooses column %" PRIu64 " twice",
+                        larger(range.low, chosen[index].low) + 1);
+    if (count == 0 || chosen[count - 1].high + 1 != range.low)
+        return buffer_append(&layout->chosen, &range, sizeof range, error);
     chosen[count - 1].high = range.high;
     return true;
 }
 
-static bool choose_listed(struct row_layout *layout, struct names names, const char *columns, struct error *error) {
+static bool choose_listed(struct row_layout *layout, struct names names, const char *columns,
+                          struct error *error) {
     size_t size;
     for (const char *item; (item = next_item(&columns, &size));) {
         struct range range;
@@ -84,7 +92,8 @@ static bool choose_listed(struct row_layout *layout, struct names names, const c
         } else if (range.low == 0) {
             return fail(error, ERROR_USAGE, "--columns counts columns from 1, so there is no column 0");
         } else if (names.count && range.high > names.count) {
-            return fail_at(error, 0, "--columns asks for column %" PRIu64 ", but the header has %zu", range.high, names.count);
+            return fail_at(error, 0, "--columns asks for column %" PRIu64 ", but the header has %zu",
+                           range.high, names.count);
         } else {
             range = (struct range){range.low - 1, range.high - 1};
         }
@@ -97,18 +106,23 @@ static bool choose_listed(struct row_layout *layout, struct names names, const c
     return true;
 }
 
-static bool choose_among(struct row_layout *layout, struct names names, const char *columns, struct error *error) {
+static bool choose_among(struct row_layout *layout, struct names names, const char *columns,
+                         struct error *error) {
     layout->header_width = names.count;
     if (columns && !same_text(columns, "all")) return choose_listed(layout, names, columns, error);
     size_t first = names.count && names.items[0].size == 0;
     layout->is_single = names.count == first + 1;
-    return (columns || check_names_are_heaps(names, first, error)) && add_range(layout, (struct range){first, UINT64_MAX}, error);
+    return (columns || check_names_are_heaps(names, first, error)) &&
+           add_range(layout, (struct range){first, UINT64_MAX}, error);
 }
 
-bool choose_columns(struct row_layout *layout, struct view text, struct view header, const char *columns, struct error *error) {
+bool choose_columns(struct row_layout *layout, struct view text, struct view header, const char *columns,
+                    struct error *error) {
     struct buffer names = {0};
-    bool is_chosen = (!header.bytes || read_names(header, layout->separator, &names, error)) &&
-                     choose_among(layout, (struct names){ITEMS(struct view, names), ITEM_COUNT(struct view, names)}, columns, error);
+    bool is_chosen =
+        (!header.bytes || read_names(header, layout->separator, &names, error)) &&
+        choose_among(layout, (struct names){ITEMS(struct view, names), ITEM_COUNT(struct view, names)},
+                     columns, error);
     buffer_free(&names);
     if (!is_chosen && header.bytes) error->at = (size_t)(header.bytes - text.bytes);
     return is_chosen;
@@ -118,7 +132,8 @@ bool has_named_column(struct view line, uint8_t separator, const char *columns) 
     if (!columns || same_text(columns, "all")) return false;
     size_t size;
     const char *name;
-    for (struct range range; (name = next_item(&columns, &size)) && parse_range(name, size, &range);) continue;
+    for (struct range range; (name = next_item(&columns, &size)) && parse_range(name, size, &range);)
+        continue;
     struct cell_walk walk = {.text = line, .separator = separator, .has_free_text = true};
     for (struct cell cell; name && size && next_cell(&walk, &cell);)
         if (view_equals(cell.text, name, size)) return true;

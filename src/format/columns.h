@@ -13,7 +13,8 @@ struct row_layout {
 };
 
 /* The header is a line of the text, or has null bytes. A fault is at a byte of the text. */
-bool choose_columns(struct row_layout *layout, struct view text, struct view header, const char *columns, struct error *error);
+bool choose_columns(struct row_layout *layout, struct view text, struct view header, const char *columns,
+                    struct error *error);
 
 /* Whether the line has the first column that the list gives by name. */
 bool has_named_column(struct view line, uint8_t separator, const char *columns);

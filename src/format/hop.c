@@ -18,12 +18,15 @@ SPECIALISED bool whole_case(const struct hopper *hopper, unsigned width, size_t 
     return *length < hopper->numbers.length - at && *length >= hopper->least_length;
 }
 
-/* Heaps tend to be larger than lengths, so the true chain covers the least ground. A wrong one often joins it. */
+/* Heaps tend to be larger than lengths, so the true chain covers the least ground. A wrong one often joins
+ * it. */
 SPECIALISED size_t likeliest_entry(const struct hopper *hopper, unsigned width) {
     size_t best = hopper->numbers.length, best_end = SIZE_MAX;
-    for (size_t entry = 0; entry < smaller(smaller(GUESS_WINDOW, hopper->numbers.length), best_end); entry++) {
+    for (size_t entry = 0; entry < smaller(smaller(GUESS_WINDOW, hopper->numbers.length), best_end);
+         entry++) {
         size_t at = entry, hops = 0;
-        for (uint64_t length; hops < GUESS_HOPS && at < best_end && whole_case(hopper, width, at, &length); hops++)
+        for (uint64_t length; hops < GUESS_HOPS && at < best_end && whole_case(hopper, width, at, &length);
+             hops++)
             at += length + 1;
         if (hops == GUESS_HOPS && at < best_end) {
             best = entry;
@@ -33,8 +36,10 @@ SPECIALISED size_t likeliest_entry(const struct hopper *hopper, unsigned width) 
     return best;
 }
 
-static void set_chain(struct chain *chain, struct span numbers, size_t entry, const uint32_t *starts, size_t count) {
-    struct batch cases = {.heaps = numbers.heaps, .width = numbers.width, .gap = 1, .count = count, .starts = starts};
+static void set_chain(struct chain *chain, struct span numbers, size_t entry, const uint32_t *starts,
+                      size_t count) {
+    struct batch cases = {
+        .heaps = numbers.heaps, .width = numbers.width, .gap = 1, .count = count, .starts = starts};
     *chain = (struct chain){cases, entry, starts[count] - 1};
 }
 
@@ -42,7 +47,8 @@ static void set_chain(struct chain *chain, struct span numbers, size_t entry, co
 SPECIALISED bool hop_evenly(const struct hopper *hopper, unsigned width, size_t entry, struct chain *chain) {
     uint64_t length;
     if (!whole_case(hopper, width, entry, &length)) return false;
-    size_t stride = length + 1, count = (hopper->numbers.length - entry) / stride, exit = entry + count * stride;
+    size_t stride = length + 1, count = (hopper->numbers.length - entry) / stride,
+           exit = entry + count * stride;
     const uint8_t *first = hopper->numbers.heaps + entry * width;
     for (size_t done = 0; done < count; done += 64) {
         uint64_t differences = 0;
@@ -53,12 +59,13 @@ SPECIALISED bool hop_evenly(const struct hopper *hopper, unsigned width, size_t 
     }
     uint64_t last_length;
     if (whole_case(hopper, width, exit, &last_length)) return false;
-    *chain = (struct chain){{.heaps = first + width, .width = width, .gap = 1, .count = count, .length = length}, entry, exit};
+    *chain = (struct chain){
+        {.heaps = first + width, .width = width, .gap = 1, .count = count, .length = length}, entry, exit};
     return true;
 }
 
-SPECIALISED bool hop_at_width(struct hopper hopper, unsigned width, struct buffer *buffer, struct chain *chain,
-                              struct error *error) {
+SPECIALISED bool hop_at_width(struct hopper hopper, unsigned width, struct buffer *buffer,
+                              struct chain *chain, struct error *error) {
     size_t entry = likeliest_entry(&hopper, width), at = entry, count = 0;
     if (hop_evenly(&hopper, width, entry, chain)) return true;
     for (size_t room = HOPS_A_ROUND;; room += HOPS_A_ROUND) {
@@ -75,15 +82,16 @@ SPECIALISED bool hop_at_width(struct hopper hopper, unsigned width, struct buffe
 
 bool hop_from_guess(struct span numbers, bool stops_at_zero, struct buffer *starts, struct chain *chain,
                     struct error *error) {
-    FOR_WIDTH(numbers.width, return hop_at_width((struct hopper){numbers, stops_at_zero}, WIDTH, starts, chain, error));
+    FOR_WIDTH(numbers.width,
+              return hop_at_width((struct hopper){numbers, stops_at_zero}, WIDTH, starts, chain, error));
 }
 
 static size_t chain_place(const struct chain *chain, size_t index) {
     return chain->entry + batch_start(&chain->cases, index) - batch_start(&chain->cases, 0);
 }
 
-bool hop_to_join(struct span numbers, bool stops_at_zero, size_t entry, struct buffer *starts, struct chain *lead,
-                 struct chain *guess, struct error *error) {
+bool hop_to_join(struct span numbers, bool stops_at_zero, size_t entry, struct buffer *starts,
+                 struct chain *lead, struct chain *guess, struct error *error) {
     struct hopper hopper = {numbers, stops_at_zero};
     size_t at = entry, count = 0, passed = 0;
     for (uint64_t length;; at += length + 1, count++) {

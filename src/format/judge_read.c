@@ -1,4 +1,5 @@
-/* Reading judge text: the numbers of each chunk become cases, once the chunk before says where the first starts. */
+/* Reading judge text: the numbers of each chunk become cases, once the chunk before says where the first
+ * starts. */
 #include <inttypes.h>
 
 #include "format/hop.h"
@@ -48,7 +49,9 @@ static bool decode(const struct reader *reader, struct chunk *chunk) {
     bool is_converted = judge_convert(reader, chunk, &numbers);
     own->numbers = numbers_span(&numbers);
     if (!reader->options.width)
-        return hop_from_guess(own->numbers, ends_with_zero(reader), &chunk->starts, &own->guess, &chunk->fault) && is_converted;
+        return hop_from_guess(own->numbers, ends_with_zero(reader), &chunk->starts, &own->guess,
+                              &chunk->fault) &&
+               is_converted;
     if (ends_with_zero(reader)) own->first_zeros = find_zeros(own->numbers, reader->options.width);
     return is_converted;
 }
@@ -68,9 +71,10 @@ static bool read_count(struct stitching *stitching) {
         struct view text = {chunk->bytes, chunk->size};
         size_t next = skip_blanks(text, token_end(text, judge_token_start(chunk, 0)));
         if (next < text.size && !is_line_break(text.bytes[next]))
-            return fail_at(&chunk->fault, next,
-                           "the first line should hold only T, the number of cases. Say what the layout is: --from rows "
-                           "(one position a line), --from judge-eof (n and n heaps, with no T) or --from judge");
+            return fail_at(
+                &chunk->fault, next,
+                "the first line should hold only T, the number of cases. Say what the layout is: --from rows "
+                "(one position a line), --from judge-eof (n and n heaps, with no T) or --from judge");
     }
     stitching->state->has_count = true;
     stitching->state->count = span_heap(stitching->own->numbers, stitching->at++);
@@ -123,9 +127,11 @@ static bool add_cases(struct stitching *stitching, struct batch cases) {
 
 static bool add_cases_of_width(struct stitching *stitching, uint64_t width) {
     struct span rest = span_slice(stitching->own->numbers, stitching->at, numbers_left(stitching));
-    struct batch cases = {.heaps = rest.heaps, .width = rest.width, .count = rest.length / width, .length = width};
+    struct batch cases = {
+        .heaps = rest.heaps, .width = rest.width, .count = rest.length / width, .length = width};
     if (ends_with_zero(stitching->reader)) {
-        size_t index = smaller((larger(stitching->own->first_zeros, stitching->at) - stitching->at) / width, cases.count);
+        size_t index = smaller((larger(stitching->own->first_zeros, stitching->at) - stitching->at) / width,
+                               cases.count);
         while (index < cases.count && has_stones(stitching, batch_position(&cases, index))) index++;
         cases.count = index;
     }
@@ -133,7 +139,8 @@ static bool add_cases_of_width(struct stitching *stitching, uint64_t width) {
 }
 
 static bool add_whole_cases(struct stitching *stitching) {
-    if (stitching->reader->options.width) return add_cases_of_width(stitching, stitching->reader->options.width);
+    if (stitching->reader->options.width)
+        return add_cases_of_width(stitching, stitching->reader->options.width);
     struct chain lead, *guess = &stitching->own->guess;
     return hop_to_join(stitching->own->numbers, ends_with_zero(stitching->reader), stitching->at,
                        &stitching->chunk->notes, &lead, guess, &stitching->chunk->fault) &&
@@ -144,23 +151,33 @@ static bool fail_left_over(const struct stitching *stitching) {
     struct error *fault = &stitching->chunk->fault;
     size_t at = judge_token_start(stitching->chunk, stitching->at);
     if (ends_with_zero(stitching->reader))
-        return fail_at(fault, at, "numbers are left over after the 0 that ends the input; if it is a case, use --from judge-eof");
+        return fail_at(
+            fault, at,
+            "numbers are left over after the 0 that ends the input; if it is a case, use --from judge-eof");
     uint64_t count = stitching->state->count;
-    return fail_at(fault, at, "numbers are left over after the %" PRIu64 " case%s that T promises; if there is no T, use "
-                   "--from judge-eof, or --from rows for one position a line", count, plural(count));
+    return fail_at(fault, at,
+                   "numbers are left over after the %" PRIu64
+                   " case%s that T promises; if there is no T, use "
+                   "--from judge-eof, or --from rows for one position a line",
+                   count, plural(count));
 }
 
 static bool check_end(const struct judge_state *state, enum case_ending ending, struct chunk *chunk) {
     if (state->is_open)
-        return fail_at(&chunk->fault, chunk->size, "the input ends in case %" PRIu64 ", after %" PRIu64 " of its %" PRIu64
-                       " heaps; it is cut short, or needs another --from", state->cases_done + 1, state->heaps_done, state->length);
+        return fail_at(&chunk->fault, chunk->size,
+                       "the input ends in case %" PRIu64 ", after %" PRIu64 " of its %" PRIu64
+                       " heaps; it is cut short, or needs another --from",
+                       state->cases_done + 1, state->heaps_done, state->length);
     if (state->has_ended || ending == ENDS_WITH_INPUT) return true;
     if (ending == ENDS_WITH_ZERO)
-        return fail_at(&chunk->fault, chunk->size, "the input ends without its closing 0; if it has none, use --from judge-eof");
+        return fail_at(&chunk->fault, chunk->size,
+                       "the input ends without its closing 0; if it has none, use --from judge-eof");
     if (!state->has_count)
-        return fail_at(&chunk->fault, chunk->size, "the input is empty, and should open with T, the number of cases; "
+        return fail_at(&chunk->fault, chunk->size,
+                       "the input is empty, and should open with T, the number of cases; "
                        "--from judge-eof and --from rows allow an empty one");
-    return fail_at(&chunk->fault, chunk->size, "the input ends after %" PRIu64 " of the %" PRIu64 " case%s that T promises; "
+    return fail_at(&chunk->fault, chunk->size,
+                   "the input ends after %" PRIu64 " of the %" PRIu64 " case%s that T promises; "
                    "if there is no T, use --from judge-eof, or --from rows for one position a line",
                    state->cases_done, state->count, plural(state->count));
 }
@@ -169,7 +186,8 @@ static bool stitch(struct reader *reader, struct chunk *chunk) {
     struct judge_state *state = reader->own;
     struct stitching stitching = {reader, state, chunk, ITEMS(struct judge_chunk, chunk->own), 0};
     enum case_ending ending = reader->format->ending;
-    if (ending == ENDS_BY_COUNT && !state->has_count && numbers_left(&stitching) && !read_count(&stitching)) return false;
+    if (ending == ENDS_BY_COUNT && !state->has_count && numbers_left(&stitching) && !read_count(&stitching))
+        return false;
     if (state->is_open && !continue_case(&stitching)) return false;
     if (!state->has_ended && numbers_left(&stitching) && !add_whole_cases(&stitching)) return false;
     if (!state->has_ended && numbers_left(&stitching) && !open_case(&stitching)) return false;
@@ -177,10 +195,12 @@ static bool stitch(struct reader *reader, struct chunk *chunk) {
     return !chunk_ends_input(chunk) || check_end(state, ending, chunk);
 }
 
-static size_t locate(const struct reader *reader, const struct chunk *chunk, const struct part *part, size_t position) {
+static size_t locate(const struct reader *reader, const struct chunk *chunk, const struct part *part,
+                     size_t position) {
     const struct judge_chunk *own = ITEMS(const struct judge_chunk, chunk->own);
     size_t at = part->origin;
-    for (; position > 0; position--) at += reader->options.width ? reader->options.width : span_heap(own->numbers, at) + 1;
+    for (; position > 0; position--)
+        at += reader->options.width ? reader->options.width : span_heap(own->numbers, at) + 1;
     return judge_token_start(chunk, at);
 }
 

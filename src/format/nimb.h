@@ -35,5 +35,6 @@ _Static_assert(sizeof(struct nimb_stream_header) == 16 && sizeof(struct nimb_rec
 enum { NIMB_CHECKED_BYTES = offsetof(struct nimb_record, record_checksum) };
 
 static inline size_t nimb_payload_size(const struct nimb_record *record) {
-    return round_up(record->heaps * record->heap_width + (size_t)record->positions * record->length_width, NIMB_ALIGNMENT);
+    return round_up(record->heaps * record->heap_width + (size_t)record->positions * record->length_width,
+                    NIMB_ALIGNMENT);
 }

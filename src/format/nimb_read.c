@@ -22,16 +22,21 @@ static bool is_width(unsigned width) {
 }
 
 static bool is_well_formed(const struct nimb_record *record) {
-    if (record->reserved || (record->kind != NIMB_PIECE && (record->heaps_before || record->whole_length))) return false;
-    if (record->kind == NIMB_END)
-        return !record->heap_width && !record->length_width && !record->positions && !record->payload_checksum;
-    if (!is_width(record->heap_width) || record->heaps > NIMB_LARGEST_PAYLOAD || record->positions > NIMB_MOST_POSITIONS ||
-        nimb_payload_size(record) > NIMB_LARGEST_PAYLOAD)
+    if (record->reserved || (record->kind != NIMB_PIECE && (record->heaps_before || record->whole_length)))
         return false;
-    if (record->kind == NIMB_EQUAL) return record->positions && !record->length_width && record->heaps % record->positions == 0;
-    if (record->kind == NIMB_RAGGED) return record->positions && is_width(record->length_width) && record->length_width < 8;
+    if (record->kind == NIMB_END)
+        return !record->heap_width && !record->length_width && !record->positions &&
+               !record->payload_checksum;
+    if (!is_width(record->heap_width) || record->heaps > NIMB_LARGEST_PAYLOAD ||
+        record->positions > NIMB_MOST_POSITIONS || nimb_payload_size(record) > NIMB_LARGEST_PAYLOAD)
+        return false;
+    if (record->kind == NIMB_EQUAL)
+        return record->positions && !record->length_width && record->heaps % record->positions == 0;
+    if (record->kind == NIMB_RAGGED)
+        return record->positions && is_width(record->length_width) && record->length_width < 8;
     return record->kind == NIMB_PIECE && !record->positions && !record->length_width && record->heaps &&
-           record->heaps_before < record->whole_length && record->heaps <= record->whole_length - record->heaps_before;
+           record->heaps_before < record->whole_length &&
+           record->heaps <= record->whole_length - record->heaps_before;
 }
 
 static bool follows(const struct nimb_state *state, const struct nimb_record *record) {
@@ -59,8 +64,10 @@ static bool cut_stream_header(struct nimb_state *state, struct chunk *chunk, siz
     if (chunk->size - at < sizeof header) return true;
     memcpy(&header, chunk->bytes + at, sizeof header);
     if (header.version != NIMB_VERSION || header.flags)
-        return fail_at(&chunk->fault, at + sizeof header.magic, "this is nimb version %" PRIu32 " with flags %" PRIu32
-                       ", and this nimsum reads version %d with none; the file is newer, or damaged", header.version, header.flags, NIMB_VERSION);
+        return fail_at(&chunk->fault, at + sizeof header.magic,
+                       "this is nimb version %" PRIu32 " with flags %" PRIu32
+                       ", and this nimsum reads version %d with none; the file is newer, or damaged",
+                       header.version, header.flags, NIMB_VERSION);
     *state = (struct nimb_state){.is_in_stream = true};
     *size = sizeof header;
     return true;
@@ -71,9 +78,11 @@ static bool cut_record(const struct reader *reader, struct chunk *chunk, size_t 
     struct nimb_record record = record_at(chunk, at);
     if (reader->kernel->checksum(&record, NIMB_CHECKED_BYTES) != record.record_checksum)
         return fail_at(&chunk->fault, at, "this nimb record fails its checksum: the file is damaged");
-    if (!is_well_formed(&record)) return fail_at(&chunk->fault, at, "this nimb record breaks the rules of the format");
+    if (!is_well_formed(&record))
+        return fail_at(&chunk->fault, at, "this nimb record breaks the rules of the format");
     if (!follows(reader->own, &record))
-        return fail_at(&chunk->fault, at, "this nimb record does not follow the one before: blocks are missing or out of order");
+        return fail_at(&chunk->fault, at,
+                       "this nimb record does not follow the one before: blocks are missing or out of order");
     if (chunk->size - at < sizeof record + nimb_payload_size(&record)) return true;
     *size = sizeof record + nimb_payload_size(&record);
     pass_record(reader->own, &record);
@@ -87,7 +96,8 @@ static bool cut(struct reader *reader, struct chunk *chunk) {
     chunk->notes.size = 0;
     while (is_good && at < offered) {
         size_t size = 0;
-        is_good = state->is_in_stream ? cut_record(reader, chunk, at, &size) : cut_stream_header(state, chunk, at, &size);
+        is_good = state->is_in_stream ? cut_record(reader, chunk, at, &size)
+                                      : cut_stream_header(state, chunk, at, &size);
         if (size == 0) break;
         at += size;
     }
@@ -115,12 +125,16 @@ static bool decode(const struct reader *reader, struct chunk *chunk) {
         size_t at = places[block];
         struct nimb_record record = record_at(chunk, at);
         struct span heaps = {chunk->bytes + at + sizeof record, record.heaps, record.heap_width};
-        struct part part = whole_part((struct batch){.heaps = heaps.heaps, .width = heaps.width, .count = record.positions}, at);
-        if (record.kind == NIMB_PIECE) part = fragment_part(heaps, record.heaps_before, record.whole_length, at);
+        struct part part = whole_part(
+            (struct batch){.heaps = heaps.heaps, .width = heaps.width, .count = record.positions}, at);
+        if (record.kind == NIMB_PIECE)
+            part = fragment_part(heaps, record.heaps_before, record.whole_length, at);
         if (record.kind == NIMB_EQUAL) part.batch.length = record.heaps / record.positions;
         if (record.kind == NIMB_RAGGED) {
-            struct span lengths = {heaps.heaps + heaps.length * heaps.width, record.positions, record.length_width};
-            if (reader->kernel->accumulate(lengths, starts) != record.heaps) return fail_damaged(&chunk->fault, at);
+            struct span lengths = {heaps.heaps + heaps.length * heaps.width, record.positions,
+                                   record.length_width};
+            if (reader->kernel->accumulate(lengths, starts) != record.heaps)
+                return fail_damaged(&chunk->fault, at);
             part.batch.starts = starts;
             starts += record.positions + 1;
         }
@@ -129,14 +143,16 @@ static bool decode(const struct reader *reader, struct chunk *chunk) {
     return true;
 }
 
-static bool verify(const struct reader *reader, const struct chunk *chunk, const struct part *part, struct error *error) {
+static bool verify(const struct reader *reader, const struct chunk *chunk, const struct part *part,
+                   struct error *error) {
     struct nimb_record record = record_at(chunk, part->origin);
     const uint8_t *payload = chunk->bytes + part->origin + sizeof record;
     return reader->kernel->checksum(payload, nimb_payload_size(&record)) == record.payload_checksum ||
            fail_damaged(error, part->origin);
 }
 
-static size_t locate(const struct reader *reader, const struct chunk *chunk, const struct part *part, size_t position) {
+static size_t locate(const struct reader *reader, const struct chunk *chunk, const struct part *part,
+                     size_t position) {
     (void)reader, (void)chunk, (void)position;
     return part->origin;
 }

@@ -34,7 +34,8 @@ static void seal(const struct writer *writer, struct nimb_record *record) {
 static bool write_block(const struct writer *writer, struct nimb_record record, const struct batch *batch,
                         struct sink *sink, struct error *error) {
     record.heaps = batch_heap_count(batch);
-    size_t room = sizeof record + record.heaps * batch->width + (size_t)record.positions * record.length_width + NIMB_ALIGNMENT;
+    size_t room = sizeof record + record.heaps * batch->width +
+                  (size_t)record.positions * record.length_width + NIMB_ALIGNMENT;
     uint8_t *start = sink_reserve(sink, room, error);
     if (!start) return false;
 
@@ -56,11 +57,12 @@ static bool write_block(const struct writer *writer, struct nimb_record record, 
     return true;
 }
 
-static bool write_pieces(const struct writer *writer, struct nimb_record record, struct span heaps, struct sink *sink,
-                         struct error *error) {
+static bool write_pieces(const struct writer *writer, struct nimb_record record, struct span heaps,
+                         struct sink *sink, struct error *error) {
     record.kind = NIMB_PIECE;
     for (size_t done = 0; done < heaps.length;) {
-        struct batch piece = batch_of_one(span_slice(heaps, done, smaller(heaps.length - done, BLOCK_BYTES / heaps.width)));
+        struct batch piece =
+            batch_of_one(span_slice(heaps, done, smaller(heaps.length - done, BLOCK_BYTES / heaps.width)));
         if (!write_block(writer, record, &piece, sink, error)) return false;
         done += piece.length;
         record.heaps_before += piece.length;
@@ -68,7 +70,8 @@ static bool write_pieces(const struct writer *writer, struct nimb_record record,
     return true;
 }
 
-static bool write_part(const struct writer *writer, const struct part *part, struct sink *sink, struct error *error) {
+static bool write_part(const struct writer *writer, const struct part *part, struct sink *sink,
+                       struct error *error) {
     for (size_t done = 0; done < part->batch.count;) {
         struct nimb_record record = {.positions_before = part->positions_done + done};
         size_t count = smaller(batch_fit(&part->batch, done, BLOCK_BYTES / part->batch.width), BLOCK_BYTES);
@@ -89,15 +92,18 @@ static bool write_part(const struct writer *writer, const struct part *part, str
     return true;
 }
 
-static bool open_stream(const struct writer *writer, const struct totals *totals, struct buffer *buffer, struct error *error) {
+static bool open_stream(const struct writer *writer, const struct totals *totals, struct buffer *buffer,
+                        struct error *error) {
     (void)writer, (void)totals;
     struct nimb_stream_header header = {.version = NIMB_VERSION};
     memcpy(header.magic, NIMB_MAGIC, sizeof header.magic);
     return buffer_append(buffer, &header, sizeof header, error);
 }
 
-static bool close_stream(const struct writer *writer, const struct totals *totals, struct buffer *buffer, struct error *error) {
-    struct nimb_record record = {.kind = NIMB_END, .heaps = totals->heaps, .positions_before = totals->positions};
+static bool close_stream(const struct writer *writer, const struct totals *totals, struct buffer *buffer,
+                         struct error *error) {
+    struct nimb_record record = {
+        .kind = NIMB_END, .heaps = totals->heaps, .positions_before = totals->positions};
     seal(writer, &record);
     return buffer_append(buffer, &record, sizeof record, error);
 }

@@ -20,12 +20,14 @@ static bool take(struct parser *parser, const char *word) {
 }
 
 static bool fail_syntax(const struct parser *parser) {
-    return fail_at(parser->error, parser->at, "the npy header is not a dictionary of descr, fortran_order and shape");
+    return fail_at(parser->error, parser->at,
+                   "the npy header is not a dictionary of descr, fortran_order and shape");
 }
 
 static bool take_string(struct parser *parser, struct view *string) {
     if (!take(parser, "'") && !take(parser, "\"")) return fail_syntax(parser);
-    const uint8_t *start = parser->text.bytes + parser->at, *end = memchr(start, start[-1], parser->text.size - parser->at);
+    const uint8_t *start = parser->text.bytes + parser->at,
+                  *end = memchr(start, start[-1], parser->text.size - parser->at);
     if (!end) return fail_syntax(parser);
     *string = (struct view){start, (size_t)(end - start)};
     parser->at += string->size + 1;
@@ -39,19 +41,23 @@ static const char *name_of_kind(uint8_t kind) {
 }
 
 static bool take_description(struct parser *parser, struct npy_header *header) {
-    static const char *const known[] = {"b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8"};
+    static const char *const known[] = {"b1", "i1", "i2", "i4", "i8", "u1",
+                                        "u2", "u4", "u8", "f2", "f4", "f8"};
     size_t start = parser->at;
-    if (take(parser, "[")) return fail_at(parser->error, start, "the array is structured; save its heaps as a plain 2-D array");
+    if (take(parser, "["))
+        return fail_at(parser->error, start, "the array is structured; save its heaps as a plain 2-D array");
     struct view whole = {0};
     if (!take_string(parser, &whole)) return false;
     bool has_order = whole.size && whole.bytes[0] && strchr("<>|=", whole.bytes[0]);
     struct view type = view_between(whole, has_order, whole.size);
     for (size_t index = 0; index < COUNT_OF(known); index++) {
         if (!view_equals(type, known[index], 2)) continue;
-        header->element = (struct npy_element){known[index][0], (unsigned)(known[index][1] - '0'), whole.bytes[0] == '>'};
+        header->element =
+            (struct npy_element){known[index][0], (unsigned)(known[index][1] - '0'), whole.bytes[0] == '>'};
         return true;
     }
-    return fail_at(parser->error, start, "the array holds %s ('%s'); heaps must be integers, booleans or whole floats",
+    return fail_at(parser->error, start,
+                   "the array holds %s ('%s'); heaps must be integers, booleans or whole floats",
                    name_of_kind(type.size ? type.bytes[0] : 0), excerpt_of(whole.bytes, whole.size).text);
 }
 
@@ -67,7 +73,8 @@ static bool take_shape(struct parser *parser, struct npy_header *header) {
         size_t first = parser->at;
         uint64_t size = 0;
         for (; parser->at < parser->text.size && is_digit(parser->text.bytes[parser->at]); parser->at++)
-            if (__builtin_mul_overflow(size, 10, &size) || __builtin_add_overflow(size, parser->text.bytes[parser->at] - '0', &size))
+            if (__builtin_mul_overflow(size, 10, &size) ||
+                __builtin_add_overflow(size, parser->text.bytes[parser->at] - '0', &size))
                 return fail_at(parser->error, first, "the array's shape is too large for any file");
         if (parser->at == first) return fail_syntax(parser);
         if (header->dimensions < 2) header->shape[header->dimensions] = size;
@@ -75,7 +82,8 @@ static bool take_shape(struct parser *parser, struct npy_header *header) {
         take(parser, ",");
     }
     return header->dimensions == 1 || header->dimensions == 2 ||
-           fail_at(parser->error, start, "the array has %u dimensions; reshape it to 2-D, one position a row", header->dimensions);
+           fail_at(parser->error, start, "the array has %u dimensions; reshape it to 2-D, one position a row",
+                   header->dimensions);
 }
 
 static bool take_dictionary(struct parser *parser, struct npy_header *header) {
@@ -95,21 +103,26 @@ static bool take_dictionary(struct parser *parser, struct npy_header *header) {
         seen |= UINT64_C(1) << key;
         take(parser, ",");
     }
-    return (seen == low_bits(COUNT_OF(keys)) && skip_white_space(parser->text, parser->at) == parser->text.size) || fail_syntax(parser);
+    return (seen == low_bits(COUNT_OF(keys)) &&
+            skip_white_space(parser->text, parser->at) == parser->text.size) ||
+           fail_syntax(parser);
 }
 
 bool npy_read_header(struct view bytes, struct npy_header *header, struct error *error) {
     enum { LENGTH_AT = NPY_MAGIC_SIZE + 2 };
     *header = (struct npy_header){0};
-    if (memcmp(bytes.bytes, NPY_MAGIC, smaller(bytes.size, NPY_MAGIC_SIZE)) != 0) return fail_at(error, 0, "no npy array starts here");
+    if (memcmp(bytes.bytes, NPY_MAGIC, smaller(bytes.size, NPY_MAGIC_SIZE)) != 0)
+        return fail_at(error, 0, "no npy array starts here");
     if (bytes.size < LENGTH_AT + 4) return true;
     unsigned major = bytes.bytes[NPY_MAGIC_SIZE], minor = bytes.bytes[NPY_MAGIC_SIZE + 1];
     if (major < 1 || major > 3 || minor)
-        return fail_at(error, NPY_MAGIC_SIZE, "this is npy version %u.%u, and only 1.0 to 3.0 are known", major, minor);
+        return fail_at(error, NPY_MAGIC_SIZE, "this is npy version %u.%u, and only 1.0 to 3.0 are known",
+                       major, minor);
     unsigned length_size = major == 1 ? 2 : 4;
     size_t length = load_number(bytes.bytes + LENGTH_AT, length_size, 0), start = LENGTH_AT + length_size;
     if (length > LONGEST_NPY_HEADER)
-        return fail_at(error, LENGTH_AT, "the npy header claims %zu bytes, past the limit of %d", length, LONGEST_NPY_HEADER);
+        return fail_at(error, LENGTH_AT, "the npy header claims %zu bytes, past the limit of %d", length,
+                       LONGEST_NPY_HEADER);
     if (bytes.size < start + length) return true;
     if (!take_dictionary(&(struct parser){{bytes.bytes, start + length}, start, error}, header)) return false;
     header->size = start + length;

@@ -6,7 +6,8 @@ bool npy_is_direct(struct npy_element element) {
     return (element.kind == 'u' || element.kind == 'i') && (!element.is_big_endian || element.size == 1);
 }
 
-/* Works on the bits, so that half, single and double precision are one case. Returns the cause of a fault, or null. */
+/* Works on the bits, so that half, single and double precision are one case. Returns the cause of a fault, or
+ * null. */
 SPECIALISED const char *read_float(uint64_t bits, unsigned size, uint64_t *value) {
     unsigned fraction_bits = size == 2 ? 10 : size == 4 ? 23 : 52, sign_bit = 8 * size - 1;
     uint64_t magnitude = bits & low_bits(sign_bit), highest = low_bits(sign_bit - fraction_bits);
@@ -15,21 +16,25 @@ SPECIALISED const char *read_float(uint64_t bits, unsigned size, uint64_t *value
     if (magnitude == 0) return NULL;
     if (exponent == highest) return "is NaN or infinite; if it marks a missing heap, fill it with 0";
     if (bits >> sign_bit) return "is negative, and a heap is 0 or more";
-    if (exponent > bias + fraction_bits) return "is too large for its float type to hold exactly; save the array as integers";
-    uint64_t significand = (bits & low_bits(fraction_bits)) | UINT64_C(1) << fraction_bits, shift = bias + fraction_bits - exponent;
-    if (exponent < bias || significand & low_bits(shift)) return "is fractional, and a heap is a whole number";
+    if (exponent > bias + fraction_bits)
+        return "is too large for its float type to hold exactly; save the array as integers";
+    uint64_t significand = (bits & low_bits(fraction_bits)) | UINT64_C(1) << fraction_bits,
+             shift = bias + fraction_bits - exponent;
+    if (exponent < bias || significand & low_bits(shift))
+        return "is fractional, and a heap is a whole number";
     *value = significand >> shift;
     return NULL;
 }
 
-SPECIALISED size_t convert_each(struct npy_element element, struct span elements, unsigned size, uint8_t *target,
-                                struct error *error) {
+SPECIALISED size_t convert_each(struct npy_element element, struct span elements, unsigned size,
+                                uint8_t *target, struct error *error) {
     for (size_t index = 0; index < elements.length; index++) {
         uint64_t value = load_number(elements.heaps, size, index);
         if (element.is_big_endian) value = __builtin_bswap64(value) >> (64 - 8 * size);
         if (element.kind == 'b') value = value != 0;
         if (element.kind == 'i' && value >> (8 * size - 1)) {
-            fail_at(error, 0, "-%" PRIu64 " is negative, and a heap is 0 or more", -value & low_bits(8 * (size_t)size));
+            fail_at(error, 0, "-%" PRIu64 " is negative, and a heap is 0 or more",
+                    -value & low_bits(8 * (size_t)size));
             return index;
         }
         const char *cause = element.kind == 'f' && size > 1 ? read_float(value, size, &value) : NULL;
@@ -42,10 +47,11 @@ SPECIALISED size_t convert_each(struct npy_element element, struct span elements
     return elements.length;
 }
 
-size_t npy_convert(const struct kernel *kernel, struct npy_element element, struct span elements, uint8_t *target,
-                   struct error *error) {
+size_t npy_convert(const struct kernel *kernel, struct npy_element element, struct span elements,
+                   uint8_t *target, struct error *error) {
     if (npy_is_direct(element)) {
-        if (element.kind == 'u' || kernel->or_span(elements) >> (8 * element.size - 1) == 0) return elements.length;
+        if (element.kind == 'u' || kernel->or_span(elements) >> (8 * element.size - 1) == 0)
+            return elements.length;
         target = NULL;
     }
     FOR_WIDTH(element.size, return convert_each(element, elements, WIDTH, target, error));

@@ -7,8 +7,8 @@
 enum { STEP = 16 << 10 };
 
 /* The heaps are one position or more, of `columns` heaps each, from position `first` of the part on. */
-static bool write_heaps(const struct writer *writer, struct span heaps, size_t first, uint64_t columns, struct sink *sink,
-                        struct error *error) {
+static bool write_heaps(const struct writer *writer, struct span heaps, size_t first, uint64_t columns,
+                        struct sink *sink, struct error *error) {
     const struct npy_integer *integer = writer->integer;
     bool may_overflow = low_bits(8 * (size_t)heaps.width) > integer->largest;
     for (size_t done = 0; done < heaps.length; done += STEP) {
@@ -16,8 +16,9 @@ static bool write_heaps(const struct writer *writer, struct span heaps, size_t f
         if (may_overflow && writer->kernel->or_span(step) > integer->largest) {
             while (span_heap(heaps, done) <= integer->largest) done++;
             uint64_t heap = span_heap(heaps, done);
-            return fail_at(error, first + done / columns, "has a heap of %" PRIu64 ", which overflows %s; --dtype %s holds it",
-                           heap, integer->name, npy_integer_for(heap)->name);
+            return fail_at(error, first + done / columns,
+                           "has a heap of %" PRIu64 ", which overflows %s; --dtype %s holds it", heap,
+                           integer->name, npy_integer_for(heap)->name);
         }
         uint8_t *target = sink_reserve(sink, step.length * integer->width, error);
         if (!target) return false;
@@ -27,12 +28,14 @@ static bool write_heaps(const struct writer *writer, struct span heaps, size_t f
     return true;
 }
 
-static bool write_part(const struct writer *writer, const struct part *part, struct sink *sink, struct error *error) {
+static bool write_part(const struct writer *writer, const struct part *part, struct sink *sink,
+                       struct error *error) {
     size_t rows = count_table_rows(writer, part, error);
     uint64_t columns = table_columns(writer, part->first_length);
     if (columns == 0 && part->positions_done + rows > MOST_EMPTY_NPY_ROWS)
         return fail_at(error, MOST_EMPTY_NPY_ROWS - smaller(part->positions_done, MOST_EMPTY_NPY_ROWS),
-                       "is past the limit of %d rows in an array of no columns; use --pad 1", MOST_EMPTY_NPY_ROWS);
+                       "is past the limit of %d rows in an array of no columns; use --pad 1",
+                       MOST_EMPTY_NPY_ROWS);
     size_t run = part->batch.gap ? 1 : rows;
     for (size_t done = 0; done < rows; done += run) {
         struct batch some = batch_slice(&part->batch, done, run);
@@ -41,7 +44,8 @@ static bool write_part(const struct writer *writer, const struct part *part, str
     return rows == part->batch.count;
 }
 
-static bool open_array(const struct writer *writer, const struct totals *totals, struct buffer *buffer, struct error *error) {
+static bool open_array(const struct writer *writer, const struct totals *totals, struct buffer *buffer,
+                       struct error *error) {
     uint64_t columns = table_columns(writer, totals->first_length);
     return npy_write_header(buffer, writer->integer->description, totals->positions, &columns, error);
 }

@@ -26,7 +26,8 @@ static bool take_sign(struct view token, size_t *at) {
 
 static bool append_digits(struct view digits, uint64_t *value) {
     for (size_t at = 0; at < digits.size; at++)
-        if (__builtin_mul_overflow(*value, 10, value) || __builtin_add_overflow(*value, digits.bytes[at] - '0', value))
+        if (__builtin_mul_overflow(*value, 10, value) ||
+            __builtin_add_overflow(*value, digits.bytes[at] - '0', value))
             return false;
     return true;
 }
@@ -65,7 +66,8 @@ static enum number_problem read_float(const struct decimal *decimal, uint64_t *v
     size_t digits = decimal->whole.size + decimal->fraction.size;
     for (size_t at = 0; at < digits; at++) {
         bool is_whole = at < decimal->whole.size;
-        uint8_t digit = (is_whole ? decimal->whole.bytes[at] : decimal->fraction.bytes[at - decimal->whole.size]) - '0';
+        uint8_t digit =
+            (is_whole ? decimal->whole.bytes[at] : decimal->fraction.bytes[at - decimal->whole.size]) - '0';
         if ((int64_t)at < units)
             *value = smaller(*value * 10 + digit, limit);
         else if (digit)
@@ -81,15 +83,18 @@ enum number_problem read_number(struct view token, enum spelling spelling, uint6
     *value = 0;
     bool is_decimal = split_decimal(token, spelling == SPELLING_EUROPEAN ? ',' : '.', &decimal);
     bool is_float = decimal.has_point || decimal.has_exponent;
-    if ((!is_decimal || (is_float && spelling == SPELLING_EUROPEAN)) && has_digit_groups(token)) return NUMBER_GROUPED;
+    if ((!is_decimal || (is_float && spelling == SPELLING_EUROPEAN)) && has_digit_groups(token))
+        return NUMBER_GROUPED;
     if (!is_decimal) return NUMBER_NONE;
 
-    enum number_problem problem = is_float                               ? read_float(&decimal, value)
+    enum number_problem problem = is_float                              ? read_float(&decimal, value)
                                   : append_digits(decimal.whole, value) ? NUMBER_GOOD
-                                                                         : NUMBER_PAST_64_BITS;
+                                                                        : NUMBER_PAST_64_BITS;
     /* Floating point has a negative zero, which is a zero like any other. */
     if (decimal.is_negative && (problem || *value || spelling == SPELLING_INTEGER)) return NUMBER_NEGATIVE;
-    return is_float && spelling == SPELLING_INTEGER && problem != NUMBER_FRACTIONAL ? NUMBER_NOT_INTEGER_SPELLING : problem;
+    return is_float && spelling == SPELLING_INTEGER && problem != NUMBER_FRACTIONAL
+               ? NUMBER_NOT_INTEGER_SPELLING
+               : problem;
 }
 
 bool fail_number(struct error *error, size_t at, struct view token, enum number_problem problem) {
@@ -99,8 +104,10 @@ bool fail_number(struct error *error, size_t at, struct view token, enum number_
         [NUMBER_FRACTIONAL] = "is fractional, and a heap is a whole number",
         [NUMBER_PAST_64_BITS] = "is too large: the largest heap is 18446744073709551615",
         [NUMBER_NOT_INTEGER_SPELLING] = "is a float, which only --from rows reads; write it as an integer",
-        [NUMBER_PAST_53_BITS] = "is too large for a float to hold exactly (2^53 or more); save it as an integer",
-        [NUMBER_ROUNDED] = "was rounded when it was saved: its digits stop short of the units; save it as an integer",
+        [NUMBER_PAST_53_BITS] =
+            "is too large for a float to hold exactly (2^53 or more); save it as an integer",
+        [NUMBER_ROUNDED] =
+            "was rounded when it was saved: its digits stop short of the units; save it as an integer",
         [NUMBER_GROUPED] = "may be a number with digit groups; save it with no thousands separator",
     };
     fail_at(error, at, "'%s' %s", excerpt_of(token.bytes, token.size).text, causes[problem]);

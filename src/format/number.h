@@ -4,9 +4,9 @@
 #include "base/buffer.h"
 
 enum spelling {
-    SPELLING_INTEGER,   /* digits, perhaps after a plus sign */
-    SPELLING_FLOAT,     /* also whole numbers written as floats */
-    SPELLING_EUROPEAN,  /* also a decimal comma, which makes 1.000 and 1,000 ambiguous */
+    SPELLING_INTEGER,  /* digits, perhaps after a plus sign */
+    SPELLING_FLOAT,    /* also whole numbers written as floats */
+    SPELLING_EUROPEAN, /* also a decimal comma, which makes 1.000 and 1,000 ambiguous */
 };
 
 enum number_problem {

@@ -8,13 +8,14 @@ static bool make_room(struct numbers *numbers, unsigned width) {
     if (width != scan->width) copy_heaps(scan->numbers, width, numbers_span(numbers));
     scan->width = width;
     if (!numbers->has_rows) return true;
-    if (!buffer_resize(&chunk->starts, (scan->rows + 1 + TILE_NUMBERS) * sizeof(uint32_t), &chunk->fault)) return false;
+    if (!buffer_resize(&chunk->starts, (scan->rows + 1 + TILE_NUMBERS) * sizeof(uint32_t), &chunk->fault))
+        return false;
     scan->row_starts = ITEMS(uint32_t, chunk->starts);
     return true;
 }
 
-bool numbers_begin(struct numbers *numbers, const struct kernel *kernel, struct chunk *chunk, uint8_t separator,
-                   bool has_rows) {
+bool numbers_begin(struct numbers *numbers, const struct kernel *kernel, struct chunk *chunk,
+                   uint8_t separator, bool has_rows) {
     *numbers = (struct numbers){kernel, chunk, has_rows, {.separator = separator, .width = 1}};
     if (!make_room(numbers, 1)) return false;
     if (has_rows) numbers->scan.row_starts[0] = 0;
@@ -27,7 +28,8 @@ static size_t tile_end(const uint8_t *text, size_t start, size_t end, uint8_t se
     size_t cut = start + TILE_BYTES;
     for (; cut > start; cut--) {
         uint8_t byte = text[cut];
-        if ((byte == separator || is_line_break(byte) || (separator == ' ' && byte == '\t')) && is_digit(text[cut - 1]))
+        if ((byte == separator || is_line_break(byte) || (separator == ' ' && byte == '\t')) &&
+            is_digit(text[cut - 1]))
             break;
     }
     return cut;

@@ -1,4 +1,5 @@
-/* The numbers of a chunk of text, converted a tile at a time into an array of the narrowest width that serves. */
+/* The numbers of a chunk of text, converted a tile at a time into an array of the narrowest width that
+ * serves. */
 #pragma once
 
 #include "format/reader.h"
@@ -10,12 +11,13 @@ struct numbers {
     struct scan scan;
 };
 
-bool numbers_begin(struct numbers *numbers, const struct kernel *kernel, struct chunk *chunk, uint8_t separator,
-                   bool has_rows);
+bool numbers_begin(struct numbers *numbers, const struct kernel *kernel, struct chunk *chunk,
+                   uint8_t separator, bool has_rows);
 
 enum plain_result { PLAIN_DONE, PLAIN_ODD, PLAIN_FAILED };
 
-/* Converts from `*at` to `end`, which splits no number and no CRLF. Stops before a tile that needs a slow path. */
+/* Converts from `*at` to `end`, which splits no number and no CRLF. Stops before a tile that needs a slow
+ * path. */
 enum plain_result numbers_scan(struct numbers *numbers, size_t *at, size_t end);
 
 /* For the slow paths. */

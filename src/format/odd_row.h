@@ -6,6 +6,7 @@
 
 /* Adds the row that starts at `*at`, unless it is empty or a comment, and moves on to the next.
  * `is_piece` says that it is only part of a line. On a fault, no row is added. */
-bool read_odd_row(const struct row_layout *layout, struct numbers *numbers, struct view text, size_t *at, bool is_piece);
+bool read_odd_row(const struct row_layout *layout, struct numbers *numbers, struct view text, size_t *at,
+                  bool is_piece);
 
 struct cell_walk walk_row(const struct row_layout *layout, struct view text, size_t at);

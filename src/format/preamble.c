@@ -37,12 +37,14 @@ static enum line_kind classify(const struct search *search, struct view line) {
         opens_with_number |= ++filled == 1 && numeric == 1;
     }
     /* Under a header, this is how CSV spells an empty cell that is the whole row. */
-    if (filled == 0) return search->preamble->text_lines && view_equals(line, "\"\"", 2) ? LINE_POSITION : LINE_EMPTY;
+    if (filled == 0)
+        return search->preamble->text_lines && view_equals(line, "\"\"", 2) ? LINE_POSITION : LINE_EMPTY;
     if (search->separator != ' ') return numeric ? LINE_POSITION : LINE_TEXT;
     return numeric == filled || (has_columns && opens_with_number) ? LINE_POSITION : LINE_TEXT;
 }
 
-/* Whether the cells are 0, 1, 2 and so on, as pandas names columns; perhaps after the empty name of its index. */
+/* Whether the cells are 0, 1, 2 and so on, as pandas names columns; perhaps after the empty name of its
+ * index. */
 static bool counts_up(struct view line, uint8_t separator, bool has_index) {
     struct cell_walk walk = {.text = line, .separator = separator};
     struct cell cell;
@@ -63,7 +65,8 @@ static size_t count_cells(struct view line, uint8_t separator) {
 
 static struct view header_of(const struct search *search) {
     const struct preamble *preamble = search->preamble;
-    return preamble->text_lines ? view_between(search->text, preamble->header_start, preamble->header_end) : (struct view){0};
+    return preamble->text_lines ? view_between(search->text, preamble->header_start, preamble->header_end)
+                                : (struct view){0};
 }
 
 static void take_as_text(struct search *search, size_t end) {
@@ -80,15 +83,18 @@ static enum step fail_line(const struct search *search, size_t at, const char *c
 }
 
 /* Decides whether a line of numbers is the header or the first position. */
-static enum step settle_numeric_line(struct search *search, struct view sample, size_t end, bool is_complete) {
+static enum step settle_numeric_line(struct search *search, struct view sample, size_t end,
+                                     bool is_complete) {
     struct view text = search->text, header = header_of(search);
     enum header_choice choice = search->options->header;
     if (choice == HEADER_NO || choice == HEADER_IF_WORDS) return STEP_DONE;
     uint8_t separator = sample.bytes[0] == '\t' && search->separator == ' ' ? '\t' : search->separator;
     bool has_index = counts_up(sample, separator, true);
-    bool is_ambiguous = choice == HEADER_GUESS && !header.bytes && separator == ',' && counts_up(sample, ',', false);
+    bool is_ambiguous =
+        choice == HEADER_GUESS && !header.bytes && separator == ',' && counts_up(sample, ',', false);
     bool is_forced = choice == HEADER_YES &&
-                     (!header.bytes || (separator != ' ' && count_cells(header, separator) < count_cells(sample, separator)));
+                     (!header.bytes ||
+                      (separator != ' ' && count_cells(header, separator) < count_cells(sample, separator)));
     if (!has_index && !is_ambiguous && !is_forced) return STEP_DONE;
 
     size_t following = skip_white_space(text, end);
@@ -96,10 +102,13 @@ static enum step settle_numeric_line(struct search *search, struct view sample, 
     bool goes_on = following < text.size;
     if (is_ambiguous)
         return !goes_on ? STEP_DONE
-                        : fail_line(search, search->preamble->at, "this line could be a position, or the header that pandas "
+                        : fail_line(search, search->preamble->at,
+                                    "this line could be a position, or the header that pandas "
                                     "writes by default; say which with --header or --no-header");
     /* A tab and a 0 may also be the first of several indented positions. */
-    if (!is_forced && separator != search->separator && (!goes_on || !is_line_break(text.bytes[following - 1]))) return STEP_DONE;
+    if (!is_forced && separator != search->separator &&
+        (!goes_on || !is_line_break(text.bytes[following - 1])))
+        return STEP_DONE;
     search->separator = has_index ? separator : search->separator;
     take_as_text(search, end);
     return STEP_DONE;
@@ -117,14 +126,18 @@ static enum step look_at_line(struct search *search) {
     struct preamble *preamble = search->preamble;
     size_t end = line_end(search->text, preamble->at);
     bool is_complete = end + 1 < search->text.size || search->chunk->is_last;
-    struct view line = view_between(search->text, preamble->at, end), sample = {line.bytes, smaller(line.size, LINE_SAMPLE)};
+    struct view line = view_between(search->text, preamble->at, end),
+                sample = {line.bytes, smaller(line.size, LINE_SAMPLE)};
     if (!is_complete && line.size <= LINE_SAMPLE) return STEP_WAIT;
     if (line.size > LINE_SAMPLE)
         while (sample.size && !strchr(" \t,;", line.bytes[sample.size])) sample.size--;
 
     const char *columns = search->options->columns;
-    search->separator = preamble->declared_separator ? preamble->declared_separator : find_separator(sample, columns != NULL);
-    enum line_kind kind = is_comment(sample, 0) ? LINE_EMPTY : sample.size || !line.size ? classify(search, sample) : LINE_POSITION;
+    search->separator =
+        preamble->declared_separator ? preamble->declared_separator : find_separator(sample, columns != NULL);
+    enum line_kind kind = is_comment(sample, 0)       ? LINE_EMPTY
+                          : sample.size || !line.size ? classify(search, sample)
+                                                      : LINE_POSITION;
     bool is_named = kind != LINE_EMPTY && has_named_column(line, search->separator, columns);
     if (kind == LINE_POSITION && !is_named) return settle_numeric_line(search, sample, end, is_complete);
     if (!is_complete) return STEP_WAIT;
@@ -136,12 +149,14 @@ static enum step look_at_line(struct search *search) {
         return step;
     }
     if (search->options->header == HEADER_NO)
-        return fail_line(search, preamble->at, "this line is not a position, and --no-header says that it is no header");
+        return fail_line(search, preamble->at,
+                         "this line is not a position, and --no-header says that it is no header");
     take_as_text(search, end);
     return is_named ? STEP_DONE : STEP_NEXT;
 }
 
-bool read_preamble(struct preamble *preamble, const struct read_options *options, struct chunk *chunk, struct row_layout *layout) {
+bool read_preamble(struct preamble *preamble, const struct read_options *options, struct chunk *chunk,
+                   struct row_layout *layout) {
     struct search search = {preamble, options, chunk, {chunk->bytes, chunk->size}, ' '};
     enum step step = STEP_NEXT;
     while (step == STEP_NEXT && preamble->at < chunk->size) step = look_at_line(&search);
@@ -150,8 +165,10 @@ bool read_preamble(struct preamble *preamble, const struct read_options *options
 
     struct view header = header_of(&search);
     uint8_t in_header = header.bytes ? find_separator(header, true) : ' ';
-    layout->separator = preamble->declared_separator ? preamble->declared_separator : in_header != ' ' ? in_header
-                        : step == STEP_DONE ? search.separator : ' ';
+    layout->separator = preamble->declared_separator ? preamble->declared_separator
+                        : in_header != ' '           ? in_header
+                        : step == STEP_DONE          ? search.separator
+                                                     : ' ';
     if (step == STEP_NEXT && preamble->text_lines > 1 && layout->separator == ' ')
         return fail_at(&chunk->fault, preamble->header_start, "no line of this file is a position");
     preamble->is_done = choose_columns(layout, search.text, header, options->columns, &chunk->fault);

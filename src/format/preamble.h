@@ -14,4 +14,5 @@ struct preamble {
 };
 
 /* Fills in the layout once it has seen enough. Returns false on a fault. */
-bool read_preamble(struct preamble *preamble, const struct read_options *options, struct chunk *chunk, struct row_layout *layout);
+bool read_preamble(struct preamble *preamble, const struct read_options *options, struct chunk *chunk,
+                   struct row_layout *layout);

@@ -21,7 +21,8 @@ static bool refuse_other_containers(struct chunk *chunk) {
         {"PK\x03\x04", "a zip archive, as .npz and .xlsx files are; save it as .npy or .csv"},
     };
     for (size_t index = 0; index < COUNT_OF(containers); index++)
-        if (opens_with(chunk, containers[index].magic)) return fail_at(&chunk->fault, 0, "this is %s", containers[index].advice);
+        if (opens_with(chunk, containers[index].magic))
+            return fail_at(&chunk->fault, 0, "this is %s", containers[index].advice);
     return true;
 }
 
@@ -53,7 +54,8 @@ static bool begin(struct reader *reader, struct chunk *chunk) {
     const struct format *format = choose_format(reader, chunk);
     if (!format) return false;
     if (reader->options.columns && format->reader != &rows_reader)
-        return fail(&chunk->fault, ERROR_USAGE, "%s: --columns is for rows, csv and tsv, and this is read as %s; see --from",
+        return fail(&chunk->fault, ERROR_USAGE,
+                    "%s: --columns is for rows, csv and tsv, and this is read as %s; see --from",
                     reader->name, format->name);
     reader->own = calloc(1, format->reader->state_size);
     if (!reader->own) return fail_memory(&chunk->fault);
@@ -74,7 +76,8 @@ bool reader_cut(struct reader *reader, struct chunk *chunk) {
     }
     memset(chunk->own.bytes, 0, chunk->own.size);
     chunk->type = reader->format->reader;
-    if (!reader->format->magic && chunk->is_last && chunk->size && chunk->bytes[chunk->size - 1] == CONTROL_Z) chunk->size--;
+    if (!reader->format->magic && chunk->is_last && chunk->size && chunk->bytes[chunk->size - 1] == CONTROL_Z)
+        chunk->size--;
     return chunk->type->cut(reader, chunk);
 }
 
@@ -88,28 +91,35 @@ static struct text_place advance(struct text_place place, struct text_place exte
     return (struct text_place){place.line + extent.line, extent.column + (extent.line ? 0 : place.column)};
 }
 
-static bool name_place(const struct reader *reader, const struct chunk *chunk, size_t at, struct error *error) {
+static bool name_place(const struct reader *reader, const struct chunk *chunk, size_t at,
+                       struct error *error) {
     if (error->kind != ERROR_INPUT) return false;
     if (!chunk->type) return error_prefix(error, "%s: byte 0: ", reader->name);
-    if (reader->format->magic) return error_prefix(error, "%s: byte %" PRIu64 ": ", reader->name, chunk->offset + at);
+    if (reader->format->magic)
+        return error_prefix(error, "%s: byte %" PRIu64 ": ", reader->name, chunk->offset + at);
     struct view before = {chunk->bytes, at};
-    struct text_place place = advance(chunk->start, (struct text_place){count_lines(before), at - line_start(before, at)});
-    return error_prefix(error, "%s:%" PRIu64 ":%" PRIu64 ": ", reader->name, place.line + 1, place.column + 1);
+    struct text_place place =
+        advance(chunk->start, (struct text_place){count_lines(before), at - line_start(before, at)});
+    return error_prefix(error, "%s:%" PRIu64 ":%" PRIu64 ": ", reader->name, place.line + 1,
+                        place.column + 1);
 }
 
 bool reader_stitch(struct reader *reader, struct chunk *chunk) {
     chunk->start = reader->place;
     reader->place = advance(reader->place, chunk->extent);
-    if (chunk->type && chunk->type->stitch && chunk->fault.kind != ERROR_MEMORY) chunk->type->stitch(reader, chunk);
+    if (chunk->type && chunk->type->stitch && chunk->fault.kind != ERROR_MEMORY)
+        chunk->type->stitch(reader, chunk);
     return chunk->fault.kind == ERROR_NONE || name_place(reader, chunk, chunk->fault.at, &chunk->fault);
 }
 
-bool reader_verify(const struct reader *reader, const struct chunk *chunk, const struct part *part, struct error *error) {
+bool reader_verify(const struct reader *reader, const struct chunk *chunk, const struct part *part,
+                   struct error *error) {
     return !chunk->type->verify || chunk->type->verify(reader, chunk, part, error) ||
            name_place(reader, chunk, error->at, error);
 }
 
-void reader_locate(const struct reader *reader, const struct chunk *chunk, const struct part *part, struct error *error) {
+void reader_locate(const struct reader *reader, const struct chunk *chunk, const struct part *part,
+                   struct error *error) {
     name_place(reader, chunk, chunk->type->locate(reader, chunk, part, part->clipped + error->at), error);
 }
 

@@ -1,7 +1,7 @@
 /* Bytes to parts, a chunk at a time: cut in order, decode in parallel, stitch in order.
  *
- * A step that finds a fault notes it in the chunk, at a byte of the chunk. The later steps still handle what lies
- * before it, and may replace it with an earlier one. */
+ * A step that finds a fault notes it in the chunk, at a byte of the chunk. The later steps still handle what
+ * lies before it, and may replace it with an earlier one. */
 #pragma once
 
 #include <stdatomic.h>
@@ -76,10 +76,12 @@ struct reader_type {
     bool (*stitch)(struct reader *reader, struct chunk *chunk); /* may be null */
 
     /* The byte where a position starts, counted within the part as the reader made it. */
-    size_t (*locate)(const struct reader *reader, const struct chunk *chunk, const struct part *part, size_t position);
+    size_t (*locate)(const struct reader *reader, const struct chunk *chunk, const struct part *part,
+                     size_t position);
 
     /* May be null. Checks a part's bytes, which is cheapest just after they were used. */
-    bool (*verify)(const struct reader *reader, const struct chunk *chunk, const struct part *part, struct error *error);
+    bool (*verify)(const struct reader *reader, const struct chunk *chunk, const struct part *part,
+                   struct error *error);
     void (*destroy)(struct reader *reader); /* may be null */
 };
 
@@ -90,10 +92,12 @@ void reader_decode(const struct reader *reader, struct chunk *chunk);
 /* Returns false if the chunk has a fault, whose message now names its place. The parts before it are good. */
 bool reader_stitch(struct reader *reader, struct chunk *chunk);
 
-bool reader_verify(const struct reader *reader, const struct chunk *chunk, const struct part *part, struct error *error);
+bool reader_verify(const struct reader *reader, const struct chunk *chunk, const struct part *part,
+                   struct error *error);
 
 /* Puts the place of position `error->at` of the part in front of the message. */
-void reader_locate(const struct reader *reader, const struct chunk *chunk, const struct part *part, struct error *error);
+void reader_locate(const struct reader *reader, const struct chunk *chunk, const struct part *part,
+                   struct error *error);
 
 void reader_free(struct reader *reader);
 void chunk_free(struct chunk *chunk);

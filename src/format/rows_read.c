@@ -1,4 +1,5 @@
-/* Reading rows, CSV and TSV. Lines go to the SIMD parser a tile at a time, and to the slow path if it refuses. */
+/* Reading rows, CSV and TSV. Lines go to the SIMD parser a tile at a time, and to the slow path if it
+ * refuses. */
 #include "base/limits.h"
 #include "format/odd_row.h"
 #include "format/preamble.h"
@@ -30,9 +31,11 @@ static size_t cut_after_quoted_rows(const struct row_layout *layout, struct view
     }
 }
 
-/* The start of the last number of a line that fills the chunk, if the line can be read in pieces; else `start`. */
+/* The start of the last number of a line that fills the chunk, if the line can be read in pieces; else
+ * `start`. */
 static size_t cut_inside_line(const struct row_layout *layout, struct view text, size_t start, size_t seen) {
-    if (layout->header_width || layout->has_free_text || start == text.size || !is_digit(text.bytes[start])) return start;
+    if (layout->header_width || layout->has_free_text || start == text.size || !is_digit(text.bytes[start]))
+        return start;
     for (size_t cut = text.size - 1; cut > start && cut >= seen; cut--) {
         if (!is_digit(text.bytes[cut]) || is_digit(text.bytes[cut - 1])) continue;
         size_t before = cut, separators = 0;
@@ -71,12 +74,15 @@ static bool cut(struct reader *reader, struct chunk *chunk) {
     own->starts_in_line = state->is_in_line;
     if (own->has_rows) state->is_in_line = own->ends_in_line;
     if (is_good && offered - chunk->size > LONGEST_LINE)
-        return fail_at(&chunk->fault, larger(chunk->size, own->start), "this row is longer than the limit of %d MiB; only plain "
-                       "numbers with no header or comment may go on longer", LONGEST_LINE >> 20);
+        return fail_at(&chunk->fault, larger(chunk->size, own->start),
+                       "this row is longer than the limit of %d MiB; only plain "
+                       "numbers with no header or comment may go on longer",
+                       LONGEST_LINE >> 20);
     return is_good;
 }
 
-/* Keeps the chosen cells of the rows from `first` on. False if one of them needs the slow path's judgement. */
+/* Keeps the chosen cells of the rows from `first` on. False if one of them needs the slow path's judgement.
+ */
 static bool keep_chosen(const struct row_layout *layout, struct scan *scan, size_t first) {
     struct range chosen = *ITEMS(const struct range, layout->chosen);
     if (layout->header_width == 1 && layout->separator == ' ') return true;
@@ -92,7 +98,8 @@ static bool keep_chosen(const struct row_layout *layout, struct scan *scan, size
     for (size_t row = first; row < scan->rows; row++) {
         size_t cells = starts[row + 1] - from, skipped = smaller(chosen.low, cells);
         size_t kept = smaller(cells - 1, chosen.high) + 1 - skipped;
-        memmove(scan->numbers + scan->count * scan->width, scan->numbers + (from + skipped) * scan->width, kept * scan->width);
+        memmove(scan->numbers + scan->count * scan->width, scan->numbers + (from + skipped) * scan->width,
+                kept * scan->width);
         from += cells;
         scan->count += kept;
         starts[row + 1] = (uint32_t)scan->count;
@@ -101,11 +108,13 @@ static bool keep_chosen(const struct row_layout *layout, struct scan *scan, size
 }
 
 /* Takes all of the lines up to `end`, or none of them. */
-static enum plain_result read_plain_rows(const struct row_layout *layout, struct numbers *numbers, size_t at, size_t end) {
+static enum plain_result read_plain_rows(const struct row_layout *layout, struct numbers *numbers, size_t at,
+                                         size_t end) {
     struct scan *scan = &numbers->scan, before = *scan;
     if (layout->chosen.size > sizeof(struct range)) return PLAIN_ODD;
     enum plain_result result = numbers_scan(numbers, &at, end);
-    if (result == PLAIN_DONE && scan->count != scan->row_starts[scan->rows] && !numbers_end_row(numbers)) result = PLAIN_FAILED;
+    if (result == PLAIN_DONE && scan->count != scan->row_starts[scan->rows] && !numbers_end_row(numbers))
+        result = PLAIN_FAILED;
     if (result == PLAIN_DONE && keep_chosen(layout, scan, before.rows)) return PLAIN_DONE;
     scan->count = before.count;
     scan->rows = before.rows;
@@ -127,7 +136,8 @@ static struct view text_of(const struct chunk *chunk) {
     return text;
 }
 
-static bool read_rows(const struct row_layout *layout, const struct rows_chunk *own, struct numbers *numbers) {
+static bool read_rows(const struct row_layout *layout, const struct rows_chunk *own,
+                      struct numbers *numbers) {
     struct view text = text_of(numbers->chunk);
     numbers->scan.lines = count_lines(view_between(text, 0, own->start));
     for (size_t at = own->start; at < text.size;) {
@@ -136,7 +146,9 @@ static bool read_rows(const struct row_layout *layout, const struct rows_chunk *
         if (result == PLAIN_FAILED) return false;
         if (result == PLAIN_DONE) at = end;
         while (at < end)
-            if (!read_odd_row(layout, numbers, text, &at, own->ends_in_line || (own->starts_in_line && at == 0))) return false;
+            if (!read_odd_row(layout, numbers, text, &at,
+                              own->ends_in_line || (own->starts_in_line && at == 0)))
+                return false;
         if (result == PLAIN_ODD) numbers->scan.lines += count_lines(view_between(text, start, at));
     }
     return true;
@@ -144,7 +156,8 @@ static bool read_rows(const struct row_layout *layout, const struct rows_chunk *
 
 /* Rows of one length are reduced faster without their starts. */
 static struct batch batch_of_rows(const struct scan *scan) {
-    struct batch rows = {.heaps = scan->numbers, .width = scan->width, .count = scan->rows, .starts = scan->row_starts};
+    struct batch rows = {
+        .heaps = scan->numbers, .width = scan->width, .count = scan->rows, .starts = scan->row_starts};
     uint32_t length = rows.count ? rows.starts[1] : 0, differences = 0;
     for (size_t done = 0; done < rows.count && !differences; done += TILE_NUMBERS)
         for (size_t row = done; row < smaller(done + TILE_NUMBERS, rows.count); row++)
@@ -178,10 +191,13 @@ static bool stitch(struct reader *reader, struct chunk *chunk) {
         state->open_heaps = own->ends_in_line ? before + heaps.length : 0;
         if (!add_part(&chunk->parts, fragment_part(heaps, before, length, 0), &chunk->fault)) return false;
     }
-    return add_part(&chunk->parts, whole_part(batch_slice(&own->rows, pieces, own->rows.count - pieces), pieces), &chunk->fault);
+    return add_part(&chunk->parts,
+                    whole_part(batch_slice(&own->rows, pieces, own->rows.count - pieces), pieces),
+                    &chunk->fault);
 }
 
-static size_t locate(const struct reader *reader, const struct chunk *chunk, const struct part *part, size_t position) {
+static size_t locate(const struct reader *reader, const struct chunk *chunk, const struct part *part,
+                     size_t position) {
     const struct row_layout *layout = &((const struct rows_state *)reader->own)->layout;
     struct view text = text_of(chunk);
     struct chunk scratch = {0};

@@ -6,7 +6,8 @@ size_t skip_blanks(struct view text, size_t at) {
 }
 
 size_t skip_white_space(struct view text, size_t at) {
-    for (at = skip_blanks(text, at); at < text.size && is_line_break(text.bytes[at]);) at = skip_blanks(text, at + 1);
+    for (at = skip_blanks(text, at); at < text.size && is_line_break(text.bytes[at]);)
+        at = skip_blanks(text, at + 1);
     return at;
 }
 
@@ -21,7 +22,8 @@ struct view trim_blanks(struct view text) {
     return text;
 }
 
-/* The two searches go in steps, so that the kind of break that a file lacks is not sought through all of it. */
+/* The two searches go in steps, so that the kind of break that a file lacks is not sought through all of it.
+ */
 enum { SEARCH_STEP = 1024 };
 
 size_t line_start(struct view text, size_t at) {
@@ -54,6 +56,7 @@ size_t next_line(struct view text, size_t at) {
 uint64_t count_lines(struct view text) {
     uint64_t lines = 0;
     for (size_t at = 0; at < text.size; at++)
-        lines += text.bytes[at] == '\n' || (text.bytes[at] == '\r' && (at + 1 == text.size || text.bytes[at + 1] != '\n'));
+        lines += text.bytes[at] == '\n' ||
+                 (text.bytes[at] == '\r' && (at + 1 == text.size || text.bytes[at + 1] != '\n'));
     return lines;
 }

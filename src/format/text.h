@@ -8,7 +8,9 @@ static inline size_t blank_size(struct view text, size_t at) {
     if (at >= text.size) return 0;
     uint8_t byte = text.bytes[at];
     if (byte == ' ' || byte == '\t') return 1;
-    return byte == 0xe3 && text.size - at >= 3 && text.bytes[at + 1] == 0x80 && text.bytes[at + 2] == 0x80 ? 3 : 0;
+    return byte == 0xe3 && text.size - at >= 3 && text.bytes[at + 1] == 0x80 && text.bytes[at + 2] == 0x80
+               ? 3
+               : 0;
 }
 
 /* The same for the blank that ends just before `at`. */

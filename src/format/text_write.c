@@ -23,7 +23,8 @@ static uint8_t *write_position(uint8_t *text, struct span heaps, struct line_sty
     return text;
 }
 
-static bool write_fragment(const struct part *part, struct line_style style, struct sink *sink, struct error *error) {
+static bool write_fragment(const struct part *part, struct line_style style, struct sink *sink,
+                           struct error *error) {
     if (part->heaps_before == 0 && style.after_length &&
         !sink_decimals(sink, span_of(&part->whole_length, 1), style.after_length, error))
         return false;
@@ -53,10 +54,12 @@ static bool write_lines(const struct part *part, size_t count, struct line_style
 }
 
 /* How many of the first `count` positions come before an empty one, at which it fails. */
-static size_t count_until_empty(const struct writer *writer, const struct part *part, size_t count, struct error *error) {
+static size_t count_until_empty(const struct writer *writer, const struct part *part, size_t count,
+                                struct error *error) {
     for (size_t index = 0; index < count && !part->is_fragment; index++) {
         if (batch_position(&part->batch, index).length) continue;
-        fail_at(error, index, "is empty, which %s cannot hold; --pad 1 gives it one heap of 0", writer->format->name);
+        fail_at(error, index, "is empty, which %s cannot hold; --pad 1 gives it one heap of 0",
+                writer->format->name);
         return index;
     }
     return count;
@@ -71,39 +74,49 @@ static size_t count_until_zeros(const struct writer *writer, const struct part *
     return part->batch.count;
 }
 
-static bool write_cases(const struct writer *writer, const struct part *part, struct sink *sink, struct error *error) {
+static bool write_cases(const struct writer *writer, const struct part *part, struct sink *sink,
+                        struct error *error) {
     size_t count = part->batch.count;
     if (writer->format->ending == ENDS_WITH_ZERO)
-        count = writer->width ? count_until_zeros(writer, part, error) : count_until_empty(writer, part, count, error);
+        count = writer->width ? count_until_zeros(writer, part, error)
+                              : count_until_empty(writer, part, count, error);
     uint8_t after_length = writer->is_one_line ? ' ' : '\n';
     return write_lines(part, count, (struct line_style){' ', writer->width ? 0 : after_length}, sink, error);
 }
 
-static bool open_cases(const struct writer *writer, const struct totals *totals, struct buffer *buffer, struct error *error) {
-    return writer->format->ending != ENDS_BY_COUNT || buffer_print(buffer, error, "%" PRIu64 "\n", totals->positions);
+static bool open_cases(const struct writer *writer, const struct totals *totals, struct buffer *buffer,
+                       struct error *error) {
+    return writer->format->ending != ENDS_BY_COUNT ||
+           buffer_print(buffer, error, "%" PRIu64 "\n", totals->positions);
 }
 
-static bool close_cases(const struct writer *writer, const struct totals *totals, struct buffer *buffer, struct error *error) {
+static bool close_cases(const struct writer *writer, const struct totals *totals, struct buffer *buffer,
+                        struct error *error) {
     (void)totals;
-    for (uint64_t left = writer->format->ending == ENDS_WITH_ZERO ? larger(writer->width, 1) : 0; left > 0; left--)
+    for (uint64_t left = writer->format->ending == ENDS_WITH_ZERO ? larger(writer->width, 1) : 0; left > 0;
+         left--)
         if (!buffer_append(buffer, left > 1 ? "0 " : "0\n", 2, error)) return false;
     return true;
 }
 
-static bool write_rows(const struct writer *writer, const struct part *part, struct sink *sink, struct error *error) {
+static bool write_rows(const struct writer *writer, const struct part *part, struct sink *sink,
+                       struct error *error) {
     bool is_table = writer->format->writer == &table_writer;
     size_t count = is_table ? count_table_rows(writer, part, error) : part->batch.count;
     count = count_until_empty(writer, part, count, error);
     return write_lines(part, count, (struct line_style){writer->format->separator, 0}, sink, error);
 }
 
-static bool open_table(const struct writer *writer, const struct totals *totals, struct buffer *buffer, struct error *error) {
+static bool open_table(const struct writer *writer, const struct totals *totals, struct buffer *buffer,
+                       struct error *error) {
     uint64_t columns = writer->omits_header ? 0 : table_columns(writer, totals->first_length);
     if (columns > MOST_NAMED_COLUMNS)
-        return fail(error, ERROR_USAGE, "a header of %" PRIu64 " columns is past the limit of %d; use --no-header",
-                    columns, MOST_NAMED_COLUMNS);
+        return fail(error, ERROR_USAGE,
+                    "a header of %" PRIu64 " columns is past the limit of %d; use --no-header", columns,
+                    MOST_NAMED_COLUMNS);
     for (uint64_t column = 1; column <= columns; column++)
-        if (!buffer_print(buffer, error, "h%" PRIu64 "%c", column, column < columns ? writer->format->separator : '\n'))
+        if (!buffer_print(buffer, error, "h%" PRIu64 "%c", column,
+                          column < columns ? writer->format->separator : '\n'))
             return false;
     return true;
 }

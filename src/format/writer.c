@@ -5,8 +5,8 @@
 
 enum { PADDED_BYTES = 256 << 10, ZEROS = 16 << 10 };
 
-static bool write_as_is(const struct writer *writer, const struct part *part, struct sink *sink, struct totals *totals,
-                        struct error *error) {
+static bool write_as_is(const struct writer *writer, const struct part *part, struct sink *sink,
+                        struct totals *totals, struct error *error) {
     totals->heaps += part_heaps(part);
     return writer->format->writer->write(writer, part, sink, error);
 }
@@ -42,8 +42,8 @@ static struct batch pad_some(const struct batch *batch, uint64_t pad, uint8_t *h
     return (struct batch){.heaps = heaps, .width = batch->width, .count = count, .starts = starts};
 }
 
-static bool write_padded_batch(const struct writer *writer, const struct part *part, uint8_t *scratch, struct sink *sink,
-                               struct totals *totals, struct error *error) {
+static bool write_padded_batch(const struct writer *writer, const struct part *part, uint8_t *scratch,
+                               struct sink *sink, struct totals *totals, struct error *error) {
     for (size_t done = 0; done < part->batch.count;) {
         struct batch rest = batch_slice(&part->batch, done, part->batch.count - done);
         struct part padded = *part;
@@ -64,8 +64,8 @@ static bool write_padded_batch(const struct writer *writer, const struct part *p
     return true;
 }
 
-bool writer_write(const struct writer *writer, const struct part *part, struct sink *sink, struct totals *totals,
-                  struct error *error) {
+bool writer_write(const struct writer *writer, const struct part *part, struct sink *sink,
+                  struct totals *totals, struct error *error) {
     if (!writer->pad) return write_as_is(writer, part, sink, totals, error);
     if (part->is_fragment) return write_padded_fragment(writer, *part, sink, totals, error);
     struct buffer scratch = {0};
@@ -85,8 +85,10 @@ size_t count_table_rows(const struct writer *writer, const struct part *part, st
     for (size_t index = 0; index < (part->batch.starts ? part->batch.count : 1); index++) {
         uint64_t length = part->is_fragment ? part->whole_length : batch_position(&part->batch, index).length;
         if (length == columns) continue;
-        fail_at(error, index, "has %" PRIu64 " heap%s, but %s holds a table of one width, here %" PRIu64
-                "; --pad N fills every position up to N heaps with zeros", length, plural(length), writer->format->name, columns);
+        fail_at(error, index,
+                "has %" PRIu64 " heap%s, but %s holds a table of one width, here %" PRIu64
+                "; --pad N fills every position up to N heaps with zeros",
+                length, plural(length), writer->format->name, columns);
         return index;
     }
     return part->batch.count;

@@ -19,15 +19,18 @@ struct writer {
 
 struct writer_type {
     /* These may be null. Only an opening that counts may use `positions`; only a closing may use `heaps`. */
-    bool (*opening)(const struct writer *writer, const struct totals *totals, struct buffer *buffer, struct error *error);
-    bool (*closing)(const struct writer *writer, const struct totals *totals, struct buffer *buffer, struct error *error);
-    bool (*write)(const struct writer *writer, const struct part *part, struct sink *sink, struct error *error);
+    bool (*opening)(const struct writer *writer, const struct totals *totals, struct buffer *buffer,
+                    struct error *error);
+    bool (*closing)(const struct writer *writer, const struct totals *totals, struct buffer *buffer,
+                    struct error *error);
+    bool (*write)(const struct writer *writer, const struct part *part, struct sink *sink,
+                  struct error *error);
 };
 
-/* Pads the positions and writes them. A fragment must know its whole length. A fault is at a position of the part,
- * and its message goes on from the words "position N". Adds the heaps written to the totals. */
-bool writer_write(const struct writer *writer, const struct part *part, struct sink *sink, struct totals *totals,
-                  struct error *error);
+/* Pads the positions and writes them. A fragment must know its whole length. A fault is at a position of the
+ * part, and its message goes on from the words "position N". Adds the heaps written to the totals. */
+bool writer_write(const struct writer *writer, const struct part *part, struct sink *sink,
+                  struct totals *totals, struct error *error);
 
 bool writer_opens_with_count(const struct writer *writer);
 
@@ -36,5 +39,6 @@ static inline uint64_t table_columns(const struct writer *writer, uint64_t first
     return larger(writer->pad, first_length);
 }
 
-/* How many of the part's positions, from the first, have the table's width. If not all do, it fails at the next. */
+/* How many of the part's positions, from the first, have the table's width. If not all do, it fails at the
+ * next. */
 size_t count_table_rows(const struct writer *writer, const struct part *part, struct error *error);

@@ -16,26 +16,31 @@ static struct span values(const struct game *game, struct span heaps, uint64_t *
         game->setup.kernel->wrap(heaps, 0, (uint32_t)game->parameter + 1, (uint32_t *)scratch);
         return (struct span){(const uint8_t *)scratch, heaps.length, sizeof(uint32_t)};
     }
-    for (size_t index = 0; index < heaps.length; index++) scratch[index] = load_number(heaps.heaps, 8, index) % (game->parameter + 1);
+    for (size_t index = 0; index < heaps.length; index++)
+        scratch[index] = load_number(heaps.heaps, 8, index) % (game->parameter + 1);
     return span_of(scratch, heaps.length);
 }
 
 static bool prove_period(const struct game *game, struct period *period, struct error *error) {
     *period = (struct period){0, game->parameter + 1};
-    return period->length || fail(error, ERROR_INPUT, "no period is proved: it would be 2^64, past the largest heap");
+    return period->length ||
+           fail(error, ERROR_INPUT, "no period is proved: it would be 2^64, past the largest heap");
 }
 
 static bool next_move(const struct game *game, uint64_t target, bool is_first, struct move *move) {
     uint64_t now = value(game, move->before), base = move->before - now;
     if (!is_first || target > game->parameter || (target > now && base == 0)) return false;
-    return take_stones(move, move->heap, move->before, base + target - (target > now ? game->parameter + 1 : 0));
+    return take_stones(move, move->heap, move->before,
+                       base + target - (target > now ? game->parameter + 1 : 0));
 }
 
 /* Draws among as many periods as the range touches and may miss it, so that no remainder is favoured. */
-static bool complete_loss(const struct game *game, uint64_t *heaps, size_t length, size_t index, struct range sizes, uint64_t random) {
+static bool complete_loss(const struct game *game, uint64_t *heaps, size_t length, size_t index,
+                          struct range sizes, uint64_t random) {
     uint64_t target = 0;
     for (size_t other = 0; other < length; other++) target ^= other == index ? 0 : value(game, heaps[other]);
-    uint128 period = (uint128)game->parameter + 1, first = sizes.low / period, periods = sizes.high / period - first + 1;
+    uint128 period = (uint128)game->parameter + 1, first = sizes.low / period,
+            periods = sizes.high / period - first + 1;
     uint128 heap = (first + (random * periods >> 64)) * period + target;
     heaps[index] = (uint64_t)heap;
     return target <= game->parameter && heap >= sizes.low && heap <= sizes.high;
@@ -43,7 +48,8 @@ static bool complete_loss(const struct game *game, uint64_t *heaps, size_t lengt
 
 static bool build_loss(const struct game *game, uint64_t *heaps, size_t length, struct range sizes) {
     uint64_t base = sizes.high - value(game, sizes.high);
-    if (!build_zero_xor(heaps, length, 1, (struct range){larger(sizes.low, base) - base, sizes.high - base})) return false;
+    if (!build_zero_xor(heaps, length, 1, (struct range){larger(sizes.low, base) - base, sizes.high - base}))
+        return false;
     for (size_t index = 0; index < length; index++) heaps[index] += base;
     return true;
 }
@@ -53,7 +59,9 @@ const struct game_type bash_game = {
     .syntax = "bash:M",
     .description = "take 1 to M stones from one heap",
     .theorem = SPRAGUE_GRUNDY "\nHere a heap's value is its remainder when divided by M + 1.",
-    .heap_rule = &(const struct heap_rule){.value = value, .values = values, .prove_period = prove_period, .next_move = next_move},
+    .heap_rule =
+        &(const struct heap_rule){
+            .value = value, .values = values, .prove_period = prove_period, .next_move = next_move},
     .open = open_game,
     HEAP_SUM_STEPS,
     .complete_loss = complete_loss,

@@ -1,7 +1,8 @@
 #include "game/rules.h"
 
 static const struct game_type *const types[] = {
-    &nim_game, &misere_game, &staircase_game, &bash_game, &subtract_game, &wythoff_game, &octal_game, &grundy_game, &graph_game,
+    &nim_game,     &misere_game, &staircase_game, &bash_game,  &subtract_game,
+    &wythoff_game, &octal_game,  &grundy_game,    &graph_game,
 };
 
 const struct game_type *game_type_at(size_t index) {
@@ -13,11 +14,14 @@ bool game_open(struct game *game, const char *text, const struct game_setup *set
     size_t size = strcspn(text, ":");
     const char *argument = text[size] ? text + size + 1 : NULL;
     for (size_t index = 0; index < COUNT_OF(types); index++)
-        if (strlen(types[index]->name) == size && memcmp(types[index]->name, text, size) == 0) game->type = types[index];
+        if (strlen(types[index]->name) == size && memcmp(types[index]->name, text, size) == 0)
+            game->type = types[index];
     struct excerpt shown = excerpt_of(text, strlen(text));
-    if (!game->type) return fail(error, ERROR_USAGE, "there is no game '%s'; `nimsum list games` shows them", shown.text);
+    if (!game->type)
+        return fail(error, ERROR_USAGE, "there is no game '%s'; `nimsum list games` shows them", shown.text);
     if (argument && !strchr(game->type->syntax, ':'))
-        return fail(error, ERROR_USAGE, "game '%s': %s takes nothing after a colon", shown.text, game->type->name);
+        return fail(error, ERROR_USAGE, "game '%s': %s takes nothing after a colon", shown.text,
+                    game->type->name);
     if (!game->type->open || game->type->open(game, argument, error)) return true;
     return error->kind == ERROR_USAGE && error_prefix(error, "game '%s': ", shown.text);
 }
@@ -52,7 +56,8 @@ void set_outcome(struct outcomes *outcomes, uint64_t sum, bool is_win) {
     outcomes->win_count = outcomes->wins[0] = is_win;
 }
 
-bool finish_by_sum(const struct game *game, struct fold fold, struct outcomes *outcomes, struct error *error) {
+bool finish_by_sum(const struct game *game, struct fold fold, struct outcomes *outcomes,
+                   struct error *error) {
     (void)game, (void)error;
     set_outcome(outcomes, fold.sum, fold.sum != 0);
     return true;

@@ -11,7 +11,8 @@ struct game_setup {
     const struct kernel *kernel;
     uint64_t table_limit;
     /* Appends the edges of a graph file, as pairs of uint64_t. */
-    bool (*load_edges)(const struct kernel *kernel, const char *path, struct buffer *edges, struct error *error);
+    bool (*load_edges)(const struct kernel *kernel, const char *path, struct buffer *edges,
+                       struct error *error);
 };
 
 struct game {
@@ -31,17 +32,19 @@ struct heap_rule {
     bool (*prepare)(const struct game *game, const struct batch *batch, struct error *error);
     uint64_t (*value)(const struct game *game, uint64_t heap);
 
-    /* May be null. The values of up to VALUE_TILE numbers, in `scratch` or not. A number that was not prepared
-     * gets any value. */
+    /* May be null. The values of up to VALUE_TILE numbers, in `scratch` or not. A number that was not
+     * prepared gets any value. */
     struct span (*values)(const struct game *game, struct span heaps, uint64_t *scratch);
 
     /* Null if no period can be proved. */
     bool (*prove_period)(const struct game *game, struct period *period, struct error *error);
 
     /* For the shared search for winning moves: the next move in the heap `move->before` that leaves the value
-     * `target`, where `is_first` says that there is no move to go on from; and how many such moves there are. */
+     * `target`, where `is_first` says that there is no move to go on from; and how many such moves there are.
+     */
     bool (*next_move)(const struct game *game, uint64_t target, bool is_first, struct move *move);
-    uint128 (*count_moves)(const struct game *game, uint64_t heap, uint64_t target); /* null to step through them */
+    uint128 (*count_moves)(const struct game *game, uint64_t heap,
+                           uint64_t target); /* null to step through them */
 
     /* Appends heaps in the range, as uint64_t, among which is every value that the range has. Null where the
      * game builds its losses by a formula. */
@@ -62,18 +65,23 @@ struct game_type {
     bool (*open)(struct game *game, const char *argument, struct error *error);
     void (*close)(struct game *game);
 
-    /* Takes up to MOST_OUTCOMES positions. A fault is at one of them, and its message goes on from "position N". */
-    bool (*evaluate)(const struct game *game, const struct batch *batch, struct outcomes *outcomes, struct error *error);
-    bool (*fold)(const struct game *game, struct span heaps, uint64_t heaps_before, struct fold *fold, struct error *error);
+    /* Takes up to MOST_OUTCOMES positions. A fault is at one of them, and its message goes on from "position
+     * N". */
+    bool (*evaluate)(const struct game *game, const struct batch *batch, struct outcomes *outcomes,
+                     struct error *error);
+    bool (*fold)(const struct game *game, struct span heaps, uint64_t heaps_before, struct fold *fold,
+                 struct error *error);
     bool (*finish)(const struct game *game, struct fold fold, struct outcomes *outcomes, struct error *error);
 
     /* As struct move_finder describes them. */
     bool (*next_move)(const struct game *game, struct span position, uint64_t sum, struct move *move);
     uint128 (*count_moves)(const struct game *game, struct span position, uint64_t sum);
 
-    /* For the generator; either may be null. The first sets one heap, inside the range, so that the position is
-     * lost; every such size is as likely as any other, over all positions. The second builds some loss, if any. */
-    bool (*complete_loss)(const struct game *game, uint64_t *heaps, size_t length, size_t index, struct range sizes, uint64_t random);
+    /* For the generator; either may be null. The first sets one heap, inside the range, so that the position
+     * is lost; every such size is as likely as any other, over all positions. The second builds some loss, if
+     * any. */
+    bool (*complete_loss)(const struct game *game, uint64_t *heaps, size_t length, size_t index,
+                          struct range sizes, uint64_t random);
     bool (*build_loss)(const struct game *game, uint64_t *heaps, size_t length, struct range sizes);
     bool (*ignores_heap)(const struct game *game, size_t index); /* null if every heap bears on the verdict */
 };

@@ -1,4 +1,5 @@
-/* Tokens on a directed acyclic graph. Only vertices with an edge out are kept; all others have the value 0. */
+/* Tokens on a directed acyclic graph. Only vertices with an edge out are kept; all others have the value 0.
+ */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -19,7 +20,7 @@ struct vertex {
 
 struct graph {
     struct buffer edges, vertices; /* both sorted */
-    struct buffer direct;          /* where the names are dense: for each name, its vertex's place plus 1, or 0 */
+    struct buffer direct; /* where the names are dense: for each name, its vertex's place plus 1, or 0 */
 };
 
 static int compare_edges(const void *first, const void *second) {
@@ -31,7 +32,8 @@ static int compare_edges(const void *first, const void *second) {
 static struct vertex *find_vertex(const struct graph *graph, uint64_t name) {
     struct vertex *vertices = ITEMS(struct vertex, graph->vertices);
     if (graph->direct.size) {
-        uint32_t place = name < ITEM_COUNT(uint32_t, graph->direct) ? ITEMS(uint32_t, graph->direct)[name] : 0;
+        uint32_t place =
+            name < ITEM_COUNT(uint32_t, graph->direct) ? ITEMS(uint32_t, graph->direct)[name] : 0;
         return place ? &vertices[place - 1] : NULL;
     }
     for (size_t low = 0, high = ITEM_COUNT(struct vertex, graph->vertices); low < high;) {
@@ -59,7 +61,9 @@ static bool list_vertices(struct graph *graph, struct error *error) {
     for (size_t index = 0; index < count; index++) {
         if (kept && compare_edges(&edges[kept - 1], &edges[index]) == 0) continue;
         struct vertex vertex = {.name = edges[index].from, .first_edge = kept, .next_edge = kept};
-        if ((!kept || edges[kept - 1].from != vertex.name) && !buffer_append(&graph->vertices, &vertex, sizeof vertex, error)) return false;
+        if ((!kept || edges[kept - 1].from != vertex.name) &&
+            !buffer_append(&graph->vertices, &vertex, sizeof vertex, error))
+            return false;
         edges[kept++] = edges[index];
         ITEMS(struct vertex, graph->vertices)[ITEM_COUNT(struct vertex, graph->vertices) - 1].end_edge = kept;
     }
@@ -72,12 +76,14 @@ static bool list_vertices(struct graph *graph, struct error *error) {
     return true;
 }
 
-static bool fail_cycle(struct vertex *const *path, size_t depth, const struct vertex *again, struct error *error) {
+static bool fail_cycle(struct vertex *const *path, size_t depth, const struct vertex *again,
+                       struct error *error) {
     enum { MOST_SHOWN = 20 };
     size_t first = 0;
     while (path[first] != again) first++;
     fail(error, ERROR_INPUT, "the graph has a cycle, so a game on it need not end: ");
-    for (size_t index = first; index < smaller(depth, first + MOST_SHOWN); index++) error_append(error, "%" PRIu64 " -> ", path[index]->name);
+    for (size_t index = first; index < smaller(depth, first + MOST_SHOWN); index++)
+        error_append(error, "%" PRIu64 " -> ", path[index]->name);
     if (depth - first > MOST_SHOWN) error_append(error, "(%zu more) -> ", depth - first - MOST_SHOWN);
     return error_append(error, "%" PRIu64, again->name);
 }
@@ -86,13 +92,15 @@ static void set_value(const struct game *game, struct vertex *vertex, uint8_t *r
     const struct edge *edges = ITEMS(const struct edge, ((const struct graph *)game->own)->edges);
     size_t count = vertex->end_edge - vertex->first_edge;
     memset(reached, 0, count + 1);
-    for (size_t edge = vertex->first_edge; edge < vertex->end_edge; edge++) reached[smaller(value(game, edges[edge].to), count)] = 1;
+    for (size_t edge = vertex->first_edge; edge < vertex->end_edge; edge++)
+        reached[smaller(value(game, edges[edge].to), count)] = 1;
     while (vertex->value < count && reached[vertex->value]) vertex->value++;
     vertex->visit = VALUED;
 }
 
 /* Depth first, with a stack of its own, since a path may be millions of edges long. */
-static bool value_from(const struct game *game, struct vertex *root, struct vertex **path, uint8_t *reached, struct error *error) {
+static bool value_from(const struct game *game, struct vertex *root, struct vertex **path, uint8_t *reached,
+                       struct error *error) {
     const struct graph *graph = game->own;
     size_t depth = 0;
     for (path[depth++] = root; depth > 0;) {
@@ -111,13 +119,17 @@ static bool value_from(const struct game *game, struct vertex *root, struct vert
 }
 
 static bool open_game(struct game *game, const char *argument, struct error *error) {
-    if (!argument || !*argument) return fail(error, ERROR_USAGE, "write graph:FILE, where FILE lists one edge a line");
+    if (!argument || !*argument)
+        return fail(error, ERROR_USAGE, "write graph:FILE, where FILE lists one edge a line");
     struct graph *graph = game->own = calloc(1, sizeof *graph);
     if (!graph) return fail_memory(error);
-    if (!game->setup.load_edges(game->setup.kernel, argument, &graph->edges, error) || !list_vertices(graph, error)) return false;
+    if (!game->setup.load_edges(game->setup.kernel, argument, &graph->edges, error) ||
+        !list_vertices(graph, error))
+        return false;
 
     size_t count = ITEM_COUNT(struct vertex, graph->vertices);
-    struct vertex *vertices = ITEMS(struct vertex, graph->vertices), **path = calloc(count + 1, sizeof(struct vertex *));
+    struct vertex *vertices = ITEMS(struct vertex, graph->vertices),
+                  **path = calloc(count + 1, sizeof(struct vertex *));
     uint8_t *reached = malloc(ITEM_COUNT(struct edge, graph->edges) + 1);
     bool is_good = path && reached;
     if (!is_good) fail_memory(error);
@@ -154,7 +166,8 @@ static bool sample(const struct game *game, struct range sizes, struct buffer *h
     const struct graph *graph = game->own;
     if (!buffer_append(heaps, &sizes.low, sizeof sizes.low, error)) return false;
     for (size_t index = 0; index < ITEM_COUNT(struct vertex, graph->vertices); index++) {
-        uint64_t name = ITEMS(struct vertex, graph->vertices)[index].name, pair[] = {name, name + (name < sizes.high)};
+        uint64_t name = ITEMS(struct vertex, graph->vertices)[index].name,
+                 pair[] = {name, name + (name < sizes.high)};
         if (range_holds(sizes, name) && !buffer_append(heaps, pair, sizeof pair, error)) return false;
     }
     return true;

@@ -1,17 +1,20 @@
-/* Sums of independent heaps: a tile of heaps becomes a tile of Grundy values, which Nim's kernels then reduce. */
+/* Sums of independent heaps: a tile of heaps becomes a tile of Grundy values, which Nim's kernels then
+ * reduce. */
 #include "game/rules.h"
 
 static struct span values_of(const struct game *game, struct span heaps, uint64_t *scratch) {
     const struct heap_rule *rule = game->type->heap_rule;
     if (rule->values) return rule->values(game, heaps, scratch);
-    for (size_t index = 0; index < heaps.length; index++) scratch[index] = rule->value(game, span_heap(heaps, index));
+    for (size_t index = 0; index < heaps.length; index++)
+        scratch[index] = rule->value(game, span_heap(heaps, index));
     return span_of(scratch, heaps.length);
 }
 
 static uint64_t sum_of_long(const struct game *game, struct span heaps, uint64_t *scratch) {
     uint64_t sum = 0;
     for (size_t done = 0; done < heaps.length; done += VALUE_TILE) {
-        struct span values = values_of(game, span_slice(heaps, done, smaller(VALUE_TILE, heaps.length - done)), scratch);
+        struct span values =
+            values_of(game, span_slice(heaps, done, smaller(VALUE_TILE, heaps.length - done)), scratch);
         struct xor_pair pair = game->setup.kernel->xor_span(values);
         sum ^= pair.even ^ pair.odd;
     }
@@ -21,7 +24,8 @@ static uint64_t sum_of_long(const struct game *game, struct span heaps, uint64_t
 static void sum_tile(const struct game *game, struct batch tile, uint64_t *scratch, uint64_t *sums) {
     struct span values = values_of(game, batch_extent(&tile), scratch);
     uint32_t starts[MOST_OUTCOMES + 1];
-    for (size_t index = 0; tile.starts && index <= tile.count; index++) starts[index] = tile.starts[index] - tile.starts[0];
+    for (size_t index = 0; tile.starts && index <= tile.count; index++)
+        starts[index] = tile.starts[index] - tile.starts[0];
     tile.starts = tile.starts ? starts : NULL;
     tile.heaps = values.heaps;
     tile.width = values.width;
@@ -32,7 +36,8 @@ static bool prepare(const struct game *game, const struct batch *batch, struct e
     return !game->type->heap_rule->prepare || game->type->heap_rule->prepare(game, batch, error);
 }
 
-bool heap_sum_evaluate(const struct game *game, const struct batch *batch, struct outcomes *outcomes, struct error *error) {
+bool heap_sum_evaluate(const struct game *game, const struct batch *batch, struct outcomes *outcomes,
+                       struct error *error) {
     if (!prepare(game, batch, error)) return false;
     uint64_t scratch[VALUE_TILE];
     for (size_t done = 0; done < batch->count;) {
@@ -47,7 +52,8 @@ bool heap_sum_evaluate(const struct game *game, const struct batch *batch, struc
     return true;
 }
 
-bool heap_sum_fold(const struct game *game, struct span heaps, uint64_t heaps_before, struct fold *fold, struct error *error) {
+bool heap_sum_fold(const struct game *game, struct span heaps, uint64_t heaps_before, struct fold *fold,
+                   struct error *error) {
     (void)heaps_before;
     struct batch batch = batch_of_one(heaps);
     if (!prepare(game, &batch, error)) return false;

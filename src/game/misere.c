@@ -6,7 +6,8 @@ static bool is_win(uint64_t sum, uint64_t seen) {
 }
 
 /* The sum or the first heap nearly always shows a heap above 1, which spares a second pass over the heaps. */
-SPECIALISED void turn_small_positions(const struct game *game, const struct batch *batch, unsigned width, struct outcomes *outcomes) {
+SPECIALISED void turn_small_positions(const struct game *game, const struct batch *batch, unsigned width,
+                                      struct outcomes *outcomes) {
     struct batch local = *batch;
     for (size_t index = 0; index < local.count; index++) {
         struct span position = batch_position(&local, index);
@@ -18,35 +19,42 @@ SPECIALISED void turn_small_positions(const struct game *game, const struct batc
     }
 }
 
-static bool evaluate(const struct game *game, const struct batch *batch, struct outcomes *outcomes, struct error *error) {
+static bool evaluate(const struct game *game, const struct batch *batch, struct outcomes *outcomes,
+                     struct error *error) {
     nim_game.evaluate(game, batch, outcomes, error);
     FOR_WIDTH(batch->width, turn_small_positions(game, batch, WIDTH, outcomes));
     return true;
 }
 
-static bool fold(const struct game *game, struct span heaps, uint64_t heaps_before, struct fold *result, struct error *error) {
+static bool fold(const struct game *game, struct span heaps, uint64_t heaps_before, struct fold *result,
+                 struct error *error) {
     nim_game.fold(game, heaps, heaps_before, result, error);
     result->seen = result->sum > 1 ? result->sum : game->setup.kernel->or_span(heaps);
     return true;
 }
 
-static bool finish(const struct game *game, struct fold total, struct outcomes *outcomes, struct error *error) {
+static bool finish(const struct game *game, struct fold total, struct outcomes *outcomes,
+                   struct error *error) {
     (void)game, (void)error;
     set_outcome(outcomes, total.sum, is_win(total.sum, total.seen));
     return true;
 }
 
-/* With fewer than two heaps above 1, the move must leave an odd number of ones: Nim's move, with the last bit turned. */
+/* With fewer than two heaps above 1, the move must leave an odd number of ones: Nim's move, with the last bit
+ * turned. */
 static bool next_move(const struct game *game, struct span position, uint64_t sum, struct move *move) {
     if (move->heap == 0)
-        for (size_t index = 0; index < position.length && move->note < 2; index++) move->note += span_heap(position, index) > 1;
+        for (size_t index = 0; index < position.length && move->note < 2; index++)
+            move->note += span_heap(position, index) > 1;
     return nim_next_move(game, position, move->note < 2 ? sum ^ 1 : sum, move);
 }
 
-static bool complete_loss(const struct game *game, uint64_t *heaps, size_t length, size_t index, struct range sizes, uint64_t random) {
+static bool complete_loss(const struct game *game, uint64_t *heaps, size_t length, size_t index,
+                          struct range sizes, uint64_t random) {
     (void)random;
     heaps[index] = 0;
-    heaps[index] = xor_of_others(heaps, length, index) ^ (game->setup.kernel->or_span(span_of(heaps, length)) <= 1);
+    heaps[index] =
+        xor_of_others(heaps, length, index) ^ (game->setup.kernel->or_span(span_of(heaps, length)) <= 1);
     return range_holds(sizes, heaps[index]);
 }
 
@@ -57,15 +65,17 @@ static bool build_loss(const struct game *game, uint64_t *heaps, size_t length, 
         for (size_t index = 0; index < length; index++) heaps[index] = index > 0 || length % 2;
         return true;
     }
-    return sizes.high > 1 && build_zero_xor(heaps, length, 1, (struct range){larger(sizes.low, 2), sizes.high});
+    return sizes.high > 1 &&
+           build_zero_xor(heaps, length, 1, (struct range){larger(sizes.low, 2), sizes.high});
 }
 
 const struct game_type misere_game = {
     .name = "misere",
     .syntax = "misere",
     .description = "as nim, but whoever takes the last stone loses",
-    .theorem = "While some heap is above 1, the player to move wins when the XOR of the heaps is not 0, as in Nim.\n"
-               "With no heap above 1, the player to move wins when the number of ones is even.",
+    .theorem =
+        "While some heap is above 1, the player to move wins when the XOR of the heaps is not 0, as in Nim.\n"
+        "With no heap above 1, the player to move wins when the number of ones is even.",
     .evaluate = evaluate,
     .fold = fold,
     .finish = finish,

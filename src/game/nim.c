@@ -1,14 +1,16 @@
 /* Nim. Bouton's theorem: a position is lost exactly when the XOR of its heaps is 0. */
 #include "game/rules.h"
 
-static bool evaluate(const struct game *game, const struct batch *batch, struct outcomes *outcomes, struct error *error) {
+static bool evaluate(const struct game *game, const struct batch *batch, struct outcomes *outcomes,
+                     struct error *error) {
     (void)error;
     game->setup.kernel->xor_batch(batch, EVERY_PLACE, outcomes->sums);
     mark_nonzero_sums(game, batch->count, outcomes);
     return true;
 }
 
-static bool fold(const struct game *game, struct span heaps, uint64_t heaps_before, struct fold *result, struct error *error) {
+static bool fold(const struct game *game, struct span heaps, uint64_t heaps_before, struct fold *result,
+                 struct error *error) {
     (void)heaps_before, (void)error;
     struct xor_pair pair = game->setup.kernel->xor_span(heaps);
     *result = (struct fold){pair.even ^ pair.odd, 0, heaps.length};
@@ -31,7 +33,8 @@ bool nim_next_move(const struct game *game, struct span position, uint64_t sum, 
 
 SPECIALISED uint64_t count_with_bit(struct span position, unsigned width, unsigned bit) {
     uint64_t count = 0;
-    for (size_t index = 0; index < position.length; index++) count += load_number(position.heaps, width, index) >> bit & 1;
+    for (size_t index = 0; index < position.length; index++)
+        count += load_number(position.heaps, width, index) >> bit & 1;
     return count;
 }
 
@@ -46,14 +49,15 @@ uint64_t xor_of_others(const uint64_t *heaps, size_t length, size_t index) {
     return sum;
 }
 
-static bool complete_loss(const struct game *game, uint64_t *heaps, size_t length, size_t index, struct range sizes, uint64_t random) {
+static bool complete_loss(const struct game *game, uint64_t *heaps, size_t length, size_t index,
+                          struct range sizes, uint64_t random) {
     (void)game, (void)random;
     heaps[index] = xor_of_others(heaps, length, index);
     return range_holds(sizes, heaps[index]);
 }
 
-/* Pairs cancel. An odd count needs a 0, or three heaps that cancel; if no three do, the two highest bits of the
- * range each stand alone, and no odd count can. */
+/* Pairs cancel. An odd count needs a 0, or three heaps that cancel; if no three do, the two highest bits of
+ * the range each stand alone, and no odd count can. */
 bool build_zero_xor(uint64_t *heaps, size_t count, size_t stride, struct range sizes) {
     for (size_t index = 0; index < count; index++) heaps[index * stride] = sizes.low;
     if (count % 2 == 0 || sizes.low == 0) return true;
@@ -78,9 +82,12 @@ const struct game_type nim_game = {
     .name = "nim",
     .syntax = "nim",
     .description = "take any number of stones from one heap",
-    .theorem = "Write the heaps in binary, one under another. A move changes one heap, so from a position where every\n"
-               "column has an even number of ones it must leave an odd column; and from one with an odd column, some\n"
-               "move makes them all even. The game ends with all columns even, so whoever is handed even columns loses.",
+    .theorem = "Write the heaps in binary, one under another. A move changes one heap, so from a position "
+               "where every\n"
+               "column has an even number of ones it must leave an odd column; and from one with an odd "
+               "column, some\n"
+               "move makes them all even. The game ends with all columns even, so whoever is handed even "
+               "columns loses.",
     .heap_rule = &(const struct heap_rule){.value = value},
     .evaluate = evaluate,
     .fold = fold,

@@ -8,7 +8,9 @@ static bool open_game(struct game *game, const char *argument, struct error *err
     if (*code == '0' || *code == '4') own->digits[0] = (uint8_t)(*code++ - '0');
     size_t length = *code == '.' ? strlen(++code) : SIZE_MAX;
     if (length > MOST_OCTAL_DIGITS || strspn(code, "01234567") != length || (length == 0 && !own->digits[0]))
-        return fail(error, ERROR_USAGE, "write octal:CODE, where CODE is 0 or 4, a point and up to %d digits from 0 to 7, as in octal:0.77",
+        return fail(error, ERROR_USAGE,
+                    "write octal:CODE, where CODE is 0 or 4, a point and up to %d digits from 0 to 7, as in "
+                    "octal:0.77",
                     MOST_OCTAL_DIGITS);
     for (size_t take = 0; take <= length; take++) {
         if (take) own->digits[take] = (uint8_t)(code[take - 1] - '0');

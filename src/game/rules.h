@@ -3,8 +3,8 @@
 
 #include "game/game.h"
 
-extern const struct game_type nim_game, misere_game, staircase_game, bash_game, subtract_game, wythoff_game, octal_game,
-    grundy_game, graph_game;
+extern const struct game_type nim_game, misere_game, staircase_game, bash_game, subtract_game, wythoff_game,
+    octal_game, grundy_game, graph_game;
 
 /* A position is won when its sum is not zero. */
 void mark_nonzero_sums(const struct game *game, size_t count, struct outcomes *outcomes);
@@ -26,15 +26,18 @@ uint64_t xor_of_others(const uint64_t *heaps, size_t length, size_t index);
 bool build_zero_xor(uint64_t *heaps, size_t count, size_t stride, struct range sizes);
 
 /* Sprague-Grundy: the steps of any game that has a heap rule. */
-bool heap_sum_evaluate(const struct game *game, const struct batch *batch, struct outcomes *outcomes, struct error *error);
-bool heap_sum_fold(const struct game *game, struct span heaps, uint64_t heaps_before, struct fold *fold, struct error *error);
+bool heap_sum_evaluate(const struct game *game, const struct batch *batch, struct outcomes *outcomes,
+                       struct error *error);
+bool heap_sum_fold(const struct game *game, struct span heaps, uint64_t heaps_before, struct fold *fold,
+                   struct error *error);
 bool heap_sum_next_move(const struct game *game, struct span position, uint64_t sum, struct move *move);
 uint128 heap_sum_count_moves(const struct game *game, struct span position, uint64_t sum);
 
-#define HEAP_SUM_STEPS                                                                                     \
-    .evaluate = heap_sum_evaluate, .fold = heap_sum_fold, .finish = finish_by_sum, .next_move = heap_sum_next_move, \
-    .count_moves = heap_sum_count_moves
+#define HEAP_SUM_STEPS                                                             \
+    .evaluate = heap_sum_evaluate, .fold = heap_sum_fold, .finish = finish_by_sum, \
+    .next_move = heap_sum_next_move, .count_moves = heap_sum_count_moves
 
-#define SPRAGUE_GRUNDY                                                                                                   \
-    "Each heap acts as a Nim heap whose size is its Grundy value: the smallest number that is not the value of\n"      \
+#define SPRAGUE_GRUNDY                                                                                  \
+    "Each heap acts as a Nim heap whose size is its Grundy value: the smallest number that is not the " \
+    "value of\n"                                                                                        \
     "anything it can move to. The player to move wins when the XOR of these values is not 0."

@@ -1,10 +1,10 @@
 /* The Grundy values of splitting games, by the sparse-space method (Berlekamp, Conway and Guy).
  *
- * In many such games a mask sorts the heaps in two classes: nearly all are common, with an odd number of the mask's
- * bits in their value, and a few are rare. Two common parts always XOR to a rare value. So the splits with a rare
- * part give every common value in reach, and the least common value left is the answer unless a rare one below it
- * is out of reach too. The other splits are tried only until those have all turned up, which is soon.
- * Any mask gives the right values; a good one gives them fast. */
+ * In many such games a mask sorts the heaps in two classes: nearly all are common, with an odd number of the
+ * mask's bits in their value, and a few are rare. Two common parts always XOR to a rare value. So the splits
+ * with a rare part give every common value in reach, and the least common value left is the answer unless a
+ * rare one below it is out of reach too. The other splits are tried only until those have all turned up,
+ * which is soon. Any mask gives the right values; a good one gives them fast. */
 #include <stdlib.h>
 
 #include "game/splitting.h"
@@ -14,7 +14,8 @@ struct search {
     uint32_t *values;
     uint64_t steps;
 
-    /* If all splits take a number of stones of one parity, the heap's own parity can serve as one more bit. */
+    /* If all splits take a number of stones of one parity, the heap's own parity can serve as one more bit.
+     */
     bool may_use_parity;
     uint32_t parity_offset;
     uint64_t mask; /* over key() */
@@ -38,7 +39,8 @@ static bool is_rare(const struct search *search, size_t heap, uint64_t value) {
 
 static void find_take_parity(struct search *search) {
     bool has_parity[2] = {false, false};
-    for (size_t take = 0; take < search->game->digit_count; take++) has_parity[take % 2] |= (search->game->digits[take] & LEAVES_TWO) != 0;
+    for (size_t take = 0; take < search->game->digit_count; take++)
+        has_parity[take % 2] |= (search->game->digits[take] & LEAVES_TWO) != 0;
     search->may_use_parity = has_parity[0] != has_parity[1];
     search->parity_offset = has_parity[1];
 }
@@ -65,7 +67,8 @@ static bool note_heap(struct search *search, size_t heap, struct error *error) {
     uint32_t value = search->values[heap];
     while (search->span <= value) search->span *= 2;
     return heap == 0 || !is_rare(search, heap, value) ||
-           buffer_append(&search->rare, &(struct rare_heap){(uint32_t)heap, value}, sizeof(struct rare_heap), error);
+           buffer_append(&search->rare, &(struct rare_heap){(uint32_t)heap, value}, sizeof(struct rare_heap),
+                         error);
 }
 
 static void mark_rare_splits(struct search *search, size_t stones) {
@@ -77,11 +80,13 @@ static void mark_rare_splits(struct search *search, size_t stones) {
     search->steps += count;
     if (search->game->needs_unequal_parts && count && 2 * (size_t)rare[count - 1].heap >= stones) {
         for (size_t index = 0; index < count; index++)
-            if (2 * (size_t)rare[index].heap != stones) seen[rare[index].value ^ values[stones - rare[index].heap]] = 1;
+            if (2 * (size_t)rare[index].heap != stones)
+                seen[rare[index].value ^ values[stones - rare[index].heap]] = 1;
         return;
     }
 #pragma GCC unroll 8
-    for (size_t index = 0; index < count; index++) seen[rare[index].value ^ values[stones - rare[index].heap]] = 1;
+    for (size_t index = 0; index < count; index++)
+        seen[rare[index].value ^ values[stones - rare[index].heap]] = 1;
 }
 
 /* Marks the splits whose smaller part is in the next run. Returns false if there were none. */
@@ -111,7 +116,9 @@ static uint32_t compute_value(struct search *search, size_t heap) {
     uint32_t value = 0;
     for (size_t first = 1;; first += RUN) {
         value = (uint32_t)((uint8_t *)memchr(seen + value, 0, search->span + 1 - value) - seen);
-        if (value == search->span || !is_rare(search, heap, value) || !mark_run_of_splits(search, heap, first, RUN)) return value;
+        if (value == search->span || !is_rare(search, heap, value) ||
+            !mark_run_of_splits(search, heap, first, RUN))
+            return value;
     }
 }
 

@@ -6,7 +6,8 @@ static bool splits_to(const struct snapshot *snapshot, uint64_t stones, uint64_t
 }
 
 /* Past the preperiod the splits repeat, so one period more shows them all. */
-static uint64_t last_part_to_try(const struct splitting *game, struct period period, uint64_t stones, uint64_t first) {
+static uint64_t last_part_to_try(const struct splitting *game, struct period period, uint64_t stones,
+                                 uint64_t first) {
     uint64_t largest = largest_part(game, stones);
     return period.length ? smaller(largest, larger(first, period.preperiod) + period.length - 1) : largest;
 }
@@ -17,9 +18,11 @@ static bool next_move(const struct game *game, uint64_t target, bool is_first, s
     const struct snapshot *snapshot = table_snapshot(game);
     bool is_take_done = !is_first && move->kind != MOVE_SPLIT;
     uint64_t first = is_take_done ? 1 : move->part + 1;
-    for (uint64_t take = move->take + is_take_done; take < own->digit_count && take <= move->before; take++, first = 1) {
+    for (uint64_t take = move->take + is_take_done; take < own->digit_count && take <= move->before;
+         take++, first = 1) {
         uint64_t stones = move->before - take;
-        uint64_t last = own->digits[take] & LEAVES_TWO ? last_part_to_try(own, snapshot->period, stones, first) : 0;
+        uint64_t last =
+            own->digits[take] & LEAVES_TWO ? last_part_to_try(own, snapshot->period, stones, first) : 0;
         for (uint64_t part = first; part <= last; part++) {
             if (!splits_to(snapshot, stones, part, target)) continue;
             *move = (struct move){MOVE_SPLIT, move->heap, take, move->before, stones, part, 0};
@@ -37,7 +40,8 @@ static uint128 count_moves(const struct game *game, uint64_t heap, uint64_t targ
     struct period period = snapshot->period;
     uint128 count = 0;
     for (uint64_t take = 0; take < own->digit_count && take <= heap; take++) {
-        uint64_t stones = heap - take, last = own->digits[take] & LEAVES_TWO ? last_part_to_try(own, period, stones, 1) : 0;
+        uint64_t stones = heap - take,
+                 last = own->digits[take] & LEAVES_TWO ? last_part_to_try(own, period, stones, 1) : 0;
         count += may_leave_whole(own->digits[take], stones) && snapshot_value(snapshot, stones) == target;
         for (uint64_t part = 1; part <= last; part++) {
             if (!splits_to(snapshot, stones, part, target)) continue;

@@ -19,9 +19,11 @@ struct options {
 
 enum { SHORTEST_WINDOW = 4 };
 
-static bool sort_out_takes(const struct subtraction *game, size_t size, struct options *options, struct error *error) {
+static bool sort_out_takes(const struct subtraction *game, size_t size, struct options *options,
+                           struct error *error) {
     const struct range *ranges = ITEMS(const struct range, game->ranges);
-    for (size_t index = 0; index < ITEM_COUNT(struct range, game->ranges) && ranges[index].low < size; index++) {
+    for (size_t index = 0; index < ITEM_COUNT(struct range, game->ranges) && ranges[index].low < size;
+         index++) {
         struct range range = {ranges[index].low, smaller(ranges[index].high, size)};
         if (range.high - range.low + 1 >= SHORTEST_WINDOW) {
             if (!buffer_append(&options->windows, &range, sizeof range, error)) return false;
@@ -35,7 +37,8 @@ static bool sort_out_takes(const struct subtraction *game, size_t size, struct o
 
 static void slide_windows(struct options *options, const uint32_t *values, size_t heap) {
     const struct range *windows = ITEMS(const struct range, options->windows);
-    for (size_t index = 0; index < ITEM_COUNT(struct range, options->windows) && windows[index].low <= heap; index++) {
+    for (size_t index = 0; index < ITEM_COUNT(struct range, options->windows) && windows[index].low <= heap;
+         index++) {
         options->in_windows[values[heap - windows[index].low]]++;
         if (heap <= windows[index].high) continue;
         uint32_t left = values[heap - windows[index].high - 1];
@@ -48,14 +51,18 @@ static uint32_t least_unreached(struct options *options, const uint32_t *values,
     const uint32_t *takes = ITEMS(const uint32_t, options->takes);
     size_t count = ITEM_COUNT(uint32_t, options->takes), value = options->least_outside;
     uint32_t mark = (uint32_t)heap + 1;
-    for (size_t index = 0; index < count && takes[index] <= heap; index++) options->marked_at[values[heap - takes[index]]] = mark;
+    for (size_t index = 0; index < count && takes[index] <= heap; index++)
+        options->marked_at[values[heap - takes[index]]] = mark;
     while (options->in_windows[value] || options->marked_at[value] == mark) value++;
     return (uint32_t)value;
 }
 
 static bool extend(struct table *table, uint32_t *values, size_t done, size_t size, struct error *error) {
-    struct options options = {.in_windows = calloc(size + 1, sizeof(uint32_t)), .marked_at = calloc(size + 1, sizeof(uint32_t))};
-    bool is_ready = options.in_windows && options.marked_at ? sort_out_takes((struct subtraction *)table, size, &options, error) : fail_memory(error);
+    struct options options = {.in_windows = calloc(size + 1, sizeof(uint32_t)),
+                              .marked_at = calloc(size + 1, sizeof(uint32_t))};
+    bool is_ready = options.in_windows && options.marked_at
+                        ? sort_out_takes((struct subtraction *)table, size, &options, error)
+                        : fail_memory(error);
     for (size_t heap = 0; is_ready && heap < size; heap++) {
         slide_windows(&options, values, heap);
         if (heap >= done) values[heap] = least_unreached(&options, values, heap);
@@ -88,8 +95,11 @@ static bool add_item(struct subtraction *game, const char *item, size_t size, st
         return true;
     }
     struct range range;
-    if (parse_range(item, size, &range) && range.low > 0) return add_takes(game, range.low, range.high, error);
-    return fail(error, ERROR_USAGE, "'%s' is not a take; write subtract:SET with numbers from 1, ranges such as 2..5, squares or fibonacci",
+    if (parse_range(item, size, &range) && range.low > 0)
+        return add_takes(game, range.low, range.high, error);
+    return fail(error, ERROR_USAGE,
+                "'%s' is not a take; write subtract:SET with numbers from 1, ranges such as 2..5, squares or "
+                "fibonacci",
                 excerpt_of(item, size).text);
 }
 
@@ -134,9 +144,11 @@ static bool next_move(const struct game *game, uint64_t target, bool is_first, s
     const struct subtraction *own = game->own;
     const struct snapshot *snapshot = table_snapshot(game);
     const struct range *ranges = ITEMS(const struct range, own->ranges);
-    for (; move->note < ITEM_COUNT(struct range, own->ranges) && ranges[move->note].low <= move->before; move->note++) {
+    for (; move->note < ITEM_COUNT(struct range, own->ranges) && ranges[move->note].low <= move->before;
+         move->note++) {
         struct range range = ranges[move->note];
-        for (uint64_t take = larger(range.low, move->take + 1); take <= smaller(range.high, move->before); take++)
+        for (uint64_t take = larger(range.low, move->take + 1); take <= smaller(range.high, move->before);
+             take++)
             if (snapshot_value(snapshot, move->before - take) == target)
                 return take_stones(move, move->heap, move->before, move->before - take);
     }

@@ -62,7 +62,8 @@ static bool grow(struct table *table, uint64_t limit, struct error *error) {
     if (!snapshot) return fail_memory(error);
     *snapshot = (struct snapshot){.older = older, .size = size};
     memcpy(snapshot->values, older->values, older->size * sizeof(uint32_t));
-    if (!table->extend(table, snapshot->values, older->size, size, error) || !find_period(table, snapshot, error)) {
+    if (!table->extend(table, snapshot->values, older->size, size, error) ||
+        !find_period(table, snapshot, error)) {
         free(snapshot);
         return false;
     }
@@ -91,17 +92,22 @@ static bool prepare_heap(const struct game *game, uint64_t heap, size_t position
     if (covers(table_snapshot(game), heap)) return true;
     if (!grow_towards(game, heap, error)) return false;
     return covers(table_snapshot(game), heap) ||
-           fail_at(error, position, "has a heap of %" PRIu64 ", past the --table-limit of %" PRIu64 ", and no period of this "
-                   "game is proved; raise the limit, to at most %d", heap, game->setup.table_limit, LARGEST_TABLE_LIMIT);
+           fail_at(error, position,
+                   "has a heap of %" PRIu64 ", past the --table-limit of %" PRIu64 ", and no period of this "
+                   "game is proved; raise the limit, to at most %d",
+                   heap, game->setup.table_limit, LARGEST_TABLE_LIMIT);
 }
 
 bool table_prepare(const struct game *game, const struct batch *batch, struct error *error) {
     const struct snapshot *snapshot = table_snapshot(game);
-    if (snapshot->period.length || batch->count == 0 || covers(snapshot, game->setup.kernel->or_span(batch_extent(batch)))) return true;
+    if (snapshot->period.length || batch->count == 0 ||
+        covers(snapshot, game->setup.kernel->or_span(batch_extent(batch))))
+        return true;
     for (size_t index = 0; index < batch->count; index++) {
         struct span position = batch_position(batch, index);
         uint64_t largest = 0;
-        for (size_t heap = 0; heap < position.length; heap++) largest = larger(largest, span_heap(position, heap));
+        for (size_t heap = 0; heap < position.length; heap++)
+            largest = larger(largest, span_heap(position, heap));
         if (!prepare_heap(game, largest, index, error)) return false;
     }
     return true;
@@ -111,7 +117,8 @@ uint64_t table_value(const struct game *game, uint64_t heap) {
     return snapshot_value(table_snapshot(game), heap);
 }
 
-SPECIALISED void look_up(const struct snapshot *snapshot, struct span heaps, unsigned width, uint8_t *values) {
+SPECIALISED void look_up(const struct snapshot *snapshot, struct span heaps, unsigned width,
+                         uint8_t *values) {
     const uint32_t *table = snapshot->values;
     size_t last = snapshot->size - 1;
 #pragma GCC unroll 4
@@ -130,7 +137,8 @@ struct span table_values(const struct game *game, struct span heaps, uint64_t *s
         return result;
     }
     if (period.length && low_bits(8 * (size_t)heaps.width) >= snapshot->size) {
-        game->setup.kernel->wrap(heaps, (uint32_t)period.preperiod, (uint32_t)period.length, (uint32_t *)scratch);
+        game->setup.kernel->wrap(heaps, (uint32_t)period.preperiod, (uint32_t)period.length,
+                                 (uint32_t *)scratch);
         heaps = result;
     }
     FOR_WIDTH(heaps.width, look_up(snapshot, heaps, WIDTH, values));
@@ -143,8 +151,11 @@ bool table_prove_period(const struct game *game, struct period *period, struct e
     *period = snapshot->period;
     if (period->length) return true;
     if (((const struct table *)game->own)->longest_take == UINT64_MAX)
-        return fail(error, ERROR_INPUT, "no period is proved: no theorem turns a repeat into a period for this game");
-    return fail(error, ERROR_INPUT, "no period is proved by the %zu values that a --table-limit of %" PRIu64 " allows time and room for",
+        return fail(error, ERROR_INPUT,
+                    "no period is proved: no theorem turns a repeat into a period for this game");
+    return fail(error, ERROR_INPUT,
+                "no period is proved by the %zu values that a --table-limit of %" PRIu64
+                " allows time and room for",
                 snapshot->size, game->setup.table_limit);
 }
 

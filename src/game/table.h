@@ -19,7 +19,8 @@ struct table {
     /* Computes the values from `done` up to `size`, and adds the steps that took to `work`. */
     bool (*extend)(struct table *table, uint32_t *values, size_t done, size_t size, struct error *error);
 
-    /* Values must repeat over this many heaps from the preperiod on to repeat for ever. UINT64_MAX if nothing says so. */
+    /* Values must repeat over this many heaps from the preperiod on to repeat for ever. UINT64_MAX if nothing
+     * says so. */
     uint64_t longest_take;
     bool has_splits; /* and, by the Guy-Smith theorem, over a further preperiod and period */
 
@@ -39,7 +40,8 @@ static inline const struct snapshot *table_snapshot(const struct game *game) {
 /* For a heap that has been prepared, or a smaller one. */
 static inline uint32_t snapshot_value(const struct snapshot *snapshot, uint64_t heap) {
     struct period period = snapshot->period;
-    return snapshot->values[heap < snapshot->size ? heap : period.preperiod + (heap - period.preperiod) % period.length];
+    return snapshot
+        ->values[heap < snapshot->size ? heap : period.preperiod + (heap - period.preperiod) % period.length];
 }
 
 bool table_prepare(const struct game *game, const struct batch *batch, struct error *error);
@@ -48,5 +50,6 @@ struct span table_values(const struct game *game, struct span heaps, uint64_t *s
 bool table_prove_period(const struct game *game, struct period *period, struct error *error);
 bool table_sample(const struct game *game, struct range sizes, struct buffer *heaps, struct error *error);
 
-#define TABLE_STEPS \
-    .prepare = table_prepare, .value = table_value, .values = table_values, .prove_period = table_prove_period, .sample = table_sample
+#define TABLE_STEPS                                                         \
+    .prepare = table_prepare, .value = table_value, .values = table_values, \
+    .prove_period = table_prove_period, .sample = table_sample

@@ -5,7 +5,8 @@
 
 enum { BOTH_HEAPS = 3 };
 
-/* floor(value / φ). The product is at most one short, and q < value / φ exactly when q² < value (value - q). */
+/* floor(value / φ). The product is at most one short, and q < value / φ exactly when q² < value (value - q).
+ */
 static uint64_t over_phi(uint64_t value) {
     uint64_t next = (uint64_t)((uint128)value * UINT64_C(0x9e3779b97f4a7c15) >> 64) + 1;
     return next - !(value && (uint128)next * next < (uint128)value * (value - next));
@@ -25,10 +26,12 @@ static uint128 partner(uint64_t heap) {
 }
 
 static bool fail_length(struct error *error, size_t position, uint64_t length) {
-    return fail_at(error, position, "has %" PRIu64 " heap%s, and wythoff needs exactly two", length, plural(length));
+    return fail_at(error, position, "has %" PRIu64 " heap%s, and wythoff needs exactly two", length,
+                   plural(length));
 }
 
-static bool evaluate(const struct game *game, const struct batch *batch, struct outcomes *outcomes, struct error *error) {
+static bool evaluate(const struct game *game, const struct batch *batch, struct outcomes *outcomes,
+                     struct error *error) {
     for (size_t index = 0; index < batch->count; index++) {
         struct span position = batch_position(batch, index);
         if (position.length != 2) return fail_length(error, index, position.length);
@@ -39,15 +42,18 @@ static bool evaluate(const struct game *game, const struct batch *batch, struct 
 }
 
 /* The fold's two words are the two heaps. */
-static bool fold(const struct game *game, struct span heaps, uint64_t heaps_before, struct fold *result, struct error *error) {
+static bool fold(const struct game *game, struct span heaps, uint64_t heaps_before, struct fold *result,
+                 struct error *error) {
     (void)game, (void)error;
     uint64_t pair[2] = {0};
-    for (size_t index = 0; index < heaps.length && heaps_before + index < 2; index++) pair[heaps_before + index] = span_heap(heaps, index);
+    for (size_t index = 0; index < heaps.length && heaps_before + index < 2; index++)
+        pair[heaps_before + index] = span_heap(heaps, index);
     *result = (struct fold){pair[0], pair[1], heaps.length};
     return true;
 }
 
-static bool finish(const struct game *game, struct fold total, struct outcomes *outcomes, struct error *error) {
+static bool finish(const struct game *game, struct fold total, struct outcomes *outcomes,
+                   struct error *error) {
     (void)game;
     bool is_win = !is_loss(total.sum, total.seen);
     set_outcome(outcomes, is_win, is_win);
@@ -69,7 +75,8 @@ static bool next_move(const struct game *game, struct span position, uint64_t su
     return true;
 }
 
-static bool complete_loss(const struct game *game, uint64_t *heaps, size_t length, size_t index, struct range sizes, uint64_t random) {
+static bool complete_loss(const struct game *game, uint64_t *heaps, size_t length, size_t index,
+                          struct range sizes, uint64_t random) {
     (void)game, (void)length, (void)random;
     uint128 heap = partner(heaps[1 - index]);
     heaps[index] = (uint64_t)heap;
@@ -86,8 +93,10 @@ const struct game_type wythoff_game = {
     .name = "wythoff",
     .syntax = "wythoff",
     .description = "two heaps; take any number from one, or the same from both",
-    .theorem = "With d the difference of the heaps and phi the golden ratio, the player to move loses exactly when the\n"
-               "smaller heap is d times phi, rounded down: (0, 0), (1, 2), (3, 5), (4, 7), (6, 10) and so on.",
+    .theorem =
+        "With d the difference of the heaps and phi the golden ratio, the player to move loses exactly when "
+        "the\n"
+        "smaller heap is d times phi, rounded down: (0, 0), (1, 2), (3, 5), (4, 7), (6, 10) and so on.",
     .lacks_sum = true,
     .fixed_length = 2,
     .evaluate = evaluate,

@@ -34,13 +34,15 @@ static bool collect_specimens(struct builder *builder, struct error *error) {
     }
     if (count) qsort(specimens, count, sizeof *specimens, compare_specimens);
     for (size_t index = 0; index < count; index++)
-        if (index == 0 || specimens[index].value != specimens[kept - 1].value) specimens[kept++] = specimens[index];
+        if (index == 0 || specimens[index].value != specimens[kept - 1].value)
+            specimens[kept++] = specimens[index];
     builder->specimens.size = kept * sizeof *specimens;
     buffer_free(&heaps);
     return is_good;
 }
 
-/* Breadth first, from state 0 to state 1. A state is an XOR of values, with the parity of their count as its last bit. */
+/* Breadth first, from state 0 to state 1. A state is an XOR of values, with the parity of their count as its
+ * last bit. */
 static bool find_odd_loss(struct builder *builder, struct error *error) {
     const struct specimen *specimens = ITEMS(const struct specimen, builder->specimens);
     size_t count = ITEM_COUNT(struct specimen, builder->specimens);
@@ -72,7 +74,8 @@ static void fill_with_least(const struct shape *shape, uint64_t *heaps, size_t l
 }
 
 /* Any change in the value of one heap turns a loss into a win. */
-static bool try_least_and_neighbours(const struct builder *builder, bool is_win, uint64_t *heaps, size_t length) {
+static bool try_least_and_neighbours(const struct builder *builder, bool is_win, uint64_t *heaps,
+                                     size_t length) {
     const struct verdicts *verdicts = builder->verdicts;
     const struct specimen *specimens = ITEMS(const struct specimen, builder->specimens);
     size_t count = ITEM_COUNT(struct specimen, builder->specimens);
@@ -93,7 +96,8 @@ static bool build_example(const struct builder *builder, bool is_win, uint64_t *
     const struct verdicts *verdicts = builder->verdicts;
     const struct game *game = verdicts->game;
     const struct shape *shape = &verdicts->shape;
-    if (!is_win && !shape->board && game->type->build_loss) return game->type->build_loss(game, heaps, length, shape->sizes);
+    if (!is_win && !shape->board && game->type->build_loss)
+        return game->type->build_loss(game, heaps, length, shape->sizes);
     if (!is_win && !shape->board && length % 2 && builder->odd_loss.size) {
         if (ITEM_COUNT(uint64_t, builder->odd_loss) > length) return false;
         fill_with_least(shape, heaps, length);
@@ -113,7 +117,8 @@ static bool build_example(const struct builder *builder, bool is_win, uint64_t *
 
 static bool build_examples(const struct builder *builder, struct error *error) {
     const struct shape *shape = &builder->verdicts->shape;
-    for (uint64_t length = shape->lengths.low; length <= smaller(shape->lengths.high, shape->lengths.low + LENGTH_CLASSES); length++) {
+    for (uint64_t length = shape->lengths.low;
+         length <= smaller(shape->lengths.high, shape->lengths.low + LENGTH_CLASSES); length++) {
         size_t kind = length_class(shape, length), size = shape->board ? length : kind;
         for (size_t is_win = 0; is_win < 2; is_win++) {
             struct example *example = &builder->verdicts->examples[is_win][kind];
@@ -124,11 +129,13 @@ static bool build_examples(const struct builder *builder, struct error *error) {
     return true;
 }
 
-bool verdicts_open(struct verdicts *verdicts, const struct game *game, const struct shape *shape, struct error *error) {
+bool verdicts_open(struct verdicts *verdicts, const struct game *game, const struct shape *shape,
+                   struct error *error) {
     *verdicts = (struct verdicts){.game = game, .shape = *shape};
     struct builder builder = {.verdicts = verdicts};
     bool has_samples = game->type->heap_rule && game->type->heap_rule->sample;
-    bool is_good = (!has_samples || (collect_specimens(&builder, error) && find_odd_loss(&builder, error))) && build_examples(&builder, error);
+    bool is_good = (!has_samples || (collect_specimens(&builder, error) && find_odd_loss(&builder, error))) &&
+                   build_examples(&builder, error);
     buffer_free(&builder.specimens);
     buffer_free(&builder.odd_loss);
     if (is_good || error->kind != ERROR_INPUT) return is_good;
@@ -138,5 +145,6 @@ bool verdicts_open(struct verdicts *verdicts, const struct game *game, const str
 
 void verdicts_close(struct verdicts *verdicts) {
     for (size_t is_win = 0; is_win < 2; is_win++)
-        for (size_t kind = 0; kind < LENGTH_CLASSES; kind++) buffer_free(&verdicts->examples[is_win][kind].heaps);
+        for (size_t kind = 0; kind < LENGTH_CLASSES; kind++)
+            buffer_free(&verdicts->examples[is_win][kind].heaps);
 }

@@ -7,21 +7,25 @@
 
 /* Whether heaps are drawn with no regard to each other, so that a position can be made in pieces. */
 static bool is_plain(const struct generator_options *options) {
-    return !options->lists_all && !options->is_balanced && options->side == SIDE_BOTH && !options->shape.board &&
-           !options->needs_whole_positions;
+    return !options->lists_all && !options->is_balanced && options->side == SIDE_BOTH &&
+           !options->shape.board && !options->needs_whole_positions;
 }
 
 static uint64_t side_share(const struct generator_options *options) {
     return options->side == SIDE_TEST ? options->test_share : SHARE_WHOLE - options->test_share;
 }
 
-static bool check_verdict(const struct generator *generator, bool is_win, uint64_t wanted, struct error *error) {
+static bool check_verdict(const struct generator *generator, bool is_win, uint64_t wanted,
+                          struct error *error) {
     return wanted == 0 || verdict_is_possible(&generator->verdicts, is_win) ||
-           fail(error, ERROR_USAGE, "no position within these limits is a %s in %s, so --losing cannot be met; widen --heaps or --size",
+           fail(error, ERROR_USAGE,
+                "no position within these limits is a %s in %s, so --losing cannot be met; widen --heaps or "
+                "--size",
                 is_win ? "win" : "loss", generator->verdicts.game->type->name);
 }
 
-bool generator_open(struct generator *generator, const struct generator_options *options, const struct game *game, struct error *error) {
+bool generator_open(struct generator *generator, const struct generator_options *options,
+                    const struct game *game, struct error *error) {
     struct random keys = random_stream(options->seed, 0);
     *generator = (struct generator){.options = *options, .count = options->count};
     generator->position_key = random_next(&keys);
@@ -33,15 +37,20 @@ bool generator_open(struct generator *generator, const struct generator_options 
         return fail(error, ERROR_USAGE, "%s needs exactly %" PRIu64 " heaps", game->type->name, fixed);
     if (fixed) shape->lengths = (struct range){fixed, fixed};
     if (shape->lengths.high > (is_plain(options) ? INT64_MAX : MOST_HELD_HEAPS))
-        return fail(error, ERROR_USAGE, "with these options a position may have at most %" PRIu64 " heaps", (uint64_t)(is_plain(options) ? INT64_MAX : MOST_HELD_HEAPS));
+        return fail(error, ERROR_USAGE, "with these options a position may have at most %" PRIu64 " heaps",
+                    (uint64_t)(is_plain(options) ? INT64_MAX : MOST_HELD_HEAPS));
     if (options->lists_all)
-        return listing_count(shape, &generator->count) || fail(error, ERROR_USAGE, "--all would list more than 2^63 positions; narrow --heaps or --size");
+        return listing_count(shape, &generator->count) ||
+               fail(error, ERROR_USAGE,
+                    "--all would list more than 2^63 positions; narrow --heaps or --size");
     if (options->side != SIDE_BOTH && side_share(options) == 0 && options->count)
         return fail(error, ERROR_USAGE, "this --test-share leaves that side of the split empty");
     if (!options->is_balanced) return true;
 
-    generator->losses = (uint64_t)(((uint128)options->count * options->losing_share + SHARE_WHOLE / 2) / SHARE_WHOLE);
-    return verdicts_open(&generator->verdicts, game, shape, error) && check_verdict(generator, false, generator->losses, error) &&
+    generator->losses =
+        (uint64_t)(((uint128)options->count * options->losing_share + SHARE_WHOLE / 2) / SHARE_WHOLE);
+    return verdicts_open(&generator->verdicts, game, shape, error) &&
+           check_verdict(generator, false, generator->losses, error) &&
            check_verdict(generator, true, options->count - generator->losses, error);
 }
 
@@ -49,7 +58,8 @@ void generator_close(struct generator *generator) {
     verdicts_close(&generator->verdicts);
 }
 
-struct stretch generator_plan(const struct generator *generator, struct stretch last, uint64_t end, size_t task_size) {
+struct stretch generator_plan(const struct generator *generator, struct stretch last, uint64_t end,
+                              size_t task_size) {
     const struct shape *shape = &generator->options.shape;
     uint64_t room = larger(1, task_size / (2 + bit_length(shape->sizes.high) * 3 / 10));
     struct stretch next = stretch_after(last);
@@ -62,8 +72,10 @@ struct stretch generator_plan(const struct generator *generator, struct stretch 
             return next;
         }
     }
-    uint64_t usual_length = generator->options.lists_all ? shape->lengths.high : (shape->lengths.low + shape->lengths.high + 1) / 2;
-    next.count = shape->lengths.high > room ? 1 : smaller(end - next.first, larger(1, room / (usual_length + 1)));
+    uint64_t usual_length = generator->options.lists_all ? shape->lengths.high
+                                                         : (shape->lengths.low + shape->lengths.high + 1) / 2;
+    next.count =
+        shape->lengths.high > room ? 1 : smaller(end - next.first, larger(1, room / (usual_length + 1)));
     return next;
 }
 
@@ -77,17 +89,23 @@ static bool is_on_side(const struct generator_options *options, const uint64_t *
 }
 
 /* Appends one position as uint64_t. A length is kept for as long as its side is likely to turn up. */
-static bool draw_position(const struct generator *generator, uint64_t index, struct buffer *buffer, struct error *error) {
+static bool draw_position(const struct generator *generator, uint64_t index, struct buffer *buffer,
+                          struct error *error) {
     enum { PATIENCE = 32, MOST_TRIES = 1 << 24, LENGTHS_TRIED = 512 };
     const struct generator_options *options = &generator->options;
     struct random random = random_stream(generator->position_key, index);
-    bool is_win = options->is_balanced && permute(index, generator->count, generator->shuffle_key) >= generator->losses;
-    uint64_t patience = options->side == SIDE_BOTH ? 1 : smaller(SHARE_WHOLE / side_share(options), MOST_TRIES / PATIENCE) * PATIENCE;
+    bool is_win =
+        options->is_balanced && permute(index, generator->count, generator->shuffle_key) >= generator->losses;
+    uint64_t patience = options->side == SIDE_BOTH
+                            ? 1
+                            : smaller(SHARE_WHOLE / side_share(options), MOST_TRIES / PATIENCE) * PATIENCE;
     for (size_t round = 0; round < LENGTHS_TRIED && round * patience < MOST_TRIES; round++) {
-        size_t length = options->is_balanced ? draw_length_for(&generator->verdicts, is_win, &random) : random_in(&random, options->shape.lengths);
+        size_t length = options->is_balanced ? draw_length_for(&generator->verdicts, is_win, &random)
+                                             : random_in(&random, options->shape.lengths);
         if (!buffer_reserve(buffer, length * sizeof(uint64_t), error)) return false;
         uint64_t *heaps = (uint64_t *)(void *)buffer_end(buffer);
-        for (uint64_t tries = options->shape.sizes.low == options->shape.sizes.high ? 1 : patience; tries > 0; tries--) {
+        for (uint64_t tries = options->shape.sizes.low == options->shape.sizes.high ? 1 : patience; tries > 0;
+             tries--) {
             if (options->is_balanced)
                 draw_with_verdict(&generator->verdicts, is_win, &random, heaps, length);
             else
@@ -97,11 +115,17 @@ static bool draw_position(const struct generator *generator, uint64_t index, str
             return true;
         }
     }
-    return fail(error, ERROR_USAGE, "no %s within these limits was found on the %s side of the split; widen the limits or change --test-share",
-                !options->is_balanced ? "position" : is_win ? "win" : "loss", options->side == SIDE_TEST ? "test" : "train");
+    return fail(error, ERROR_USAGE,
+                "no %s within these limits was found on the %s side of the split; widen the limits or change "
+                "--test-share",
+                !options->is_balanced ? "position"
+                : is_win              ? "win"
+                                      : "loss",
+                options->side == SIDE_TEST ? "test" : "train");
 }
 
-static bool draw_positions(const struct generator *generator, struct stretch stretch, struct buffer *heaps, uint32_t *starts, struct error *error) {
+static bool draw_positions(const struct generator *generator, struct stretch stretch, struct buffer *heaps,
+                           uint32_t *starts, struct error *error) {
     for (size_t index = 0; index < stretch.count; index++) {
         if (!draw_position(generator, stretch.first + index, heaps, error)) return false;
         starts[index + 1] = (uint32_t)ITEM_COUNT(uint64_t, *heaps);
@@ -110,10 +134,11 @@ static bool draw_positions(const struct generator *generator, struct stretch str
 }
 
 /* The position at hand is kept past the end of the buffer, and is taken in if it is on the right side. */
-static bool list_positions(const struct generator *generator, struct stretch stretch, struct buffer *buffer, uint32_t *starts,
-                           size_t *count, struct error *error) {
+static bool list_positions(const struct generator *generator, struct stretch stretch, struct buffer *buffer,
+                           uint32_t *starts, size_t *count, struct error *error) {
     const struct shape *shape = &generator->options.shape;
-    if (!buffer_reserve(buffer, (stretch.count + 1) * shape->lengths.high * sizeof(uint64_t), error)) return false;
+    if (!buffer_reserve(buffer, (stretch.count + 1) * shape->lengths.high * sizeof(uint64_t), error))
+        return false;
     uint64_t *first = ITEMS(uint64_t, *buffer), *heaps = first;
     size_t length = stretch.count ? listing_seek(shape, stretch.first, heaps) : 0;
     *count = 0;
@@ -128,32 +153,39 @@ static bool list_positions(const struct generator *generator, struct stretch str
     return true;
 }
 
-SPECIALISED bool draw_plain_heaps(struct range sizes, struct random random, size_t length, unsigned width, struct buffer *buffer, struct error *error) {
+SPECIALISED bool draw_plain_heaps(struct range sizes, struct random random, size_t length, unsigned width,
+                                  struct buffer *buffer, struct error *error) {
     if (!buffer_reserve(buffer, length * width, error)) return false;
     uint8_t *heaps = buffer_end(buffer);
-    for (size_t index = 0; index < length; index++) store_number(heaps, width, index, random_in(&random, sizes));
+    for (size_t index = 0; index < length; index++)
+        store_number(heaps, width, index, random_in(&random, sizes));
     buffer->size += length * width;
     return true;
 }
 
 /* Gives what draw_positions() would, but at the final width and with nothing to check. */
-SPECIALISED bool draw_plain_positions(const struct generator *generator, struct stretch stretch, unsigned width, struct buffer *heaps,
-                                      uint32_t *starts, struct error *error) {
+SPECIALISED bool draw_plain_positions(const struct generator *generator, struct stretch stretch,
+                                      unsigned width, struct buffer *heaps, uint32_t *starts,
+                                      struct error *error) {
     struct shape shape = generator->options.shape;
     for (size_t index = 0; index < (stretch.whole_length ? 1 : stretch.count); index++) {
         struct random random = random_stream(generator->position_key, stretch.first + index);
         uint64_t length = random_in(&random, shape.lengths);
         random_skip(&random, stretch.heaps_before);
-        if (!draw_plain_heaps(shape.sizes, random, stretch.whole_length ? stretch.heap_count : length, width, heaps, error)) return false;
+        if (!draw_plain_heaps(shape.sizes, random, stretch.whole_length ? stretch.heap_count : length, width,
+                              heaps, error))
+            return false;
         starts[index + 1] = (uint32_t)(heaps->size / width);
     }
     return true;
 }
 
-bool generator_make(const struct generator *generator, struct stretch stretch, struct buffer *heaps, struct buffer *starts_buffer,
-                    struct part *part, struct error *error) {
+bool generator_make(const struct generator *generator, struct stretch stretch, struct buffer *heaps,
+                    struct buffer *starts_buffer, struct part *part, struct error *error) {
     const struct generator_options *options = &generator->options;
-    if (!buffer_resize(starts_buffer, (stretch.count + 2) * sizeof(uint32_t), error) || !buffer_reserve(heaps, 0, error)) return false;
+    if (!buffer_resize(starts_buffer, (stretch.count + 2) * sizeof(uint32_t), error) ||
+        !buffer_reserve(heaps, 0, error))
+        return false;
     uint32_t *starts = ITEMS(uint32_t, *starts_buffer);
     unsigned width = width_for(options->shape.sizes.high);
     size_t count = stretch.count;
@@ -162,12 +194,15 @@ bool generator_make(const struct generator *generator, struct stretch stretch, s
     if (is_plain(options)) {
         FOR_WIDTH(width, is_made = draw_plain_positions(generator, stretch, WIDTH, heaps, starts, error));
     } else {
-        is_made = options->lists_all ? list_positions(generator, stretch, heaps, starts, &count, error) : draw_positions(generator, stretch, heaps, starts, error);
+        is_made = options->lists_all ? list_positions(generator, stretch, heaps, starts, &count, error)
+                                     : draw_positions(generator, stretch, heaps, starts, error);
         copy_heaps(heaps->bytes, width, span_of(ITEMS(uint64_t, *heaps), ITEM_COUNT(uint64_t, *heaps)));
     }
     struct range lengths = options->shape.lengths;
-    struct batch batch = {heaps->bytes, width, 0, count, lengths.low, lengths.low == lengths.high ? NULL : starts};
-    *part = stretch.whole_length ? fragment_part((struct span){heaps->bytes, stretch.heap_count, width}, stretch.heaps_before, stretch.whole_length, 0)
+    struct batch batch = {heaps->bytes, width,       0,
+                          count,        lengths.low, lengths.low == lengths.high ? NULL : starts};
+    *part = stretch.whole_length ? fragment_part((struct span){heaps->bytes, stretch.heap_count, width},
+                                                 stretch.heaps_before, stretch.whole_length, 0)
                                  : whole_part(batch, 0);
     return is_made;
 }

@@ -1,4 +1,5 @@
-/* Positions from a seed. Each depends only on the options and its own index, so threads and shards share nothing. */
+/* Positions from a seed. Each depends only on the options and its own index, so threads and shards share
+ * nothing. */
 #pragma once
 
 #include "base/part.h"
@@ -26,7 +27,8 @@ struct generator {
 };
 
 /* Close it even if this fails. */
-bool generator_open(struct generator *generator, const struct generator_options *options, const struct game *game, struct error *error);
+bool generator_open(struct generator *generator, const struct generator_options *options,
+                    const struct game *game, struct error *error);
 void generator_close(struct generator *generator);
 
 static inline bool generator_skips_indexes(const struct generator *generator) {
@@ -34,8 +36,9 @@ static inline bool generator_skips_indexes(const struct generator *generator) {
 }
 
 /* The stretch that follows `last` and makes about `task_size` bytes of text, before index `end`. */
-struct stretch generator_plan(const struct generator *generator, struct stretch last, uint64_t end, size_t task_size);
+struct stretch generator_plan(const struct generator *generator, struct stretch last, uint64_t end,
+                              size_t task_size);
 
 /* The part points into the two buffers. */
-bool generator_make(const struct generator *generator, struct stretch stretch, struct buffer *heaps, struct buffer *starts,
-                    struct part *part, struct error *error);
+bool generator_make(const struct generator *generator, struct stretch stretch, struct buffer *heaps,
+                    struct buffer *starts, struct part *part, struct error *error);

@@ -19,7 +19,8 @@ static uint128 count_of_length(const struct shape *shape, uint64_t length) {
 
 bool listing_count(const struct shape *shape, uint64_t *count) {
     uint128 total = has_one_size(shape) ? shape->lengths.high - shape->lengths.low + 1 : 0;
-    for (uint64_t length = shape->lengths.low; !has_one_size(shape) && length <= shape->lengths.high && total <= TOO_MANY; length++)
+    for (uint64_t length = shape->lengths.low;
+         !has_one_size(shape) && length <= shape->lengths.high && total <= TOO_MANY; length++)
         total += count_of_length(shape, length);
     *count = (uint64_t)total;
     return total <= TOO_MANY;
@@ -27,7 +28,8 @@ bool listing_count(const struct shape *shape, uint64_t *count) {
 
 size_t listing_seek(const struct shape *shape, uint64_t index, uint64_t *heaps) {
     size_t length = shape->lengths.low + (has_one_size(shape) ? index : 0);
-    for (; !has_one_size(shape) && index >= count_of_length(shape, length); length++) index -= (uint64_t)count_of_length(shape, length);
+    for (; !has_one_size(shape) && index >= count_of_length(shape, length); length++)
+        index -= (uint64_t)count_of_length(shape, length);
     for (size_t place = length; place-- > 0;) {
         heaps[place] = heap_sizes(shape, place).low + (uint64_t)(index % choices(shape, place));
         index = (uint64_t)(index / choices(shape, place));

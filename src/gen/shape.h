@@ -5,13 +5,16 @@
 
 struct shape {
     struct range lengths, sizes;
-    const uint64_t *board; /* if not null: each heap's own limit, for positions of one length; `sizes` spans them all */
+    const uint64_t
+        *board; /* if not null: each heap's own limit, for positions of one length; `sizes` spans them all */
 };
 
 static inline struct range heap_sizes(const struct shape *shape, size_t index) {
     return shape->board ? (struct range){0, shape->board[index]} : shape->sizes;
 }
 
-static inline void draw_heaps(const struct shape *shape, struct random *random, uint64_t *heaps, size_t length) {
-    for (size_t index = 0; index < length; index++) heaps[index] = random_in(random, heap_sizes(shape, index));
+static inline void draw_heaps(const struct shape *shape, struct random *random, uint64_t *heaps,
+                              size_t length) {
+    for (size_t index = 0; index < length; index++)
+        heaps[index] = random_in(random, heap_sizes(shape, index));
 }

@@ -10,7 +10,8 @@ enum { LONG_LENGTH = 64, LENGTH_CLASSES = LONG_LENGTH + 4 };
 struct verdicts {
     const struct game *game;
     struct shape shape;
-    /* For a loss and for a win: one such position of each length, where there is any. A board uses the first. */
+    /* For a loss and for a win: one such position of each length, where there is any. A board uses the first.
+     */
     struct example {
         bool exists;
         struct buffer heaps;
@@ -18,7 +19,8 @@ struct verdicts {
 };
 
 /* Close it even if this fails. */
-bool verdicts_open(struct verdicts *verdicts, const struct game *game, const struct shape *shape, struct error *error);
+bool verdicts_open(struct verdicts *verdicts, const struct game *game, const struct shape *shape,
+                   struct error *error);
 void verdicts_close(struct verdicts *verdicts);
 
 bool verdict_is_possible(const struct verdicts *verdicts, bool is_win);
@@ -26,7 +28,8 @@ bool verdict_fits_length(const struct verdicts *verdicts, bool is_win, uint64_t 
 
 /* The verdict must be possible, and must fit the length. */
 uint64_t draw_length_for(const struct verdicts *verdicts, bool is_win, struct random *random);
-void draw_with_verdict(const struct verdicts *verdicts, bool is_win, struct random *random, uint64_t *heaps, size_t length);
+void draw_with_verdict(const struct verdicts *verdicts, bool is_win, struct random *random, uint64_t *heaps,
+                       size_t length);
 
 /* For heaps within the shape, which verdicts_open() has prepared. */
 bool has_verdict(const struct verdicts *verdicts, bool is_win, const uint64_t *heaps, size_t length);

@@ -16,7 +16,8 @@ bool compress_buffer(struct compressor *compressor, int level, struct buffer *bu
     for (size_t left = buffer->size / LARGEST_FRAME + 1; left > 0; left--) {
         size_t size = (buffer->size - at) / left, bound = ZSTD_compressBound(size);
         if (!buffer_reserve(frames, bound, error)) return false;
-        size_t packed = ZSTD_compress2(compressor->encoder, buffer_end(frames), bound, buffer->bytes + at, size);
+        size_t packed =
+            ZSTD_compress2(compressor->encoder, buffer_end(frames), bound, buffer->bytes + at, size);
         /* With room for the worst case, only an allocation can fail. */
         if (ZSTD_isError(packed)) return fail_memory(error);
         frames->size += packed;

@@ -35,12 +35,14 @@ static bool fail_decoding(const struct source *source, uint64_t offset, size_t c
 
 /* Only streaming checks the window, and both paths must accept the same frames. RFC 8878, section 3.1.1.1. */
 static bool has_oversized_window(struct view frame) {
-    bool has_window = frame.size > 5 && load_number(frame.bytes, 4, 0) == ZSTD_MAGICNUMBER && !(frame.bytes[4] & 0x20);
+    bool has_window =
+        frame.size > 5 && load_number(frame.bytes, 4, 0) == ZSTD_MAGICNUMBER && !(frame.bytes[4] & 0x20);
     return has_window && frame.bytes[5] > (LARGEST_ZSTD_WINDOW_LOG - 10) << 3;
 }
 
 /* Finds the next frame, if it can be decoded apart. Otherwise its size is 0. */
-static bool find_small_frame(struct source *source, struct view *frame, size_t *content_size, struct error *error) {
+static bool find_small_frame(struct source *source, struct view *frame, size_t *content_size,
+                             struct error *error) {
     struct view view;
     frame->size = 0;
     if (!source_peek(source, LONGEST_FRAME_HEADER, &view, error)) return false;
@@ -82,7 +84,8 @@ static bool begin_stream(struct decompressor *decompressor, struct source *sourc
     if (!source_peek(source, LONGEST_FRAME_HEADER, &view, error)) return false;
     if (view.size == 0) return true;
     if (!is_zstd(view))
-        return fail_frame(source, source->position, "the bytes after the last zstd frame are not a frame", error);
+        return fail_frame(source, source->position, "the bytes after the last zstd frame are not a frame",
+                          error);
     if (has_oversized_window(view)) return fail_frame(source, source->position, window_too_large, error);
     if (!decompressor->stream && !(decompressor->stream = ZSTD_createDCtx())) return fail_memory(error);
     ZSTD_DCtx_setParameter(decompressor->stream, ZSTD_d_windowLogMax, LARGEST_ZSTD_WINDOW_LOG);
@@ -91,8 +94,8 @@ static bool begin_stream(struct decompressor *decompressor, struct source *sourc
     return true;
 }
 
-static bool stream(struct decompressor *decompressor, struct source *source, struct slice *slice, size_t wanted,
-                   struct error *error) {
+static bool stream(struct decompressor *decompressor, struct source *source, struct slice *slice,
+                   size_t wanted, struct error *error) {
     ZSTD_outBuffer output = {slice_reserve(slice, wanted, wanted, error), wanted, 0};
     if (!output.dst) return false;
     while (decompressor->is_in_frame && output.pos < output.size) {
@@ -103,7 +106,8 @@ static bool stream(struct decompressor *decompressor, struct source *source, str
         if (ZSTD_isError(left)) return fail_decoding(source, decompressor->frame_start, left, error);
         /* A frame that is cut short raises no error: it only stops making progress. */
         if (left && view.size == 0 && output.pos == slice->size)
-            return fail_frame(source, source->position, "the file ends inside a zstd frame: it was cut short", error);
+            return fail_frame(source, source->position, "the file ends inside a zstd frame: it was cut short",
+                              error);
         source_skip(source, input.pos);
         slice->size = output.pos;
         decompressor->is_in_frame = left != 0;
@@ -111,8 +115,8 @@ static bool stream(struct decompressor *decompressor, struct source *source, str
     return true;
 }
 
-bool decompress_take(struct decompressor *decompressor, struct source *source, struct slice *slice, size_t wanted,
-                     struct error *error) {
+bool decompress_take(struct decompressor *decompressor, struct source *source, struct slice *slice,
+                     size_t wanted, struct error *error) {
     if (!decompressor->is_in_frame) {
         if (!gather_frames(source, slice, wanted, error)) return false;
         if (slice->state != SLICE_PACKED && !begin_stream(decompressor, source, error)) return false;
@@ -120,7 +124,8 @@ bool decompress_take(struct decompressor *decompressor, struct source *source, s
     return !decompressor->is_in_frame || stream(decompressor, source, slice, wanted, error);
 }
 
-bool decompress_frames(const struct source *source, struct slice *slice, size_t headroom, struct error *error) {
+bool decompress_frames(const struct source *source, struct slice *slice, size_t headroom,
+                       struct error *error) {
     size_t capacity = slice->size;
     uint8_t *plain = slice_reserve(slice, headroom, capacity, error);
     if (!plain) return false;

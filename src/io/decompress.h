@@ -14,10 +14,11 @@ enum { ZSTD_MAGIC_SIZE = 4 };
 bool is_zstd(struct view start);
 
 /* Takes about `wanted` plain bytes: either decoded, or as frames for decompress_frames(). */
-bool decompress_take(struct decompressor *decompressor, struct source *source, struct slice *slice, size_t wanted,
-                     struct error *error);
+bool decompress_take(struct decompressor *decompressor, struct source *source, struct slice *slice,
+                     size_t wanted, struct error *error);
 
 /* On failure the slice holds the frames before the bad one. */
-bool decompress_frames(const struct source *source, struct slice *slice, size_t headroom, struct error *error);
+bool decompress_frames(const struct source *source, struct slice *slice, size_t headroom,
+                       struct error *error);
 
 void decoder_free(struct ZSTD_DCtx_s *decoder);

@@ -8,10 +8,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-bool read_fully_at(int descriptor, const char *name, uint64_t offset, void *target, size_t size, struct error *error) {
+bool read_fully_at(int descriptor, const char *name, uint64_t offset, void *target, size_t size,
+                   struct error *error) {
     for (size_t done = 0; done < size;) {
         ssize_t got = pread(descriptor, (uint8_t *)target + done, size - done, (off_t)(offset + done));
-        if (got == 0) return fail(error, ERROR_SYSTEM, "%s: the file was cut short while it was being read", name);
+        if (got == 0)
+            return fail(error, ERROR_SYSTEM, "%s: the file was cut short while it was being read", name);
         if (got < 0 && errno != EINTR) return fail_system(error, name, "read");
         if (got > 0) done += (size_t)got;
     }
@@ -22,8 +24,9 @@ bool write_fully_at(int descriptor, const char *name, uint64_t offset, const voi
                     struct error *error) {
     for (size_t done = 0; done < size;) {
         const uint8_t *rest = (const uint8_t *)bytes + done;
-        ssize_t written = offset == AT_THE_END ? write(descriptor, rest, size - done)
-                                               : pwrite(descriptor, rest, size - done, (off_t)(offset + done));
+        ssize_t written = offset == AT_THE_END
+                              ? write(descriptor, rest, size - done)
+                              : pwrite(descriptor, rest, size - done, (off_t)(offset + done));
         if (written >= 0)
             done += (size_t)written;
         else if (errno == EAGAIN)

@@ -5,7 +5,8 @@
 
 #define AT_THE_END UINT64_MAX
 
-bool read_fully_at(int descriptor, const char *name, uint64_t offset, void *target, size_t size, struct error *error);
+bool read_fully_at(int descriptor, const char *name, uint64_t offset, void *target, size_t size,
+                   struct error *error);
 
 /* An offset of AT_THE_END writes where the descriptor stands. */
 bool write_fully_at(int descriptor, const char *name, uint64_t offset, const void *bytes, size_t size,

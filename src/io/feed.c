@@ -42,7 +42,8 @@ bool feed_join(struct feed *feed, struct slice *slice, struct error *error) {
     if (feed->encoding != ENCODING_UTF16 && !join_bytes(feed, slice, error)) return false;
     if (feed->encoding == ENCODING_UNKNOWN) read_byte_order_mark(feed, slice);
     if (feed->encoding != ENCODING_UTF16) return true;
-    if (!utf16_append(&feed->utf16, (struct view){slice->bytes, slice->size}, slice->is_last, &feed->carry, error))
+    if (!utf16_append(&feed->utf16, (struct view){slice->bytes, slice->size}, slice->is_last, &feed->carry,
+                      error))
         return false;
     adopt_carry(feed, slice);
     return true;

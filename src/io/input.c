@@ -46,7 +46,8 @@ bool input_take(struct input *input, struct slice *slice, struct error *error) {
                         ? decompress_take(&input->decompressor, source, slice, input->slice_size, error)
                         : take_plain(source, slice, input->slice_size, error);
     slice->source_end = source->position;
-    slice->is_last = input->has_ended = is_taken && source_is_exhausted(source) && !input->decompressor.is_in_frame;
+    slice->is_last = input->has_ended =
+        is_taken && source_is_exhausted(source) && !input->decompressor.is_in_frame;
     return is_taken;
 }
 
@@ -69,7 +70,8 @@ bool input_load(const struct input *input, struct slice *slice, struct error *er
     bool is_loaded = true;
     if (slice->state == SLICE_MAPPED) fault_in(slice);
     if (slice->state == SLICE_UNREAD) is_loaded = read_slice(input, slice, error);
-    if (slice->state == SLICE_PACKED) is_loaded = decompress_frames(&input->source, slice, input->slice_size, error);
+    if (slice->state == SLICE_PACKED)
+        is_loaded = decompress_frames(&input->source, slice, input->slice_size, error);
     slice->is_last &= is_loaded;
     return is_loaded;
 }

@@ -1,4 +1,5 @@
-/* An input as a series of slices. Taking one is done in order and is cheap where it can be; loading is parallel. */
+/* An input as a series of slices. Taking one is done in order and is cheap where it can be; loading is
+ * parallel. */
 #pragma once
 
 #include "io/decompress.h"
@@ -15,7 +16,8 @@ struct input {
 bool input_open(struct input *input, const char *path, bool may_map, size_t slice_size, struct error *error);
 void input_close(struct input *input);
 
-/* If these fail, the slice holds the bytes before the fault. After the last slice come empty ones, also last. */
+/* If these fail, the slice holds the bytes before the fault. After the last slice come empty ones, also last.
+ */
 bool input_take(struct input *input, struct slice *slice, struct error *error);
 bool input_load(const struct input *input, struct slice *slice, struct error *error);
 

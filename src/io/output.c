@@ -38,8 +38,8 @@ static bool follow_links(const char *path, char target[PATH_MAX]) {
 
 static bool create_beside_target(struct output *output, struct unfinished_file *unfinished) {
     for (unsigned attempt = 0; attempt < 1000; attempt++) {
-        snprintf(unfinished->path, sizeof unfinished->path, "%.*s.nimsum-%d-%u", folder_length(output->target),
-                 output->target, (int)getpid(), attempt);
+        snprintf(unfinished->path, sizeof unfinished->path, "%.*s.nimsum-%d-%u",
+                 folder_length(output->target), output->target, (int)getpid(), attempt);
         /* No signal may come between making the file and noting it. */
         sigset_t all, before;
         sigfillset(&all);
@@ -58,12 +58,14 @@ static bool is_open_as(int descriptor, const struct stat *file) {
     return fstat(descriptor, &status) == 0 && status.st_dev == file->st_dev && status.st_ino == file->st_ino;
 }
 
-bool output_open(struct output *output, const char *path, struct unfinished_file *unfinished, struct error *error) {
+bool output_open(struct output *output, const char *path, struct unfinished_file *unfinished,
+                 struct error *error) {
     struct stat status;
     bool exists = !is_standard(path) && stat(path, &status) == 0;
     *output = (struct output){.name = is_standard(path) ? "<stdout>" : path, .descriptor = STDOUT_FILENO};
     /* Renaming over what /dev/stdout leads to would lose what the shell has written there. */
-    output->is_borrowed = is_standard(path) || (exists && strncmp(path, "/dev/", 5) == 0 && is_open_as(STDOUT_FILENO, &status));
+    output->is_borrowed =
+        is_standard(path) || (exists && strncmp(path, "/dev/", 5) == 0 && is_open_as(STDOUT_FILENO, &status));
     if (output->is_borrowed || (exists && !S_ISREG(status.st_mode))) {
         if (!output->is_borrowed) output->descriptor = open(path, O_WRONLY | O_CLOEXEC);
         if (output->descriptor < 0) return fail_system(error, path, "open");
@@ -86,7 +88,8 @@ static void remove_unfinished(struct output *output) {
 bool output_commit(struct output *output, struct error *error) {
     /* Some file systems report a full disk only on close, and closing a copy asks them too. */
     int descriptor = output->is_borrowed ? dup(output->descriptor) : output->descriptor;
-    bool is_done = close(descriptor) == 0 && (!output->unfinished || rename(output->unfinished->path, output->target) == 0);
+    bool is_done = close(descriptor) == 0 &&
+                   (!output->unfinished || rename(output->unfinished->path, output->target) == 0);
     if (!is_done) {
         fail_system(error, output->name, "write");
         remove_unfinished(output);
@@ -103,6 +106,7 @@ void output_abandon(struct output *output) {
 bool is_same_file(const char *input_path, const char *output_path) {
     struct stat input, output;
     if ((is_standard(input_path) ? fstat(STDIN_FILENO, &input) : stat(input_path, &input)) != 0) return false;
-    if ((is_standard(output_path) ? fstat(STDOUT_FILENO, &output) : stat(output_path, &output)) != 0) return false;
+    if ((is_standard(output_path) ? fstat(STDOUT_FILENO, &output) : stat(output_path, &output)) != 0)
+        return false;
     return S_ISREG(input.st_mode) && input.st_dev == output.st_dev && input.st_ino == output.st_ino;
 }

@@ -1,4 +1,5 @@
-/* Where results go. A regular file is written beside its target and renamed, so that it is never seen half done. */
+/* Where results go. A regular file is written beside its target and renamed, so that it is never seen half
+ * done. */
 #pragma once
 
 #include <limits.h>
@@ -16,12 +17,14 @@ struct output {
     const char *name; /* for messages */
     int descriptor;
     bool is_borrowed; /* standard output, which stays open */
-    struct unfinished_file *unfinished; /* null unless the file is this run's own, to be written at any offset */
+    struct unfinished_file
+        *unfinished; /* null unless the file is this run's own, to be written at any offset */
     char target[PATH_MAX];
 };
 
 /* A null path, or "-", is standard output. On success, end with exactly one of commit and abandon. */
-bool output_open(struct output *output, const char *path, struct unfinished_file *unfinished, struct error *error);
+bool output_open(struct output *output, const char *path, struct unfinished_file *unfinished,
+                 struct error *error);
 bool output_commit(struct output *output, struct error *error);
 void output_abandon(struct output *output);
 

@@ -17,7 +17,8 @@ struct slice {
     bool is_last;
     uint64_t source_start, source_end; /* where it came from in the raw bytes */
 
-    struct buffer storage; /* holds the bytes, unless they are mapped, after room for the previous task's rest */
+    struct buffer
+        storage; /* holds the bytes, unless they are mapped, after room for the previous task's rest */
 
     struct view frames; /* whole zstd frames */
     struct buffer frame_storage;
@@ -27,7 +28,8 @@ struct slice {
 /* Makes room for `size` bytes after `headroom`, and leaves the slice empty. Returns null on failure. */
 static inline uint8_t *slice_reserve(struct slice *slice, size_t headroom, size_t size, struct error *error) {
     slice->size = 0;
-    if (!buffer_resize(&slice->storage, headroom, error) || !buffer_reserve(&slice->storage, size, error)) return NULL;
+    if (!buffer_resize(&slice->storage, headroom, error) || !buffer_reserve(&slice->storage, size, error))
+        return NULL;
     slice->bytes = buffer_end(&slice->storage);
     return buffer_end(&slice->storage);
 }

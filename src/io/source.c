@@ -62,7 +62,8 @@ static bool read_once(struct source *source, struct buffer *target, size_t most,
 }
 
 /* Reads until the target has `most` bytes, or has `least` and the input pauses. */
-static bool fill(struct source *source, struct buffer *target, size_t least, size_t most, struct error *error) {
+static bool fill(struct source *source, struct buffer *target, size_t least, size_t most,
+                 struct error *error) {
     while (target->size < most && !source->has_ended) {
         if (atomic_load(&source->is_abandoned)) return fail(error, ERROR_STOPPED, "stopped");
         if (!is_readable_soon(source)) {
@@ -117,7 +118,8 @@ bool source_is_exhausted(const struct source *source) {
     return source->has_ended && source->skipped == source->ahead.size;
 }
 
-bool source_read_at(const struct source *source, uint64_t offset, void *target, size_t size, struct error *error) {
+bool source_read_at(const struct source *source, uint64_t offset, void *target, size_t size,
+                    struct error *error) {
     return read_fully_at(source->descriptor, source->name, offset, target, size, error);
 }
 

@@ -33,5 +33,6 @@ bool source_read(struct source *source, struct buffer *target, size_t wanted, st
 bool source_is_exhausted(const struct source *source);
 
 /* Any thread may call these, on a sized source. */
-bool source_read_at(const struct source *source, uint64_t offset, void *target, size_t size, struct error *error);
+bool source_read_at(const struct source *source, uint64_t offset, void *target, size_t size,
+                    struct error *error);
 void source_release(const struct source *source, uint64_t from, uint64_t to);

@@ -20,7 +20,8 @@ static uint8_t *write_unit(struct utf16 *state, uint8_t *text, uint8_t first, ui
     return is_high ? text : write_character(text, is_low ? REPLACEMENT : unit);
 }
 
-bool utf16_append(struct utf16 *state, struct view text, bool is_last, struct buffer *target, struct error *error) {
+bool utf16_append(struct utf16 *state, struct view text, bool is_last, struct buffer *target,
+                  struct error *error) {
     if (!buffer_reserve(target, text.size / 2 * 3 + 16, error)) return false;
     struct utf16 local = *state;
     uint8_t *end = buffer_end(target);

@@ -11,4 +11,5 @@ struct utf16 {
 };
 
 /* What is not UTF-16 becomes U+FFFD, which the readers then refuse at its place. */
-bool utf16_append(struct utf16 *state, struct view text, bool is_last, struct buffer *target, struct error *error);
+bool utf16_append(struct utf16 *state, struct view text, bool is_last, struct buffer *target,
+                  struct error *error);

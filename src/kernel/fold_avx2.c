@@ -6,7 +6,8 @@ typedef uint64_t vector __attribute__((vector_size(32)));
 #include "kernel/fold_vectors.h"
 
 SPECIALISED vector shuffle_halves(vector bytes, uint64_t low_word, uint64_t high_word) {
-    return (vector)_mm256_shuffle_epi8((__m256i)bytes, (__m256i)(vector){low_word, high_word, low_word, high_word});
+    return (vector)_mm256_shuffle_epi8((__m256i)bytes,
+                                       (__m256i)(vector){low_word, high_word, low_word, high_word});
 }
 
 SPECIALISED vector repeat_last_in_halves(vector lanes, unsigned lane_bytes) {
@@ -30,7 +31,8 @@ SPECIALISED vector repeat_last(vector lanes, unsigned lane_bytes) {
 }
 
 SPECIALISED vector load_spread(const uint8_t *bytes, size_t stride) {
-    __m256i pairs = _mm256_set_m128i(_mm_loadu_si128((const void *)(bytes + 2 * stride)), _mm_loadu_si128((const void *)bytes));
+    __m256i pairs = _mm256_set_m128i(_mm_loadu_si128((const void *)(bytes + 2 * stride)),
+                                     _mm_loadu_si128((const void *)bytes));
     return shuffle_halves((vector)pairs, BYTE_PLACES, BYTE_PLACES + EACH_BYTE * stride);
 }
 

@@ -6,7 +6,8 @@ typedef uint64_t vector __attribute__((vector_size(64)));
 #include "kernel/fold_vectors.h"
 
 SPECIALISED vector shuffle_quarters(vector bytes, uint64_t low, uint64_t high) {
-    return (vector)_mm512_shuffle_epi8((__m512i)bytes, (__m512i)(vector){low, high, low, high, low, high, low, high});
+    return (vector)_mm512_shuffle_epi8((__m512i)bytes,
+                                       (__m512i)(vector){low, high, low, high, low, high, low, high});
 }
 
 SPECIALISED vector repeat_last_in_words(vector lanes, unsigned lane_bytes) {
@@ -14,7 +15,8 @@ SPECIALISED vector repeat_last_in_words(vector lanes, unsigned lane_bytes) {
     return shuffle_quarters(lanes, lane_before(8, lane_bytes), lane_before(16, lane_bytes));
 }
 
-#define SHIFT_WORDS_UP(words, count) ((vector)_mm512_alignr_epi64((__m512i)(words), _mm512_setzero_si512(), 8 - (count)))
+#define SHIFT_WORDS_UP(words, count) \
+    ((vector)_mm512_alignr_epi64((__m512i)(words), _mm512_setzero_si512(), 8 - (count)))
 
 SPECIALISED vector load_partial(const uint8_t *bytes, size_t size) {
     return (vector)_mm512_maskz_loadu_epi8(low_bits(size), bytes);
@@ -38,7 +40,9 @@ SPECIALISED vector repeat_last(vector lanes, unsigned lane_bytes) {
 /* Two positions always fill whole 16-bit words, so a word permute can bring each pair to its quarter. */
 SPECIALISED vector load_spread(const uint8_t *bytes, size_t stride) {
     const uint64_t each_word = 0x0001000100010001, word_places = 0x0003000200010000;
-    vector sources = ((vector){0, 0, 1, 1, 2, 2, 3, 3} * stride + (vector){0, 4, 0, 4, 0, 4, 0, 4}) * each_word + word_places;
+    vector sources =
+        ((vector){0, 0, 1, 1, 2, 2, 3, 3} * stride + (vector){0, 4, 0, 4, 0, 4, 0, 4}) * each_word +
+        word_places;
     vector pairs = (vector)_mm512_permutexvar_epi16((__m512i)sources, (__m512i)load_vector(bytes));
     return shuffle_quarters(pairs, BYTE_PLACES, BYTE_PLACES + EACH_BYTE * stride);
 }

@@ -1,10 +1,12 @@
-/* XOR in plain C: a loop for each position. The build turns auto-vectorisation off, to keep it a true baseline. */
+/* XOR in plain C: a loop for each position. The build turns auto-vectorisation off, to keep it a true
+ * baseline. */
 #define XXH_VECTOR 0
 #include "kernel/plain_loops.h"
 
 SPECIALISED uint64_t xor_every(struct span heaps, unsigned width, size_t first, size_t step) {
     uint64_t sum = 0;
-    for (size_t index = first; index < heaps.length; index += step) sum ^= load_number(heaps.heaps, width, index);
+    for (size_t index = first; index < heaps.length; index += step)
+        sum ^= load_number(heaps.heaps, width, index);
     return sum;
 }
 

@@ -1,10 +1,11 @@
 /* XOR with vectors: the logic that every SIMD tier shares.
  *
- * A long position is a plain stream of vectors. For short ones a loop a position would mispredict its end, so a
- * running XOR is stored for many positions at once, and each sum is the difference of two of its entries.
+ * A long position is a plain stream of vectors. For short ones a loop a position would mispredict its end, so
+ * a running XOR is stored for many positions at once, and each sum is the difference of two of its entries.
  * Positions of one length that fit in a word are spread one to a 64-bit lane and folded there.
  *
- * The including file defines `vector`, a vector of uint64_t, before it, and the functions declared below after it. */
+ * The including file defines `vector`, a vector of uint64_t, before it, and the functions declared below
+ * after it. */
 #pragma once
 
 #include "kernel/plain_loops.h"
@@ -68,10 +69,13 @@ SPECIALISED vector reduce_to_vector(struct span heaps, bool is_or) {
     for (; at + STEP <= size; at += STEP) {
         for (size_t line = 0; line < STEP; line += CACHE_LINE) prefetch_ahead(heaps.heaps + at + line);
         for (size_t stream = 0; stream < STREAMS; stream++)
-            streams[stream] = combine(streams[stream], load_vector(heaps.heaps + at + stream * VECTOR_BYTES), is_or);
+            streams[stream] =
+                combine(streams[stream], load_vector(heaps.heaps + at + stream * VECTOR_BYTES), is_or);
     }
-    vector total = combine(combine(streams[0], streams[1], is_or), combine(streams[2], streams[3], is_or), is_or);
-    for (; at + VECTOR_BYTES <= size; at += VECTOR_BYTES) total = combine(total, load_vector(heaps.heaps + at), is_or);
+    vector total =
+        combine(combine(streams[0], streams[1], is_or), combine(streams[2], streams[3], is_or), is_or);
+    for (; at + VECTOR_BYTES <= size; at += VECTOR_BYTES)
+        total = combine(total, load_vector(heaps.heaps + at), is_or);
     return combine(total, load_partial(heaps.heaps + at, size - at), is_or);
 }
 
@@ -119,7 +123,8 @@ SPECIALISED void store_running_xor(struct span heaps, unsigned lane_bytes, uint8
 }
 
 /* With a step of 2, lanes are two heaps wide, which keeps one running XOR for even places and one for odd. */
-SPECIALISED uint64_t sum_between(const uint8_t *before, unsigned width, enum places places, size_t start, size_t end) {
+SPECIALISED uint64_t sum_between(const uint8_t *before, unsigned width, enum places places, size_t start,
+                                 size_t end) {
     if (places != EVERY_PLACE) {
         start += places == ODD_PLACES;
         end += (end - start) & 1;
@@ -127,7 +132,8 @@ SPECIALISED uint64_t sum_between(const uint8_t *before, unsigned width, enum pla
     return load_number(before, width, start) ^ load_number(before, width, end);
 }
 
-SPECIALISED void xor_short_positions(struct batch batch, unsigned width, enum places places, uint64_t *restrict sums) {
+SPECIALISED void xor_short_positions(struct batch batch, unsigned width, enum places places,
+                                     uint64_t *restrict sums) {
     _Alignas(CACHE_LINE) uint8_t storage[CACHE_LINE + RUNNING_BYTES + VECTOR_BYTES];
     unsigned lane_bytes = places == EVERY_PLACE ? width : 2 * width;
     memset(storage, 0, CACHE_LINE);
@@ -158,7 +164,8 @@ SPECIALISED void xor_short_positions(struct batch batch, unsigned width, enum pl
 }
 
 /* Returns how many positions it summed: it stops where a load would pass the last heap. */
-SPECIALISED size_t xor_word_positions(struct batch batch, unsigned width, enum places places, uint64_t *sums) {
+SPECIALISED size_t xor_word_positions(struct batch batch, unsigned width, enum places places,
+                                      uint64_t *sums) {
     size_t stride = (batch.length + batch.gap) * width, size = batch_extent(&batch).length * width;
     uint64_t heap_bits = low_bits(8 * (size_t)width), summed_bits = 0;
     for (size_t place = places == ODD_PLACES; place < batch.length; place += places == EVERY_PLACE ? 1 : 2)
@@ -173,7 +180,8 @@ SPECIALISED size_t xor_word_positions(struct batch batch, unsigned width, enum p
     return done;
 }
 
-SPECIALISED void xor_positions(const struct batch *batch, unsigned width, enum places places, uint64_t *sums) {
+SPECIALISED void xor_positions(const struct batch *batch, unsigned width, enum places places,
+                               uint64_t *sums) {
     size_t done = 0;
     if (!batch->starts && (batch->length + batch->gap) * width <= 8)
         done = xor_word_positions(*batch, width, places, sums);

@@ -14,8 +14,9 @@ static void install_scalar(struct kernel *kernel) {
 
 /* Each list matches the flags that cmake/kernels.cmake gives the tier's files, and what those imply. */
 static bool has_avx2(void) {
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("bmi") &&
-           __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt");
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("sse4.2") &&
+           __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&
+           __builtin_cpu_supports("popcnt");
 }
 
 static bool has_avx512(void) {
@@ -36,7 +37,8 @@ static void install_avx2(struct kernel *kernel) {
 
 /* Skylake-X lacks the byte permutes, and so keeps the AVX2 parser. */
 static void install_avx512(struct kernel *kernel) {
-    if (__builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vbmi2")) install_scan_avx512(kernel);
+    if (__builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vbmi2"))
+        install_scan_avx512(kernel);
     install_fold_avx512(kernel);
 }
 
@@ -71,6 +73,7 @@ bool kernel_select(struct kernel *kernel, const char *name, struct error *error)
         kernel->name = tiers[chosen].name;
         return true;
     }
-    return fail(error, ERROR_USAGE, "no kernel '%s' runs on this CPU; `nimsum list kernels` shows those that do",
+    return fail(error, ERROR_USAGE,
+                "no kernel '%s' runs on this CPU; `nimsum list kernels` shows those that do",
                 name ? name : "");
 }

@@ -1,5 +1,6 @@
 /* The table of inner loops, and the choice among instruction sets.
- * Kernels never allocate, do I/O or start threads. Except for scan(), they touch nothing outside their arguments. */
+ * Kernels never allocate, do I/O or start threads. Except for scan(), they touch nothing outside their
+ * arguments. */
 #pragma once
 
 #include "base/batch.h"
@@ -19,7 +20,8 @@ enum scan_result {
 
 /* A tile of text never splits a number or a CRLF. */
 struct scan {
-    /* ' ' allows any blanks and tabs. Any other must stand once between two numbers, perhaps with one blank after it. */
+    /* ' ' allows any blanks and tabs. Any other must stand once between two numbers, perhaps with one blank
+     * after it. */
     uint8_t separator;
     bool follows_number; /* the byte before the tile is a digit */
     unsigned width;
@@ -27,7 +29,8 @@ struct scan {
     /* These grow with each SCAN_DONE; the arrays must have room for TILE_NUMBERS more. */
     uint8_t *numbers;
     size_t count;
-    uint32_t *row_starts; /* if not null: [0] is given, and `count` is added at the end of each line that has numbers */
+    uint32_t *row_starts; /* if not null: [0] is given, and `count` is added at the end of each line that has
+                             numbers */
     size_t rows;
     uint64_t lines; /* LF, CRLF and CR each end one */
 
@@ -61,7 +64,8 @@ struct kernel {
     /* Writes each heap, of at most 4 bytes, less as many periods as leave it at `floor` or above. */
     void (*wrap)(struct span heaps, uint32_t floor, uint32_t period, uint32_t *wrapped);
 
-    /* Writes length + 1 running totals from 0, for lengths of at most 4 bytes; returns the last one unwrapped. */
+    /* Writes length + 1 running totals from 0, for lengths of at most 4 bytes; returns the last one
+     * unwrapped. */
     uint64_t (*accumulate)(struct span lengths, uint32_t *starts);
 
     /* XXH3, 64 bits, no seed. */

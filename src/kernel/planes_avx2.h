@@ -17,8 +17,9 @@ SPECIALISED struct planes load_planes(const uint8_t *text, const uint16_t *place
     for (size_t row = 0; row < 4; row++) rows[row] = load_two(text + places[row], text + places[row + 4]);
     __m256i early[2] = {_mm256_unpacklo_epi32(rows[0], rows[1]), _mm256_unpacklo_epi32(rows[2], rows[3])};
     __m256i late[2] = {_mm256_unpackhi_epi32(rows[0], rows[1]), _mm256_unpackhi_epi32(rows[2], rows[3])};
-    return (struct planes){{(plane)_mm256_unpacklo_epi64(early[0], early[1]), (plane)_mm256_unpackhi_epi64(early[0], early[1]),
-                            (plane)_mm256_unpacklo_epi64(late[0], late[1]), (plane)_mm256_unpackhi_epi64(late[0], late[1])}};
+    return (struct planes){
+        {(plane)_mm256_unpacklo_epi64(early[0], early[1]), (plane)_mm256_unpackhi_epi64(early[0], early[1]),
+         (plane)_mm256_unpacklo_epi64(late[0], late[1]), (plane)_mm256_unpackhi_epi64(late[0], late[1])}};
 }
 
 SPECIALISED plane four_digit_values(plane digits) {

@@ -1,9 +1,10 @@
 /* Parsing with AVX-512 VBMI and VBMI2.
  *
- * Windows of 64 bytes overlap by 8, so each holds the whole of every number of up to nine digits that ends in its
- * last 56. The value of two digits is computed at every byte. Compressing the places of the ends then gives the
- * permute that lines those pairs up, one number to a lane, and multiply-adds finish. A place before the number's
- * start is clamped to the separator there, whose value is zero. Longer numbers go through planes. */
+ * Windows of 64 bytes overlap by 8, so each holds the whole of every number of up to nine digits that ends in
+ * its last 56. The value of two digits is computed at every byte. Compressing the places of the ends then
+ * gives the permute that lines those pairs up, one number to a lane, and multiply-adds finish. A place before
+ * the number's start is clamped to the separator there, whose value is zero. Longer numbers go through
+ * planes. */
 #include <immintrin.h>
 
 struct block {
@@ -39,7 +40,8 @@ SPECIALISED __m512i digit_values(const uint8_t *text) {
 
 /* Ten times the digit before each byte. Every separator counts as a leading zero. */
 SPECIALISED __m512i tens_before(const uint8_t *text) {
-    __m512i times_ten = _mm512_broadcast_i32x4(_mm_setr_epi8(0, 10, 20, 30, 40, 50, 60, 70, 80, 90, 0, 0, 0, 0, 0, 0));
+    __m512i times_ten =
+        _mm512_broadcast_i32x4(_mm_setr_epi8(0, 10, 20, 30, 40, 50, 60, 70, 80, 90, 0, 0, 0, 0, 0, 0));
     return _mm512_shuffle_epi8(times_ten, digit_values(text - 1));
 }
 
@@ -47,7 +49,8 @@ static size_t convert_two_digits(const uint8_t *text, const struct survey *surve
     size_t count = 0, blocks = survey->blocks;
     for (size_t word = 1; word <= blocks; word++, text += BLOCK_BYTES) {
         prefetch_next_tile(text);
-        __m512i values = _mm512_maskz_compress_epi8(survey->ends[word], _mm512_add_epi8(digit_values(text), tens_before(text)));
+        __m512i values = _mm512_maskz_compress_epi8(survey->ends[word],
+                                                    _mm512_add_epi8(digit_values(text), tens_before(text)));
         _mm256_storeu_si256((void *)(numbers + count), _mm512_castsi512_si256(values));
         count += count_bits(survey->ends[word]);
     }
@@ -64,24 +67,27 @@ SPECIALISED __m512i convert_lanes(struct window window, __m512i chosen, __m512i 
     __m512i stop = _mm512_permutexvar_epi8(chosen, window.stops);
     __m512i floor = _mm512_permutexvar_epi8(previous, window.stops);
     __m512i back = width == 2 ? _mm512_set1_epi16(0x0103) : _mm512_set1_epi32(0x01030507);
-    __m512i pairs = _mm512_permutexvar_epi8(_mm512_max_epi8(_mm512_sub_epi8(stop, back), floor), window.pairs);
+    __m512i pairs =
+        _mm512_permutexvar_epi8(_mm512_max_epi8(_mm512_sub_epi8(stop, back), floor), window.pairs);
     __m512i fours = _mm512_maddubs_epi16(_mm512_set1_epi16(1 << 8 | 100), pairs);
     if (width == 2) return fours;
 
     __m512i ninth_place = _mm512_max_epi8(_mm512_sub_epi8(stop, _mm512_set1_epi8(9)), floor);
-    __m512i times_unit = _mm512_setr_epi32(0, 100000000, 200000000, 300000000, 400000000, 500000000, 600000000,
-                                           700000000, 800000000, 900000000, 0, 0, 0, 0, 0, 0);
+    __m512i times_unit = _mm512_setr_epi32(0, 100000000, 200000000, 300000000, 400000000, 500000000,
+                                           600000000, 700000000, 800000000, 900000000, 0, 0, 0, 0, 0, 0);
     __m512i top = _mm512_permutexvar_epi32(_mm512_permutexvar_epi8(ninth_place, window.digits), times_unit);
     return _mm512_add_epi32(top, _mm512_madd_epi16(fours, _mm512_set1_epi32(1 << 16 | 10000)));
 }
 
-SPECIALISED size_t convert_windows(const uint8_t *text, const struct survey *survey, unsigned width, uint8_t *numbers) {
+SPECIALISED size_t convert_windows(const uint8_t *text, const struct survey *survey, unsigned width,
+                                   uint8_t *numbers) {
     /* Up to four numbers end in the overlap, and belong to the window before. Number -1 reads a zero. */
     __m512i lane_numbers[1 + OVERLAP / 2 + 1];
     for (int first = 0; first < (int)COUNT_OF(lane_numbers); first++)
         lane_numbers[first] = _mm512_add_epi8(counting_bytes(-1, (int)width), _mm512_set1_epi8((char)first));
 
-    const uint8_t *digit_masks = (const uint8_t *)(survey->digits + 1) - 1, *end_masks = (const uint8_t *)(survey->ends + 1) - 1;
+    const uint8_t *digit_masks = (const uint8_t *)(survey->digits + 1) - 1,
+                  *end_masks = (const uint8_t *)(survey->ends + 1) - 1;
     size_t count = 0, windows = (survey->size + WINDOW_STEP - 1) / WINDOW_STEP;
     text -= OVERLAP;
     for (size_t index = 0; index < windows; index++, text += WINDOW_STEP) {
@@ -98,7 +104,8 @@ SPECIALISED size_t convert_windows(const uint8_t *text, const struct survey *sur
         _mm512_storeu_si512(numbers + count * width, convert_lanes(window, chosen, previous, width));
         if (width == 4 && UNLIKELY(found > 16)) {
             __m512i lanes = _mm512_set1_epi8(16);
-            __m512i more = convert_lanes(window, _mm512_add_epi8(chosen, lanes), _mm512_add_epi8(previous, lanes), width);
+            __m512i more = convert_lanes(window, _mm512_add_epi8(chosen, lanes),
+                                         _mm512_add_epi8(previous, lanes), width);
             _mm512_storeu_si512(numbers + (count + 16) * width, more);
         }
         count += found;
@@ -112,14 +119,16 @@ static size_t list_ends_by_compress(const uint8_t *text, const struct survey *su
     for (size_t word = 1; word <= blocks; word++, text += BLOCK_BYTES) {
         prefetch_next_tile(text);
         __m512i packed = _mm512_maskz_compress_epi8(survey->ends[word], counting_bytes(0, 1));
-        _mm512_storeu_si512(places + count, _mm512_add_epi16(_mm512_cvtepu8_epi16(_mm512_castsi512_si256(packed)), base));
+        _mm512_storeu_si512(places + count,
+                            _mm512_add_epi16(_mm512_cvtepu8_epi16(_mm512_castsi512_si256(packed)), base));
         base = _mm512_add_epi16(base, _mm512_set1_epi16(BLOCK_BYTES));
         count += count_bits(survey->ends[word]);
     }
     return count;
 }
 
-SPECIALISED size_t convert(const uint8_t *text, const struct survey *survey, unsigned width, uint8_t *numbers) {
+SPECIALISED size_t convert(const uint8_t *text, const struct survey *survey, unsigned width,
+                           uint8_t *numbers) {
     if (width == 1) return convert_two_digits(text, survey, numbers);
     if (width <= 4) return convert_windows(text, survey, width, numbers);
     uint16_t places[TILE_NUMBERS];

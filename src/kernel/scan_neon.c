@@ -9,7 +9,8 @@ typedef uint32_t plane __attribute__((vector_size(16)));
 #include "kernel/scan_planes.h"
 
 SPECIALISED uint64_t pack_matches(const uint8x16_t matches[4]) {
-    uint8x16_t nibbles = vsriq_n_u8(vsriq_n_u8(matches[3], matches[2], 1), vsriq_n_u8(matches[1], matches[0], 1), 2);
+    uint8x16_t nibbles =
+        vsriq_n_u8(vsriq_n_u8(matches[3], matches[2], 1), vsriq_n_u8(matches[1], matches[0], 1), 2);
     uint8x16_t doubled = vsriq_n_u8(nibbles, nibbles, 4);
     return vget_lane_u64(vreinterpret_u64_u8(vshrn_n_u16(vreinterpretq_u16_u8(doubled), 4)), 0);
 }
@@ -20,7 +21,8 @@ SPECIALISED struct block load_block(const uint8_t *text) {
 
 SPECIALISED uint64_t match_byte(struct block block, uint8_t byte) {
     uint8x16_t matches[4];
-    for (size_t index = 0; index < 4; index++) matches[index] = vceqq_u8(block.bytes.val[index], vdupq_n_u8(byte));
+    for (size_t index = 0; index < 4; index++)
+        matches[index] = vceqq_u8(block.bytes.val[index], vdupq_n_u8(byte));
     return pack_matches(matches);
 }
 
@@ -35,16 +37,20 @@ SPECIALISED struct planes load_planes(const uint8_t *text, const uint16_t *place
     uint32x4_t rows[4];
     for (size_t row = 0; row < 4; row++) rows[row] = vreinterpretq_u32_u8(vld1q_u8(text + places[row]));
     uint32x4x2_t first = vzipq_u32(rows[0], rows[2]), second = vzipq_u32(rows[1], rows[3]);
-    uint32x4x2_t early = vzipq_u32(first.val[0], second.val[0]), late = vzipq_u32(first.val[1], second.val[1]);
-    return (struct planes){{(plane)early.val[0], (plane)early.val[1], (plane)late.val[0], (plane)late.val[1]}};
+    uint32x4x2_t early = vzipq_u32(first.val[0], second.val[0]),
+                 late = vzipq_u32(first.val[1], second.val[1]);
+    return (struct planes){
+        {(plane)early.val[0], (plane)early.val[1], (plane)late.val[0], (plane)late.val[1]}};
 }
 
 SPECIALISED plane four_digit_values(plane digits) {
-    uint16x8_t pairs = vpaddlq_u8(vmulq_u8((uint8x16_t)digits, vreinterpretq_u8_u16(vdupq_n_u16(1 << 8 | 10))));
+    uint16x8_t pairs =
+        vpaddlq_u8(vmulq_u8((uint8x16_t)digits, vreinterpretq_u8_u16(vdupq_n_u16(1 << 8 | 10))));
     return (plane)vpaddlq_u16(vmulq_u16(pairs, vreinterpretq_u16_u32(vdupq_n_u32(1 << 16 | 100))));
 }
 
-SPECIALISED size_t convert(const uint8_t *text, const struct survey *survey, unsigned width, uint8_t *numbers) {
+SPECIALISED size_t convert(const uint8_t *text, const struct survey *survey, unsigned width,
+                           uint8_t *numbers) {
     return convert_by_table(text, survey, width, numbers);
 }
 

@@ -1,10 +1,11 @@
 /* Converting numbers from their ends, several at a time.
  *
- * The 16 bytes that end each number are loaded and transposed into planes: vectors that hold the same four digits
- * of every number. A plane is cleared from its last non-digit back, and multiply-adds turn it into values below
- * 10,000. All of this stays in 32-bit lanes.
+ * The 16 bytes that end each number are loaded and transposed into planes: vectors that hold the same four
+ * digits of every number. A plane is cleared from its last non-digit back, and multiply-adds turn it into
+ * values below 10,000. All of this stays in 32-bit lanes.
  *
- * The including file defines `plane`, a vector of uint32_t, before it, and the functions declared below after it. */
+ * The including file defines `plane`, a vector of uint32_t, before it, and the functions declared below after
+ * it. */
 #pragma once
 
 #include "kernel/scan_survey.h"
@@ -23,7 +24,8 @@ SPECIALISED struct planes load_planes(const uint8_t *text, const uint16_t *place
 /* The value of the four digits in each lane, which are 0 to 9 and stand in the order of the text. */
 SPECIALISED plane four_digit_values(plane digits);
 
-/* For each byte of a mask of ends: its up to four places, as 16-bit numbers. Two ends are never neighbours. */
+/* For each byte of a mask of ends: its up to four places, as 16-bit numbers. Two ends are never neighbours.
+ */
 extern const uint64_t end_places[256];
 
 /* Lists where the numbers end, with no branch that depends on the text. */
@@ -62,19 +64,22 @@ SPECIALISED bool store_wide_numbers(plane top, plane middle, plane low, size_t c
     memcpy(middles, &middle, sizeof middles);
     memcpy(lows, &low, sizeof lows);
     for (size_t lane = 0; lane < LANES; lane++)
-        store_number(numbers, 8, lane, tops[lane] * top_unit + middles[lane] * UINT64_C(100000000) + lows[lane]);
+        store_number(numbers, 8, lane,
+                     tops[lane] * top_unit + middles[lane] * UINT64_C(100000000) + lows[lane]);
 
     plane is_near_limit = (plane)(top >= (uint32_t)(UINT64_MAX / top_unit));
     uint64_t words[LANES / 2], any = 0;
     memcpy(words, &is_near_limit, sizeof words);
     for (size_t word = 0; word < LANES / 2; word++) any |= words[word];
     for (size_t lane = 0; UNLIKELY(any) && lane < smaller(count, LANES); lane++)
-        if ((uint128)tops[lane] * top_unit + middles[lane] * UINT64_C(100000000) + lows[lane] > UINT64_MAX) return false;
+        if ((uint128)tops[lane] * top_unit + middles[lane] * UINT64_C(100000000) + lows[lane] > UINT64_MAX)
+            return false;
     return true;
 }
 
 /* `places` lists the last digit of each number, and has room for LANES more. */
-SPECIALISED size_t convert_by_planes(const uint8_t *text, uint16_t *places, size_t count, unsigned width, uint8_t *numbers) {
+SPECIALISED size_t convert_by_planes(const uint8_t *text, uint16_t *places, size_t count, unsigned width,
+                                     uint8_t *numbers) {
     memset(places + count, 0, LANES * sizeof *places);
     for (size_t done = 0; done < count; done += LANES, numbers += (size_t)LANES * width) {
         struct planes planes = load_planes(text - 15, places + done);
@@ -101,7 +106,8 @@ SPECIALISED size_t convert_by_planes(const uint8_t *text, uint16_t *places, size
     return count;
 }
 
-SPECIALISED size_t convert_by_table(const uint8_t *text, const struct survey *survey, unsigned width, uint8_t *numbers) {
+SPECIALISED size_t convert_by_table(const uint8_t *text, const struct survey *survey, unsigned width,
+                                    uint8_t *numbers) {
     uint16_t places[TILE_NUMBERS];
     return convert_by_planes(text, places, list_ends_by_table(text, survey, places), width, numbers);
 }

@@ -10,7 +10,8 @@ static bool is_good_separator(const uint8_t *text, size_t size, size_t at, const
     return text[at] == scan->separator && follows_number && (is_digit(text[at + 1]) || text[at + 1] == ' ');
 }
 
-SPECIALISED enum scan_result scan_at_width(const uint8_t *text, size_t size, struct scan *result, unsigned width) {
+SPECIALISED enum scan_result scan_at_width(const uint8_t *text, size_t size, struct scan *result,
+                                           unsigned width) {
     static const char largest[] = "18446744073709551615";
     enum { MOST_DIGITS = sizeof largest - 1 };
     struct scan scan = *result;

@@ -1,9 +1,11 @@
 /* Parsing with vectors: the first pass, and the frame around the second, which every SIMD tier shares.
  *
- * The survey turns a tile into one bit a byte for each class of character. Those masks say whether the tile is
- * plain, whether its numbers fit the width, where they end and where the lines do. Only then are numbers converted.
+ * The survey turns a tile into one bit a byte for each class of character. Those masks say whether the tile
+ * is plain, whether its numbers fit the width, where they end and where the lines do. Only then are numbers
+ * converted.
  *
- * The including file defines `struct block`, 64 bytes of text, before it, and the functions declared below after it. */
+ * The including file defines `struct block`, 64 bytes of text, before it, and the functions declared below
+ * after it. */
 #pragma once
 
 #include "kernel/tiers.h"
@@ -26,8 +28,10 @@ SPECIALISED struct block load_block(const uint8_t *text);
 SPECIALISED uint64_t match_byte(struct block block, uint8_t byte);
 SPECIALISED uint64_t match_digits(struct block block);
 
-/* Writes the tile's numbers, which fit the width but for 20-digit ones. Returns their count, or NUMBER_TOO_LARGE. */
-SPECIALISED size_t convert(const uint8_t *text, const struct survey *survey, unsigned width, uint8_t *numbers);
+/* Writes the tile's numbers, which fit the width but for 20-digit ones. Returns their count, or
+ * NUMBER_TOO_LARGE. */
+SPECIALISED size_t convert(const uint8_t *text, const struct survey *survey, unsigned width,
+                           uint8_t *numbers);
 
 /* Asks for the next tile while this one is converted, which touches no new memory itself. */
 SPECIALISED void prefetch_next_tile(const uint8_t *text) {
@@ -43,9 +47,11 @@ SPECIALISED uint64_t bits_after(const uint64_t *mask, size_t word) {
     return mask[word] >> 1 | mask[word + 1] << 63;
 }
 
-/* Returns the bytes that belong to no class. Most text has only digits, one separator and LF, and is not varied. */
-SPECIALISED uint64_t classify(const uint8_t *text, size_t word, uint64_t inside, uint8_t separator, bool is_varied,
-                              bool has_rows, struct survey *restrict survey, uint64_t *lines) {
+/* Returns the bytes that belong to no class. Most text has only digits, one separator and LF, and is not
+ * varied. */
+SPECIALISED uint64_t classify(const uint8_t *text, size_t word, uint64_t inside, uint8_t separator,
+                              bool is_varied, bool has_rows, struct survey *restrict survey,
+                              uint64_t *lines) {
     const uint8_t *bytes = text + (word - 1) * BLOCK_BYTES;
     struct block block = load_block(bytes);
     uint64_t digits = match_digits(block) & inside, breaks = match_byte(block, '\n') & inside;
@@ -91,7 +97,8 @@ static bool separators_stand_between_numbers(struct survey *survey, bool follows
     for (size_t word = 1; word <= survey->blocks; word++) {
         uint64_t digit_after = bits_after(survey->digits, word);
         uint64_t number_before = bits_before(survey->digits, word) | (uint64_t)(word == 1 && follows_number);
-        misplaced |= survey->separators[word] & ~(number_before & (digit_after | bits_after(survey->blanks, word)));
+        misplaced |=
+            survey->separators[word] & ~(number_before & (digit_after | bits_after(survey->blanks, word)));
         misplaced |= survey->blanks[word] & ~(bits_before(survey->separators, word) & digit_after);
     }
     return misplaced == 0;
@@ -113,7 +120,8 @@ SPECIALISED bool mark_ends_if_numbers_fit(struct survey *survey, unsigned width)
     size_t blocks = survey->blocks;
     for (size_t word = 1; word <= blocks; word++) {
         uint64_t digits = survey->digits[word];
-        too_long |= long_runs(digits, width) | long_runs(digits >> 32 | survey->digits[word + 1] << 32, width);
+        too_long |=
+            long_runs(digits, width) | long_runs(digits >> 32 | survey->digits[word + 1] << 32, width);
         survey->ends[word] = digits & ~bits_after(survey->digits, word);
     }
     survey->ends[0] = survey->ends[blocks + 1] = survey->ends[blocks + 2] = 0;
@@ -134,7 +142,8 @@ static void record_rows(const struct survey *survey, struct scan *scan) {
     scan->rows = (size_t)(last - scan->row_starts);
 }
 
-SPECIALISED enum scan_result convert_tile(const uint8_t *text, struct survey *survey, struct scan *scan, unsigned width) {
+SPECIALISED enum scan_result convert_tile(const uint8_t *text, struct survey *survey, struct scan *scan,
+                                          unsigned width) {
     if (!mark_ends_if_numbers_fit(survey, width)) return width < 8 ? SCAN_TOO_NARROW : SCAN_ODD;
     size_t count = convert(text, survey, width, scan->numbers + scan->count * width);
     if (count == NUMBER_TOO_LARGE) return SCAN_ODD;
@@ -154,6 +163,7 @@ static enum scan_result scan_tile(const uint8_t *text, size_t size, struct scan 
     bool is_separated = scan->separator != ' ';
     bool is_plain = scan->row_starts || is_separated ? survey_tile(text, scan, true, &survey)
                                                      : survey_tile(text, scan, false, &survey);
-    if (!is_plain || (is_separated && !separators_stand_between_numbers(&survey, scan->follows_number))) return SCAN_ODD;
+    if (!is_plain || (is_separated && !separators_stand_between_numbers(&survey, scan->follows_number)))
+        return SCAN_ODD;
     FOR_WIDTH(scan->width, return convert_tile(text, &survey, scan, WIDTH));
 }

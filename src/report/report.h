@@ -24,7 +24,8 @@ struct report {
     unsigned fields;          /* all that are used, in templates too */
     struct script scripts[2]; /* for a loss and for a win */
 
-    /* If both scripts are short and fixed: the output for every run of 8, 4, 2 or 1 verdicts. Else the length is 0. */
+    /* If both scripts are short and fixed: the output for every run of 8, 4, 2 or 1 verdicts. Else the length
+     * is 0. */
     unsigned run_length;
     uint8_t runs[256][VERDICT_RUN_BYTES], run_sizes[256];
 };
@@ -37,16 +38,20 @@ struct results {
 };
 
 /* Close the report even if this fails. */
-bool report_open(struct report *report, const struct report_options *options, struct move_finder finder, struct error *error);
+bool report_open(struct report *report, const struct report_options *options, struct move_finder finder,
+                 struct error *error);
 void report_close(struct report *report);
 
 /* What stands before the rows. Only npy's depends on the totals, and its size does not. */
-bool report_opening(const struct report *report, const struct totals *totals, struct buffer *buffer, struct error *error);
+bool report_opening(const struct report *report, const struct totals *totals, struct buffer *buffer,
+                    struct error *error);
 
 /* A fault is at a position, and its message goes on from "position N". Adds to the totals' rows for npy. */
-bool report_write(const struct report *report, const struct results *results, struct sink *sink, struct totals *totals, struct error *error);
+bool report_write(const struct report *report, const struct results *results, struct sink *sink,
+                  struct totals *totals, struct error *error);
 
-bool report_summary(const struct report_options *options, const struct totals *totals, struct buffer *buffer, struct error *error);
+bool report_summary(const struct report_options *options, const struct totals *totals, struct buffer *buffer,
+                    struct error *error);
 
 /* False for an unknown name. */
 bool report_style_named(const char *name, enum report_style *style);

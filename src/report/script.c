@@ -33,17 +33,25 @@ static bool add_field(struct compiler *compiler, enum field field, bool is_in_ve
     bool is_json = compiler->style == STYLE_JSONL && !is_in_verdict;
     /* A row with nothing in it would be skipped when it is read again. */
     const char *empty = is_json ? "[]" : is_delimited(compiler->style) && is_whole_row ? "\"\"" : "";
-    const char *absent = is_json ? "null" : !is_delimited(compiler->style) ? "-" : field == FIELD_NEXT ? empty : "0";
-    return end_step(compiler, (struct step){.field = field, .is_array = is_json, .when_empty = empty, .when_absent = absent});
+    const char *absent = is_json                          ? "null"
+                         : !is_delimited(compiler->style) ? "-"
+                         : field == FIELD_NEXT            ? empty
+                                                          : "0";
+    return end_step(
+        compiler,
+        (struct step){.field = field, .is_array = is_json, .when_empty = empty, .when_absent = absent});
 }
 
 static bool add_escaped(struct compiler *compiler, char byte) {
     if (compiler->style == STYLE_JSONL && byte == '\n') return add_text(compiler, "\\n");
-    if (compiler->style == STYLE_JSONL && (uint8_t)byte < ' ') return buffer_print(&compiler->script->text, compiler->error, "\\u%04x", byte);
-    if (compiler->style == STYLE_JSONL && (byte == '"' || byte == '\\') && !add_text(compiler, "\\")) return false;
+    if (compiler->style == STYLE_JSONL && (uint8_t)byte < ' ')
+        return buffer_print(&compiler->script->text, compiler->error, "\\u%04x", byte);
+    if (compiler->style == STYLE_JSONL && (byte == '"' || byte == '\\') && !add_text(compiler, "\\"))
+        return false;
     if (is_delimited(compiler->style) && byte == '"' && !add_text(compiler, "\"")) return false;
     if (!add_text(compiler, (char[]){byte, '\0'})) return false;
-    return compiler->style != STYLE_TEXT || byte != '\n' || end_step(compiler, (struct step){.field = FIELD_NONE});
+    return compiler->style != STYLE_TEXT || byte != '\n' ||
+           end_step(compiler, (struct step){.field = FIELD_NONE});
 }
 
 /* One field or one byte of a template. */
@@ -65,8 +73,11 @@ static bool take_token(const char **template, struct token *token, struct error 
     token->field = field_named(text + 1, size);
     *template = text + size + 2;
     if (text[1 + size] == '}' && token->field != FIELD_NONE && token->field != FIELD_VERDICT) return true;
-    return fail(error, ERROR_USAGE, "'%s' in a --win or --lose text is no field; there are {win}, {sum}, {count}, {index}, {heaps}, "
-                "{heap}, {take}, {before}, {after} and {next}, and \\{ is a plain brace", excerpt_of(text, size + 1 + (text[1 + size] == '}')).text);
+    return fail(
+        error, ERROR_USAGE,
+        "'%s' in a --win or --lose text is no field; there are {win}, {sum}, {count}, {index}, {heaps}, "
+        "{heap}, {take}, {before}, {after} and {next}, and \\{ is a plain brace",
+        excerpt_of(text, size + 1 + (text[1 + size] == '}')).text);
 }
 
 static bool is_signed_integer(const char *text) {
@@ -80,7 +91,8 @@ static bool inspect_cell(const char *template, bool *needs_quotes, bool *is_form
     for (struct token token; *template;) {
         if (!take_token(&template, &token, error)) return false;
         bool is_byte = token.field == FIELD_NONE;
-        *needs_quotes |= is_byte ? strchr(",;\t\"\r\n", token.byte) != NULL : is_among(token.field, LIST_FIELDS);
+        *needs_quotes |=
+            is_byte ? strchr(",;\t\"\r\n", token.byte) != NULL : is_among(token.field, LIST_FIELDS);
         *is_formula |= may_be_first && is_byte && strchr("=+-@\t\r", token.byte);
         may_be_first &= is_byte ? token.byte == ' ' : is_among(token.field, LIST_FIELDS);
     }
@@ -89,16 +101,20 @@ static bool inspect_cell(const char *template, bool *needs_quotes, bool *is_form
 
 static bool add_verdict(struct compiler *compiler, const char *template) {
     bool needs_quotes = compiler->style == STYLE_JSONL, is_formula = false;
-    if (is_delimited(compiler->style) && !inspect_cell(template, &needs_quotes, &is_formula, compiler->error)) return false;
-    if (!add_text(compiler, needs_quotes ? "\"" : "") || !add_text(compiler, is_formula ? "'" : "")) return false;
+    if (is_delimited(compiler->style) && !inspect_cell(template, &needs_quotes, &is_formula, compiler->error))
+        return false;
+    if (!add_text(compiler, needs_quotes ? "\"" : "") || !add_text(compiler, is_formula ? "'" : ""))
+        return false;
     for (struct token token; *template;)
         if (!take_token(&template, &token, compiler->error) ||
-            !(token.field == FIELD_NONE ? add_escaped(compiler, token.byte) : add_field(compiler, token.field, true, false)))
+            !(token.field == FIELD_NONE ? add_escaped(compiler, token.byte)
+                                        : add_field(compiler, token.field, true, false)))
             return false;
     return add_text(compiler, needs_quotes ? "\"" : "");
 }
 
-/* From the first line that holds a move field to the last. In a table, a step ends a line only at the row's end. */
+/* From the first line that holds a move field to the last. In a table, a step ends a line only at the row's
+ * end. */
 static void find_repeated_lines(struct script *script) {
     const struct step *steps = ITEMS(const struct step, script->steps);
     bool has_move = false;
@@ -112,16 +128,22 @@ static void find_repeated_lines(struct script *script) {
     }
 }
 
-bool script_compile(struct script *script, enum report_style style, const enum field *columns, const char *template, struct error *error) {
+bool script_compile(struct script *script, enum report_style style, const enum field *columns,
+                    const char *template, struct error *error) {
     static const char *const separators[] = {" ", ",", "\t", ",", ""};
     struct compiler compiler = {script, style, 0, error};
     for (const enum field *column = columns; *column != FIELD_NONE; column++) {
-        if (!add_text(&compiler, column > columns ? separators[style] : style == STYLE_JSONL ? "{" : "")) return false;
-        if (style == STYLE_JSONL && !buffer_print(&script->text, error, "\"%s\":", field_name(*column))) return false;
-        if (!(*column == FIELD_VERDICT ? add_verdict(&compiler, template) : add_field(&compiler, *column, false, columns[1] == FIELD_NONE)))
+        if (!add_text(&compiler, column > columns ? separators[style] : style == STYLE_JSONL ? "{" : ""))
+            return false;
+        if (style == STYLE_JSONL && !buffer_print(&script->text, error, "\"%s\":", field_name(*column)))
+            return false;
+        if (!(*column == FIELD_VERDICT ? add_verdict(&compiler, template)
+                                       : add_field(&compiler, *column, false, columns[1] == FIELD_NONE)))
             return false;
     }
-    if (!add_text(&compiler, style == STYLE_JSONL ? "}\n" : "\n") || !end_step(&compiler, (struct step){.field = FIELD_NONE})) return false;
+    if (!add_text(&compiler, style == STYLE_JSONL ? "}\n" : "\n") ||
+        !end_step(&compiler, (struct step){.field = FIELD_NONE}))
+        return false;
     find_repeated_lines(script);
     if (!buffer_reserve(&script->text, TEXT_STRIDE, error)) return false;
     memset(buffer_end(&script->text), 0, TEXT_STRIDE);

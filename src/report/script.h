@@ -9,9 +9,9 @@ enum report_style { STYLE_TEXT, STYLE_CSV, STYLE_TSV, STYLE_JSONL, STYLE_NPY };
 /* Text, then a field. No text holds a line break but at its end, so lines start at steps. */
 struct step {
     uint32_t text_start, text_size;
-    enum field field;       /* or FIELD_NONE */
-    bool is_array;          /* a list in brackets, with commas */
-    const char *when_empty; /* for a list of no heaps */
+    enum field field;        /* or FIELD_NONE */
+    bool is_array;           /* a list in brackets, with commas */
+    const char *when_empty;  /* for a list of no heaps */
     const char *when_absent; /* for a move field with no move */
 };
 
@@ -21,10 +21,11 @@ enum { TEXT_STRIDE = 16 };
 struct script {
     struct buffer text, steps;
     unsigned fields;
-    size_t room;                      /* for everything but lists */
+    size_t room;                     /* for everything but lists */
     size_t repeat_start, repeat_end; /* the steps that --all-moves repeats */
 };
 
 /* `columns` ends with FIELD_NONE; `template` is the verdict's. Free the script even if this fails. */
-bool script_compile(struct script *script, enum report_style style, const enum field *columns, const char *template, struct error *error);
+bool script_compile(struct script *script, enum report_style style, const enum field *columns,
+                    const char *template, struct error *error);
 void script_free(struct script *script);

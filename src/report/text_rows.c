@@ -2,7 +2,8 @@
 #include "base/decimal.h"
 #include "report/row.h"
 
-/* The position after a move: the heaps before `first`, then `changed` in place of those up to `end`, then the rest. */
+/* The position after a move: the heaps before `first`, then `changed` in place of those up to `end`, then the
+ * rest. */
 struct change {
     size_t first, end, count;
     uint64_t changed[2];
@@ -12,19 +13,26 @@ static bool describe_change(const struct row *row, struct change *change, struct
     const struct move *move = &row->move;
     size_t index = move->heap - 1;
     *change = (struct change){index, index + 1, 1, {move->after}};
-    if (move->kind == MOVE_SPLIT) *change = (struct change){index, index + 1, 2, {move->part, move->after - move->part}};
-    if (move->kind == MOVE_BOTH) *change = (struct change){0, 2, 2, {move->after, span_heap(row->position, 1) - move->take}};
+    if (move->kind == MOVE_SPLIT)
+        *change = (struct change){index, index + 1, 2, {move->part, move->after - move->part}};
+    if (move->kind == MOVE_BOTH)
+        *change = (struct change){0, 2, 2, {move->after, span_heap(row->position, 1) - move->take}};
     if (move->kind != MOVE_DOWN) return true;
-    *change = (struct change){index - 1, index + 1, 2, {span_heap(row->position, index - 1) + move->take, move->after}};
-    return change->changed[0] >= move->take || fail_at(error, 0, "has a winning move that would make a heap pass 2^64-1, so `next` cannot be printed");
+    *change = (struct change){
+        index - 1, index + 1, 2, {span_heap(row->position, index - 1) + move->take, move->after}};
+    return change->changed[0] >= move->take ||
+           fail_at(error, 0,
+                   "has a winning move that would make a heap pass 2^64-1, so `next` cannot be printed");
 }
 
-static bool write_list(const struct step *step, const struct row *row, struct sink *sink, struct error *error) {
+static bool write_list(const struct step *step, const struct row *row, struct sink *sink,
+                       struct error *error) {
     struct span heaps = row->position;
     if (heaps.length == 0) return sink_write(sink, step->when_empty, strlen(step->when_empty), error);
     struct change change = {0};
     uint8_t separator = step->is_array ? ',' : ' ';
-    if ((step->field == FIELD_NEXT && !describe_change(row, &change, error)) || !sink_write(sink, "[", step->is_array, error) ||
+    if ((step->field == FIELD_NEXT && !describe_change(row, &change, error)) ||
+        !sink_write(sink, "[", step->is_array, error) ||
         !sink_decimals(sink, span_slice(heaps, 0, change.first), separator, error) ||
         !sink_decimals(sink, span_of(change.changed, change.count), separator, error) ||
         !sink_decimals(sink, span_slice(heaps, change.end, heaps.length - change.end), separator, error))
@@ -34,7 +42,8 @@ static bool write_list(const struct step *step, const struct row *row, struct si
     return true;
 }
 
-SPECIALISED bool run_steps(const struct script *script, size_t first, size_t end, const struct row *row, struct sink *sink, struct error *error) {
+SPECIALISED bool run_steps(const struct script *script, size_t first, size_t end, const struct row *row,
+                           struct sink *sink, struct error *error) {
     uint8_t *text = sink_reserve(sink, script->room, error);
     const uint8_t *fixed = script->text.bytes;
     const struct step *steps = ITEMS(const struct step, script->steps);
@@ -60,20 +69,23 @@ SPECIALISED bool run_steps(const struct script *script, size_t first, size_t end
     return text != NULL;
 }
 
-static bool run_for_all_moves(const struct report *report, const struct script *script, struct row *row, struct sink *sink, struct error *error) {
+static bool run_for_all_moves(const struct report *report, const struct script *script, struct row *row,
+                              struct sink *sink, struct error *error) {
     if (!run_steps(script, 0, script->repeat_end, row, sink, error)) return false;
     while (row->has_move && script->repeat_end && row_next_move(report, row))
         if (!run_steps(script, script->repeat_start, script->repeat_end, row, sink, error)) return false;
     return run_steps(script, script->repeat_end, ITEM_COUNT(struct step, script->steps), row, sink, error);
 }
 
-bool write_text_rows(const struct report *report, const struct results *results, struct sink *sink, struct error *error) {
+bool write_text_rows(const struct report *report, const struct results *results, struct sink *sink,
+                     struct error *error) {
     struct row row = {0};
     for (size_t index = 0; index < results->batch->count; index++) {
         const struct script *script = &report->scripts[results->outcomes->wins[index]];
         if (row_begin(report, results, index, &row, error) &&
-            (report->options.has_all_moves ? run_for_all_moves(report, script, &row, sink, error)
-                                           : run_steps(script, 0, ITEM_COUNT(struct step, script->steps), &row, sink, error)))
+            (report->options.has_all_moves
+                 ? run_for_all_moves(report, script, &row, sink, error)
+                 : run_steps(script, 0, ITEM_COUNT(struct step, script->steps), &row, sink, error)))
             continue;
         error->at = index;
         return false;
