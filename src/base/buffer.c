@@ -2,7 +2,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 bool buffer_grow(struct buffer *buffer, size_t extra, struct error *error) {
     if (extra > SIZE_MAX / 4 - buffer->size) return fail_memory(error);

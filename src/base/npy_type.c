@@ -1,6 +1,5 @@
 #include "base/npy_type.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
 #include "base/batch.h"
@@ -10,6 +9,10 @@ static const struct npy_integer integers[] = {
     {"i64", "'<i8'", 8, INT64_MAX},  {"u64", "'<u8'", 8, UINT64_MAX}, {"i8", "'|i1'", 1, INT8_MAX},
     {"u16", "'<u2'", 2, UINT16_MAX}, {"u32", "'<u4'", 4, UINT32_MAX},
 };
+
+const struct npy_integer *npy_integer_at(size_t index) {
+    return index < COUNT_OF(integers) ? &integers[index] : NULL;
+}
 
 const struct npy_integer *npy_integer_named(const char *name) {
     for (size_t index = 0; index < COUNT_OF(integers); index++)

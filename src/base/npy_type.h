@@ -13,7 +13,8 @@ struct npy_integer {
     uint64_t largest;
 };
 
-/* Null for an unknown name. */
+/* Both return null if there is none. */
+const struct npy_integer *npy_integer_at(size_t index);
 const struct npy_integer *npy_integer_named(const char *name);
 
 /* The first type that holds the value among those that PyTorch handles well, then u64. */

@@ -1,5 +1,4 @@
 /* The public header, over the pipeline. */
-#include <stdlib.h>
 
 #include "base/limits.h"
 #include "engine/consumers.h"

@@ -3,25 +3,16 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/limits.h"
 #include "engine/scheduler.h"
-
-/* A file that cannot be read is empty. */
-static char *read_text(const char *path, char *text, size_t capacity) {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t size = descriptor < 0 ? 0 : read(descriptor, text, capacity - 1);
-    if (descriptor >= 0) close(descriptor);
-    text[size > 0 ? size : 0] = '\0';
-    return text;
-}
+#include "io/descriptor.h"
 
 static char *read_setting(const char *folder, const char *name, char text[64]) {
     char path[PATH_MAX + 32];
     snprintf(path, sizeof path, "%s/%s", folder, name);
-    return read_text(path, text, 64);
+    return read_small_file(path, text, 64);
 }
 
 static uint64_t quota_in(const char *folder, bool is_unified) {
@@ -48,7 +39,7 @@ static uint64_t quota_along(const char *root, const char *group, bool is_unified
 }
 
 unsigned quota_cpu_count(const char *membership, const char *root) {
-    char text[4096], *rest = read_text(membership, text, sizeof text);
+    char text[4096], *rest = read_small_file(membership, text, sizeof text);
     uint64_t least = UINT_MAX;
     for (char *line; (line = strsep(&rest, "\n"));) {
         strsep(&line, ":");

@@ -19,6 +19,10 @@ bool destination_open(struct destination *destination, const struct destination_
     *destination = (struct destination){.options = *options, .consumer = consumer, .count = count};
     struct output *output = &destination->output;
     if (!output_open(output, options->path, options->unfinished, error)) return false;
+    if ((options->is_binary || options->is_compressed) && isatty(output->descriptor)) {
+        output_abandon(output);
+        return fail(error, ERROR_USAGE, "binary output is not written to a terminal; use -o FILE or a pipe");
+    }
     if (consumer->opens_with_count && count == UNKNOWN) {
         bool can_mend = consumer->has_fixed_opening && output->unfinished && !options->is_compressed;
         destination->opening_time = can_mend ? OPENING_MENDED_LAST : OPENING_BEFORE_SPOOL;

@@ -7,7 +7,7 @@
 
 struct destination_options {
     const char *path; /* null for standard output */
-    bool is_compressed;
+    bool is_binary, is_compressed;
     int level;
     struct unfinished_file *unfinished;
 };

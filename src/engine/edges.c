@@ -26,7 +26,7 @@ bool load_edges(const struct kernel *kernel, const char *path, struct buffer *ed
     struct job job = {.kernel = kernel,
                       .threads = 1,
                       .consumer = {edges, HOLD_ALL, .consume = widen_edges, .receive = gather_edges}};
-    struct files files = {&path, 1, {.format = format_named("rows"), .header = HEADER_NO}, false};
+    struct files files = {&path, 1, {.format = format_named("rows"), .header = HEADER_NO}, false, NULL};
     return run_files(&job, &files, error) ||
            (error->kind == ERROR_INPUT &&
             error_append(error, " (a graph file lists edges, `from to`, and nothing else)"));

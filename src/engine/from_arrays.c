@@ -1,5 +1,4 @@
 /* A caller's arrays as a source: plan a stretch (ordered), check it (parallel), number it (ordered). */
-#include <inttypes.h>
 
 #include "engine/pipeline.h"
 

@@ -133,6 +133,7 @@ static bool read_file(struct pipeline *pipeline, const struct files *files, cons
         {true, take}, {false, load}, {true, cut}, {false, decode}, {true, stitch}};
     struct file file = {.is_sharded = pipeline->job->shard.count > 0, .spool = -1};
     const struct source *source = &file.input.source;
+    if (files->open_name) *files->open_name = same_text(path, "-") ? "<stdin>" : path;
     bool is_good = input_open(&file.input, path, files->may_map, pipeline->task_size, error);
     if (is_good) {
         uint64_t done = pipeline->next_index;
@@ -150,11 +151,13 @@ static bool read_file(struct pipeline *pipeline, const struct files *files, cons
         pipeline->schedule.on_last_task = abandon_input;
         uint64_t tasks = needs_spool(&file) ? UNKNOWN : (source->end - source->start) / pipeline->task_size;
         is_good = pipeline_run(pipeline, stages, COUNT_OF(stages), tasks, error);
+        is_good = source_check_whole(source, error) && is_good;
         note_file(&pipeline->job->result, &file);
     }
     reader_free(&file.reader);
     buffer_free(&file.feed.carry);
     input_close(&file.input);
+    if (files->open_name) *files->open_name = NULL;
     if (file.spool >= 0) close(file.spool);
     return is_good;
 }

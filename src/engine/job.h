@@ -7,8 +7,7 @@
 
 struct progress {
     uint64_t positions;
-    double share;     /* of the file or of the count; negative if unknown */
-    const char *name; /* of the file, or null */
+    double share; /* of the file or of the count; negative if unknown */
 };
 
 struct shard {
@@ -46,6 +45,7 @@ struct files {
     size_t count;
     struct read_options options;
     bool may_map;
+    _Atomic(const char *) *open_name; /* if not null: set while a file is mapped, for a handler of SIGBUS */
 };
 
 /* Heaps in the caller's memory. With no offsets, every position has `length` heaps. */

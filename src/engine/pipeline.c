@@ -1,8 +1,5 @@
 #include "engine/pipeline.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
-
 #include "base/clock.h"
 #include "engine/cpus.h"
 #include "io/input.h"
@@ -160,9 +157,7 @@ static bool deliver(void *context) {
         task->release_to = pipeline->released = task->slice.source_start / RELEASE_STRIDE * RELEASE_STRIDE;
     }
     if (job->on_progress)
-        job->on_progress(
-            job->progress_context,
-            (struct progress){totals->positions, task->share, pipeline->raw ? pipeline->raw->name : NULL});
+        job->on_progress(job->progress_context, (struct progress){totals->positions, task->share});
     return place_output(task, &task->error);
 }
 

@@ -2,7 +2,7 @@
 
 #include <omp.h>
 #include <pthread.h>
-#include <stdlib.h>
+#include <sched.h>
 
 #include "base/clock.h"
 
@@ -236,4 +236,17 @@ unsigned openmp_thread_count(void) {
 
 void release_threads(void) {
     if (omp_get_level() == 0) omp_pause_resource_all(omp_pause_soft);
+}
+
+void undo_thread_binding(void) {
+    if (!getenv("OMP_PROC_BIND") && !getenv("OMP_PLACES") && !getenv("GOMP_CPU_AFFINITY")) return;
+    cpu_set_t processors;
+    CPU_ZERO(&processors);
+    for (int place = 0; place < omp_get_num_places(); place++) {
+        int ids[CPU_SETSIZE], count = omp_get_place_num_procs(place);
+        if (count > CPU_SETSIZE) return;
+        omp_get_place_proc_ids(place, ids);
+        for (int index = 0; index < count; index++) CPU_SET((size_t)ids[index], &processors);
+    }
+    if (CPU_COUNT(&processors)) sched_setaffinity(0, sizeof processors, &processors);
 }

@@ -49,3 +49,6 @@ unsigned openmp_thread_count(void);
 
 /* Ends the idle threads, without which OpenMP would hang in a child that the process forks later. */
 void release_threads(void);
+
+/* OMP_PROC_BIND pins the process before main(), and a program that it starts would inherit that. */
+void undo_thread_binding(void);

@@ -1,7 +1,6 @@
 #include "format/columns.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 
 #include "base/limits.h"
 

@@ -1,6 +1,5 @@
 /* Reading judge text: the numbers of each chunk become cases, once the chunk before says where the first
  * starts. */
-#include <inttypes.h>
 
 #include "format/hop.h"
 #include "format/judge_tokens.h"

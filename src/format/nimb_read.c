@@ -1,5 +1,4 @@
 /* Reading nimb. The cut hops from record to record; the heaps are then used where they lie. */
-#include <inttypes.h>
 
 #include "format/nimb.h"
 #include "format/reader.h"

@@ -1,7 +1,6 @@
 /* Reading NumPy arrays. The cut finds runs of elements; in C order, whole-number types are then used where
  * they lie. Fortran order puts each row's heaps far apart, so such an array is stored first and then fetched
  * run by run. */
-#include <inttypes.h>
 
 #include "base/limits.h"
 #include "format/npy_values.h"

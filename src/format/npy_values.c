@@ -1,7 +1,5 @@
 #include "format/npy_values.h"
 
-#include <inttypes.h>
-
 bool npy_is_direct(struct npy_element element) {
     return (element.kind == 'u' || element.kind == 'i') && (!element.is_big_endian || element.size == 1);
 }

@@ -1,5 +1,4 @@
 /* Writing positions as a two-dimensional NumPy array. */
-#include <inttypes.h>
 
 #include "base/limits.h"
 #include "format/writer.h"

@@ -1,7 +1,5 @@
 #include "format/odd_row.h"
 
-#include <inttypes.h>
-
 struct row {
     const struct row_layout *layout;
     struct numbers *numbers;

@@ -1,9 +1,6 @@
 /* What all readers share: choosing the format, and naming the place of a fault. */
 #include "format/reader.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
-
 #include "format/text.h"
 
 enum { LONGEST_MAGIC = 8, FIRST_LINE_WINDOW = 1 << 20, CONTROL_Z = 0x1a };

@@ -1,5 +1,4 @@
 /* Writing judge text, rows, CSV and TSV. */
-#include <inttypes.h>
 
 #include "base/decimal.h"
 #include "base/limits.h"

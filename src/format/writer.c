@@ -1,8 +1,6 @@
 /* What all writers share: padding, and the one width of a table. */
 #include "format/writer.h"
 
-#include <inttypes.h>
-
 enum { PADDED_BYTES = 256 << 10, ZEROS = 16 << 10 };
 
 static bool write_as_is(const struct writer *writer, const struct part *part, struct sink *sink,

@@ -47,6 +47,13 @@ bool game_heap_value(const struct game *game, uint64_t heap, uint64_t *value, st
     return true;
 }
 
+uint64_t game_share_of_sum(const struct game *game, struct span position, size_t index) {
+    struct fold fold = {0};
+    struct error unused;
+    game->type->fold(game, span_slice(position, index, 1), index, &fold, &unused);
+    return fold.sum;
+}
+
 void mark_nonzero_sums(const struct game *game, size_t count, struct outcomes *outcomes) {
     outcomes->win_count = game->setup.kernel->mark_wins(outcomes->sums, count, outcomes->wins);
 }

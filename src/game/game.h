@@ -102,6 +102,9 @@ struct verdict {
 bool game_judge(const struct game *game, struct span position, struct verdict *verdict, struct error *error);
 bool game_heap_value(const struct game *game, uint64_t heap, uint64_t *value, struct error *error);
 
+/* What one heap of a position that has been judged adds to its sum. */
+uint64_t game_share_of_sum(const struct game *game, struct span position, size_t index);
+
 static inline struct move_finder game_move_finder(const struct game *game) {
     return (struct move_finder){game, game->type->next_move, game->type->count_moves};
 }

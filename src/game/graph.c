@@ -1,7 +1,5 @@
 /* Tokens on a directed acyclic graph. Only vertices with an edge out are kept; all others have the value 0.
  */
-#include <inttypes.h>
-#include <stdlib.h>
 
 #include "game/rules.h"
 

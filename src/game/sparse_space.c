@@ -5,7 +5,6 @@
  * with a rare part give every common value in reach, and the least common value left is the answer unless a
  * rare one below it is out of reach too. The other splits are tried only until those have all turned up,
  * which is soon. Any mask gives the right values; a good one gives them fast. */
-#include <stdlib.h>
 
 #include "game/splitting.h"
 

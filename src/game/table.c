@@ -1,8 +1,5 @@
 #include "game/table.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
-
 #include "base/limits.h"
 
 enum {

@@ -1,5 +1,4 @@
 /* Wythoff's game. The losses are (floor(d φ), floor(d φ) + d) for d = 0, 1, 2 ...; all of it in integers. */
-#include <inttypes.h>
 
 #include "game/rules.h"
 

@@ -1,5 +1,4 @@
 /* Deciding which lengths allow a win and which a loss, by building one of each. */
-#include <stdlib.h>
 
 #include "gen/verdicts.h"
 

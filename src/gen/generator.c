@@ -1,7 +1,5 @@
 #include "gen/generator.h"
 
-#include <inttypes.h>
-
 #include "base/limits.h"
 #include "gen/listing.h"
 

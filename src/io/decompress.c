@@ -1,6 +1,5 @@
 #include "io/decompress.h"
 
-#include <inttypes.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 

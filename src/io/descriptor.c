@@ -5,7 +5,6 @@
 #include <limits.h>
 #include <poll.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 bool read_fully_at(int descriptor, const char *name, uint64_t offset, void *target, size_t size,
@@ -35,6 +34,14 @@ bool write_fully_at(int descriptor, const char *name, uint64_t offset, const voi
             return fail_system(error, name, "write");
     }
     return true;
+}
+
+char *read_small_file(const char *path, char *text, size_t capacity) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t size = descriptor < 0 ? 0 : read(descriptor, text, capacity - 1);
+    if (descriptor >= 0) close(descriptor);
+    text[size > 0 ? size : 0] = '\0';
+    return text;
 }
 
 void widen_pipe(int descriptor) {

@@ -12,6 +12,9 @@ bool read_fully_at(int descriptor, const char *name, uint64_t offset, void *targ
 bool write_fully_at(int descriptor, const char *name, uint64_t offset, const void *bytes, size_t size,
                     struct error *error);
 
+/* For /proc and /sys. Returns `text`, which is empty if the file cannot be read. */
+char *read_small_file(const char *path, char *text, size_t capacity);
+
 /* Asks for a pipe that holds a whole task, so that its two ends wake each other less often. */
 void widen_pipe(int descriptor);
 

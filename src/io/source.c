@@ -126,3 +126,10 @@ bool source_read_at(const struct source *source, uint64_t offset, void *target, 
 void source_release(const struct source *source, uint64_t from, uint64_t to) {
     if (source->map && from < to) madvise((void *)(source->map + from), to - from, MADV_DONTNEED);
 }
+
+bool source_check_whole(const struct source *source, struct error *error) {
+    struct stat status;
+    return !source->map || fstat(source->descriptor, &status) != 0 ||
+           (uint64_t)status.st_size >= source->end ||
+           fail(error, ERROR_SYSTEM, "%s: the file was cut short while it was being read", source->name);
+}

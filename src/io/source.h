@@ -32,6 +32,9 @@ void source_skip(struct source *source, size_t size);
 bool source_read(struct source *source, struct buffer *target, size_t wanted, struct error *error);
 bool source_is_exhausted(const struct source *source);
 
+/* Fails if a mapped file has shrunk: the rest of its last page then reads as zeros, with no signal. */
+bool source_check_whole(const struct source *source, struct error *error);
+
 /* Any thread may call these, on a sized source. */
 bool source_read_at(const struct source *source, uint64_t offset, void *target, size_t size,
                     struct error *error);

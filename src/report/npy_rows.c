@@ -1,5 +1,4 @@
 /* Results as a NumPy array: plain for one field, else structured, with each field aligned to its size. */
-#include <inttypes.h>
 
 #include "report/row.h"
 

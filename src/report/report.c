@@ -1,4 +1,3 @@
-#include <inttypes.h>
 
 #include "base/quantity.h"
 #include "report/row.h"

@@ -1,0 +1,16 @@
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(Threads REQUIRED)
+
+find_path(NIMSUM_ZSTD_INCLUDE zstd.h)
+find_library(NIMSUM_ZSTD_LIBRARY zstd)
+if(NOT NIMSUM_ZSTD_INCLUDE OR NOT NIMSUM_ZSTD_LIBRARY)
+  message(FATAL_ERROR "nimsum needs zstd: libzstd-dev on Debian and Ubuntu, libzstd-devel on Fedora")
+endif()
+
+# Only the header: each kernel file compiles XXH3 for its own instruction set.
+find_path(NIMSUM_XXHASH_INCLUDE xxhash.h)
+if(NOT NIMSUM_XXHASH_INCLUDE)
+  message(FATAL_ERROR "nimsum needs xxHash 0.8: libxxhash-dev on Debian and Ubuntu, xxhash-devel on Fedora")
+endif()
+
+set(nimsum_libraries ${NIMSUM_ZSTD_LIBRARY} ${OpenMP_C_LIBRARIES})

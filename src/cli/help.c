@@ -1,0 +1,51 @@
+#include "cli/help.h"
+
+enum { PAGE_WIDTH = 100, HELP_COLUMN = 26 };
+
+struct option_label label_of(const struct option *option) {
+    struct option_label label;
+    char letter[] = {'-', option->letter, ',', ' ', '\0'};
+    snprintf(label.text, sizeof label.text, option->is_value_optional ? "%s--%s[=%s%s]" : "%s--%s%s%s",
+             option->letter ? letter : "", option->name,
+             option->value && !option->is_value_optional ? " " : "", option->value ? option->value : "");
+    return label;
+}
+
+/* The cursor is at the indent already. */
+static void print_wrapped(const char *text, int indent) {
+    while (strlen(text) > (size_t)(PAGE_WIDTH - indent)) {
+        const char *blank = memrchr(text, ' ', (size_t)(PAGE_WIDTH - indent));
+        printf("%.*s\n%*s", (int)(blank - text), text, indent, "");
+        text = blank + 1;
+    }
+    puts(text);
+}
+
+static void print_commands(FILE *stream) {
+    fputs("Commands:\n", stream);
+    const struct command *command;
+    for (size_t index = 0; (command = command_at(index)); index++)
+        fprintf(stream, "  %-10s%s%s\n", command->name, command->summary, index ? "" : " (the default)");
+}
+
+void print_overview(FILE *stream) {
+    fputs("nimsum: " PURPOSE "\n\nUsage: nimsum [COMMAND] [options] [FILE...]\n\n", stream);
+    print_commands(stream);
+    fputs("\nTry `nimsum explain 3 6 9`, `nimsum --help` or `nimsum COMMAND --help`.\n", stream);
+}
+
+void print_help(const struct command *command, bool lists_commands) {
+    if (lists_commands) {
+        print_overview(stdout);
+        putchar('\n');
+    }
+    printf("Usage: nimsum %s [options]%s\n\n", command->name, command->operands);
+    print_wrapped(command->details, 0);
+    puts("\nOptions:");
+    for (const struct option *option = option_table; option < option_table + OPTION_END; option++) {
+        if (!(option->commands & command->bit)) continue;
+        printf("  %-*s", HELP_COLUMN - 2, label_of(option).text);
+        print_wrapped(option->help, HELP_COLUMN);
+    }
+    printf("\nExamples:\n%s", command->examples);
+}

@@ -1,0 +1,15 @@
+/* The problems that --problem knows, each as the options that it stands for. */
+#pragma once
+
+#include "base/common.h"
+
+/* A limit is null where the statement sets none. */
+struct catalogue_entry {
+    const char *id, *game, *from, *win, *lose;
+    const char *count, *heaps, *size, *total_heaps, *width;
+    bool is_one_line, has_all_moves;
+};
+
+/* Both return null if there is none. */
+const struct catalogue_entry *catalogue_at(size_t index);
+const struct catalogue_entry *catalogue_named(const char *id);

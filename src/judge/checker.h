@@ -1,0 +1,41 @@
+/* Comparing a solution's tokens with the right ones, a case at a time. */
+#pragma once
+
+#include "engine/job.h"
+#include "judge/submission.h"
+#include "judge/test.h"
+
+/* A game that knows just one winning move, so that a report can print any that is wanted. */
+struct chosen_move {
+    struct game game;
+    struct move move;
+    uint128 count;
+};
+
+struct checker {
+    const struct problem *problem;
+    bool skips_absent_moves; /* a "-" need not be matched */
+    struct report report;
+    struct chosen_move chosen;
+    struct sink sink;
+
+    /* The comparison at hand. */
+    struct submission *submission;
+    struct buffer wanted; /* the token that is being put together */
+    bool is_tentative;    /* tokens that match are counted, not passed */
+    size_t matched;
+    bool ends_line;
+};
+
+/* Close it even if this fails. It must not move. */
+bool checker_open(struct checker *checker, const struct problem *problem, struct error *error);
+void checker_close(struct checker *checker);
+
+/* These fail only for reasons of their own. A wrong submission gets its fault, and is then left alone. */
+bool check_case(struct checker *checker, struct submission *submission, struct span position,
+                struct verdict verdict, uint64_t index, struct error *error);
+bool check_nothing_follows(struct submission *submission, uint64_t cases, struct error *error);
+
+/* Streams the input once, against each of the submissions. */
+bool check_files(const struct problem *problem, const struct files *input, struct submission *submissions,
+                 size_t count, uint64_t *cases, struct error *error);

@@ -1,0 +1,69 @@
+#include "judge/runner.h"
+
+#include <errno.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "io/descriptor.h"
+
+static bool fork_supervisor(struct runner *runner, struct error *error) {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+        return fail_system(error, runner->command[0], "start");
+    runner->supervisor = fork();
+    if (runner->supervisor < 0) fail_system(error, runner->command[0], "start");
+    bool is_supervisor = runner->supervisor == 0;
+    runner->socket = ends[is_supervisor];
+    close(ends[!is_supervisor]);
+    if (is_supervisor) {
+        supervise(runner);
+        _exit(0);
+    }
+    return runner->supervisor > 0;
+}
+
+static void close_files(const struct runner *runner) {
+    const int descriptors[] = {runner->socket, runner->input, runner->output};
+    for (size_t index = 0; index < COUNT_OF(descriptors); index++)
+        if (descriptors[index] >= 0) close(descriptors[index]);
+}
+
+bool runner_start(struct runner *runner, const char *const *command, struct allowance allowance,
+                  struct error *error) {
+    *runner = (struct runner){command, allowance, -1, -1, -1, -1};
+    if ((runner->input = open_spool(error)) >= 0 && (runner->output = open_spool(error)) >= 0 &&
+        fork_supervisor(runner, error))
+        return true;
+    close_files(runner);
+    return false;
+}
+
+/* The input is a file, as on a judge, so no pipe into the solution can fill up. */
+bool runner_run(struct runner *runner, const struct buffer *input, uint64_t output_cap, struct run *run,
+                struct error *error) {
+    struct run_record *record = &run->record;
+    if (ftruncate(runner->input, 0) != 0 || lseek(runner->input, 0, SEEK_SET) != 0)
+        return fail_system(error, SPOOL_NAME, "write");
+    if (!write_fully_at(runner->input, SPOOL_NAME, 0, input->bytes, input->size, error)) return false;
+    if (send(runner->socket, &output_cap, sizeof output_cap, MSG_NOSIGNAL) != sizeof output_cap ||
+        recv(runner->socket, record, sizeof *record, 0) != sizeof *record)
+        return fail(error, ERROR_SYSTEM, "%s: the process that watches over it was killed",
+                    runner->command[0]);
+    errno = record->code;
+    if (record->ending == ENDED_UNSTARTED) return fail_system(error, runner->command[0], "run");
+    run->complaints.size = 0;
+    return buffer_append(&run->complaints, record->complaints, record->complaints_size, error) &&
+           buffer_resize(&run->output, record->output_size, error) &&
+           read_fully_at(runner->output, SPOOL_NAME, 0, run->output.bytes, run->output.size, error);
+}
+
+void runner_stop(const struct runner *runner) {
+    shutdown(runner->socket, SHUT_RDWR);
+    while (waitpid(runner->supervisor, NULL, 0) < 0 && errno == EINTR) continue;
+}
+
+void runner_close(const struct runner *runner) {
+    runner_stop(runner);
+    close_files(runner);
+}

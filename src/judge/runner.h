@@ -1,0 +1,58 @@
+/* Running a solution, through a supervisor: a process that is forked while this one is still small.
+ * Linux counts the size of the process that starts a program towards that program's peak memory. The
+ * supervisor also adopts whatever a solution leaves behind, and kills it even if this process is killed
+ * first. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/buffer.h"
+
+struct allowance {
+    double seconds;
+    uint64_t megabytes;
+};
+
+enum ending {
+    ENDED_ITSELF,
+    ENDED_BY_CPU_TIME,
+    ENDED_BY_CLOCK,
+    ENDED_BY_MEMORY,
+    ENDED_BY_FLOOD,
+    ENDED_UNSTARTED
+};
+
+/* What the supervisor sends back. */
+struct run_record {
+    enum ending ending;
+    int code; /* as wait() gives it; errno if it did not start */
+    double seconds, megabytes;
+    size_t output_size, complaints_size;
+    char complaints[2048]; /* the start of its standard error */
+};
+
+struct run {
+    struct run_record record;
+    struct buffer output, complaints;
+};
+
+struct runner {
+    const char *const *command;
+    struct allowance allowance;
+    pid_t supervisor;
+    int socket;
+    int input, output; /* files that both processes have open */
+};
+
+/* On success, end with runner_close(). */
+bool runner_start(struct runner *runner, const char *const *command, struct allowance allowance,
+                  struct error *error);
+/* Fails if the command cannot start. */
+bool runner_run(struct runner *runner, const struct buffer *input, uint64_t output_cap, struct run *run,
+                struct error *error);
+/* Returns once nothing of the solution is left. Safe in a signal handler. */
+void runner_stop(const struct runner *runner);
+void runner_close(const struct runner *runner);
+
+/* The supervisor's whole life. */
+void supervise(const struct runner *runner);

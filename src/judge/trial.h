@@ -1,0 +1,39 @@
+/* One run of a solution on one test, and the ruling on it. */
+#pragma once
+
+#include "judge/mistakes.h"
+#include "judge/runner.h"
+
+enum ruling { RULING_ACCEPTED, RULING_WRONG_ANSWER, RULING_TIME_LIMIT, RULING_MEMORY_LIMIT, RULING_CRASH };
+
+/* A zeroed trial is valid, and keeps its buffers between uses. */
+struct trial {
+    struct test test;
+    struct buffer input, expected;
+    struct run run;
+    enum ruling ruling;
+    struct error detail; /* for a wrong answer, `at` is the case from 0 */
+};
+
+const char *ruling_name(enum ruling ruling);
+
+/* The first takes the input as it stands; the second writes it from the test. */
+bool trial_run_input(struct trial *trial, const struct problem *problem, struct runner *runner,
+                     struct error *error);
+bool trial_run(struct trial *trial, const struct problem *problem, struct runner *runner,
+               struct error *error);
+void trial_swap(struct trial *first, struct trial *second);
+void trial_free(struct trial *trial);
+
+/* What an output is held to: the answers to the first `count` cases, or those that a mistake would give. */
+struct expectation {
+    const struct problem *problem;
+    const struct test *test;
+    size_t count;
+    const struct mistake *mistake;
+    unsigned variant;
+};
+
+/* The fault's kind is ERROR_NONE if the output meets it. */
+bool compare_output(struct expectation expectation, const struct buffer *output, struct error *fault,
+                    struct error *error);
