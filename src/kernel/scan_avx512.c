@@ -95,7 +95,8 @@ SPECIALISED size_t convert_windows(const uint8_t *text, const struct survey *sur
         uint64_t digits = load_number(digit_masks + index * (WINDOW_STEP / 8), 8, 0);
         uint64_t ends = load_number(end_masks + index * (WINDOW_STEP / 8), 8, 0);
         struct window window;
-        window.digits = digit_values(text); /* a semicolon gives 11, which both tables map to zero */
+        /* The mask also clears what belongs to the tile before. */
+        window.digits = _mm512_maskz_sub_epi8(digits, _mm512_loadu_si512(text), _mm512_set1_epi8('0'));
         window.pairs = _mm512_maskz_add_epi8(digits, window.digits, tens_before(text));
         window.stops = _mm512_maskz_compress_epi8(ends, counting_bytes(1, 1));
 
