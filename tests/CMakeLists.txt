@@ -1,0 +1,6 @@
+add_library(test_support STATIC unit/support.c)
+target_link_libraries(test_support PUBLIC nimsum_core cmocka)
+foreach(name fold scan)
+  add_executable(test_${name} unit/test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE test_support)
+endforeach()

@@ -1,0 +1,170 @@
+/* The XOR kernels against an oracle that goes byte by byte, with their data next to guard pages. */
+#include "base/outcome.h"
+#include "support.h"
+
+#define XXH_INLINE_ALL
+#define XXH_VECTOR 0
+#include <xxhash.h>
+
+enum { ROOM = 1 << 18 };
+
+static uint64_t heap_at(const uint8_t *heaps, unsigned width, size_t index) {
+    uint64_t heap = 0;
+    for (unsigned byte = 0; byte < width; byte++) heap |= (uint64_t)heaps[index * width + byte] << 8 * byte;
+    return heap;
+}
+
+static uint64_t oracle(const uint8_t *heaps, unsigned width, size_t length, enum places places) {
+    uint64_t sum = 0;
+    for (size_t index = 0; index < length; index++)
+        if (places == EVERY_PLACE || index % 2 == (places == ODD_PLACES)) sum ^= heap_at(heaps, width, index);
+    return sum;
+}
+
+static void check_span(const struct kernel *kernel, struct span span) {
+    struct xor_pair pair = kernel->xor_span(span);
+    assert_int_equal(pair.even, oracle(span.heaps, span.width, span.length, EVEN_PLACES));
+    assert_int_equal(pair.odd, oracle(span.heaps, span.width, span.length, ODD_PLACES));
+}
+
+static void xor_of_every_length_width_and_alignment(void **state) {
+    const struct kernel *kernel = kernel_or_skip(state);
+    struct guarded memory = guarded_open(ROOM);
+    for (unsigned width = 1; width <= 8; width *= 2)
+        for (size_t length = 0; length * width <= 600; length++) {
+            check_span(kernel, (struct span){memory.end - length * width, length, width});
+            for (size_t offset = 0; offset < 64; offset++)
+                check_span(kernel, (struct span){memory.start + offset, length, width});
+        }
+    for (unsigned width = 1; width <= 8; width *= 2) check_span(kernel, (struct span){memory.start, ROOM / width, width});
+    guarded_close(memory);
+}
+
+static void or_sees_one_bit_anywhere_and_none_outside(void **state) {
+    const struct kernel *kernel = kernel_or_skip(state);
+    struct guarded memory = guarded_open(ROOM);
+    for (unsigned width = 1; width <= 8; width *= 2)
+        for (size_t length = 0; length * width <= 600; length++) {
+            uint8_t *heaps = memory.end - length * width;
+            memset(heaps - 64, 0xff, 64);
+            memset(heaps, 0, length * width);
+            assert_int_equal(kernel->or_span((struct span){heaps, length, width}), 0);
+            for (size_t at = length % 7; at < length * width; at += 7) {
+                heaps[at] = 0x80;
+                assert_int_equal(kernel->or_span((struct span){heaps, length, width}), heap_at(heaps, width, at / width));
+                heaps[at] = 0;
+            }
+        }
+    guarded_close(memory);
+}
+
+/* Once ending at a guard page, and once at or near the other. */
+static void check_batch(const struct kernel *kernel, struct batch batch, struct guarded memory, struct guarded results) {
+    size_t first = batch.starts ? batch.starts[0] : 0;
+    size_t end = (batch.starts ? batch.starts[batch.count] : batch.count * (batch.length + batch.gap)) - batch.gap;
+    uint64_t *sums = (uint64_t *)(void *)results.end - batch.count;
+    const uint8_t *places[] = {memory.end - end * batch.width,
+                               memory.start + draw_below(2) * draw_below(64) - first * batch.width};
+    for (size_t place = 0; place < COUNT_OF(places); place++)
+        for (enum places which = EVERY_PLACE; which <= ODD_PLACES; which++) {
+            batch.heaps = places[place];
+            kernel->xor_batch(&batch, which, sums);
+            for (size_t index = 0; index < batch.count; index++) {
+                size_t start = batch.starts ? batch.starts[index] : index * (batch.length + batch.gap);
+                size_t length = batch.starts ? batch.starts[index + 1] - start - batch.gap : batch.length;
+                assert_int_equal(sums[index], oracle(batch.heaps + start * batch.width, batch.width, length, which));
+            }
+        }
+}
+
+static void batches_of_every_length(void **state) {
+    const struct kernel *kernel = kernel_or_skip(state);
+    struct guarded memory = guarded_open(ROOM), results = guarded_open(MOST_OUTCOMES * sizeof(uint64_t));
+    for (unsigned width = 1; width <= 8; width *= 2)
+        for (unsigned gap = 0; gap <= 1; gap++)
+            for (size_t length = 0; length < 1200; length += length < 70 ? 1 : 97)
+                for (size_t count = 1; count <= MOST_OUTCOMES && count * (length + 1) * width < ROOM / 8;
+                     count += count < 18 && length < 10 ? 1 : count * 2)
+                    check_batch(kernel, (struct batch){NULL, width, gap, count, length, NULL}, memory, results);
+    guarded_close(memory);
+    guarded_close(results);
+}
+
+static void ragged_batches(void **state) {
+    const struct kernel *kernel = kernel_or_skip(state);
+    struct guarded memory = guarded_open(ROOM), results = guarded_open(MOST_OUTCOMES * sizeof(uint64_t));
+    for (size_t round = 0; round < 300; round++) {
+        uint32_t starts[MOST_OUTCOMES + 1] = {(uint32_t)draw_below(5)};
+        struct batch batch = {NULL, 1U << round % 4, round / 4 % 2, 0, 0, starts};
+        unsigned bits = (unsigned)draw_below(13);
+        for (size_t wanted = 1 + draw_heap(10); batch.count < wanted && starts[batch.count] < ROOM / 16; batch.count++)
+            starts[batch.count + 1] = starts[batch.count] + batch.gap + (uint32_t)draw_heap(bits);
+        check_batch(kernel, batch, memory, results);
+    }
+    guarded_close(memory);
+    guarded_close(results);
+}
+
+static void wins_are_the_sums_that_are_not_zero(void **state) {
+    const struct kernel *kernel = kernel_or_skip(state);
+    struct guarded input = guarded_open(ROOM), output = guarded_open(ROOM);
+    for (size_t count = 0; count <= MOST_OUTCOMES; count += count < 130 ? 1 : 149) {
+        uint64_t *sums = (uint64_t *)(void *)input.end - count, expected = 0;
+        uint8_t *wins = output.end - count;
+        for (size_t index = 0; index < count; index++) {
+            sums[index] = draw_below(2) << draw_below(64);
+            expected += sums[index] != 0;
+        }
+        assert_int_equal(kernel->mark_wins(sums, count, wins), expected);
+        for (size_t index = 0; index < count; index++) assert_int_equal(wins[index], sums[index] != 0);
+    }
+    guarded_close(input);
+    guarded_close(output);
+}
+
+static void wrapping_and_running_totals(void **state) {
+    const struct kernel *kernel = kernel_or_skip(state);
+    struct guarded input = guarded_open(ROOM), output = guarded_open(ROOM);
+    for (size_t round = 0; round < 900; round++) {
+        unsigned width = 1U << round % 3;
+        size_t length = round / 6;
+        struct span heaps = {input.end - length * width, length, width};
+        uint32_t *results = (uint32_t *)(void *)output.end - length - 1;
+        uint32_t floor = (uint32_t)draw_heap(20), period = (uint32_t)larger(1, draw_heap(32));
+        kernel->wrap(heaps, floor, period, results + 1);
+        for (size_t index = 0; index < length; index++) {
+            uint64_t heap = heap_at(heaps.heaps, width, index);
+            assert_int_equal(results[index + 1], heap < floor ? heap : floor + (heap - floor) % period);
+        }
+        uint64_t total = kernel->accumulate(heaps, results), expected = 0;
+        for (size_t index = 0; index <= length; index++) {
+            assert_int_equal(results[index], (uint32_t)expected);
+            expected += index < length ? heap_at(heaps.heaps, width, index) : 0;
+        }
+        assert_int_equal(total, expected);
+    }
+    guarded_close(input);
+    guarded_close(output);
+}
+
+static void checksum_is_xxh3(void **state) {
+    const struct kernel *kernel = kernel_or_skip(state);
+    struct guarded memory = guarded_open(ROOM);
+    assert_int_equal(kernel->checksum("", 0), UINT64_C(0x2d06800538d394c2)); /* xxHash's published value */
+    for (size_t size = 1; size <= ROOM; size += 1 + size / 8)
+        assert_int_equal(kernel->checksum(memory.end - size, size), XXH3_64bits(memory.end - size, size));
+    guarded_close(memory);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(xor_of_every_length_width_and_alignment),
+        cmocka_unit_test(or_sees_one_bit_anywhere_and_none_outside),
+        cmocka_unit_test(batches_of_every_length),
+        cmocka_unit_test(ragged_batches),
+        cmocka_unit_test(wins_are_the_sums_that_are_not_zero),
+        cmocka_unit_test(wrapping_and_running_totals),
+        cmocka_unit_test(checksum_is_xxh3),
+    };
+    return run_for_each_kernel(tests, COUNT_OF(tests));
+}
