@@ -1,7 +1,7 @@
 # Instruction-set flags go on kernel files alone, so the binary runs on any CPU of its architecture.
 # src/kernel/kernel.c checks for every feature that is named here.
 set(kernel_folder ${PROJECT_SOURCE_DIR}/src/kernel)
-set(nimsum_kernel_sources ${kernel_folder}/kernel.c ${kernel_folder}/end_places.c)
+set(nimsum_kernel_sources ${kernel_folder}/kernel.c)
 
 macro(nimsum_add_kernel name)
   list(APPEND nimsum_kernel_sources ${kernel_folder}/${name}.c)
@@ -14,7 +14,7 @@ nimsum_add_kernel(fold_scalar ${unvectorised})
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   set(nimsum_is_x86 ON)
-  set(nimsum_avx2_flags -mavx2 -mbmi -mbmi2 -mpopcnt)
+  set(nimsum_avx2_flags -mavx2 -mbmi -mbmi2 -mpopcnt -mtune=znver2)
   set(nimsum_avx512_flags ${nimsum_avx2_flags} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
   nimsum_add_kernel(scan_sse2)
   nimsum_add_kernel(fold_sse2)

@@ -16,7 +16,7 @@ static bool make_room(struct numbers *numbers, unsigned width) {
 
 bool numbers_begin(struct numbers *numbers, const struct kernel *kernel, struct chunk *chunk,
                    uint8_t separator, bool has_rows) {
-    *numbers = (struct numbers){kernel, chunk, has_rows, {.separator = separator, .width = 1}};
+    *numbers = (struct numbers){kernel, chunk, has_rows, separator, {.separator = separator == ';' ? ',' : separator, .width = 1}};
     if (!make_room(numbers, 1)) return false;
     if (has_rows) numbers->scan.row_starts[0] = 0;
     return true;
@@ -43,23 +43,26 @@ static enum plain_result scan_tile(struct numbers *numbers, const uint8_t *text,
     }
 }
 
-/* The kernels read around a tile, and the bytes around a chunk may not exist. */
-static enum plain_result scan_edge_tile(struct numbers *numbers, const uint8_t *text, size_t size) {
-    uint8_t padded[TILE_MARGIN + TILE_BYTES + TILE_MARGIN];
+/* The kernels read around a tile, and the bytes around a chunk may not exist. They also need every separator to
+ * sort below the digits, so semicolons and commas trade places. */
+static enum plain_result scan_copy_of_tile(struct numbers *numbers, const uint8_t *text, size_t size) {
+    uint8_t padded[TILE_MARGIN + TILE_BYTES + TILE_MARGIN], *copy = padded + TILE_MARGIN;
     memset(padded, ' ', TILE_MARGIN);
-    memcpy(padded + TILE_MARGIN, text, size);
-    memset(padded + TILE_MARGIN + size, ' ', TILE_MARGIN);
-    return scan_tile(numbers, padded + TILE_MARGIN, size);
+    memcpy(copy, text, size);
+    memset(copy + size, ' ', TILE_MARGIN);
+    if (numbers->separator == ';')
+        for (size_t at = 0; at < size; at++) copy[at] ^= copy[at] == ';' || copy[at] == ',' ? ';' ^ ',' : 0;
+    return scan_tile(numbers, copy, size);
 }
 
 enum plain_result numbers_scan(struct numbers *numbers, size_t *at, size_t end) {
     const uint8_t *text = numbers->chunk->bytes;
     while (*at < end) {
-        size_t start = *at, cut = tile_end(text, start, end, numbers->scan.separator);
+        size_t start = *at, cut = tile_end(text, start, end, numbers->separator);
         if (cut == start) return PLAIN_ODD;
         numbers->scan.follows_number = start > 0 && is_digit(text[start - 1]);
-        bool is_edge = start < TILE_MARGIN || numbers->chunk->size - cut < TILE_MARGIN;
-        enum plain_result result = (is_edge ? scan_edge_tile : scan_tile)(numbers, text + start, cut - start);
+        bool needs_copy = numbers->separator == ';' || start < TILE_MARGIN || numbers->chunk->size - cut < TILE_MARGIN;
+        enum plain_result result = (needs_copy ? scan_copy_of_tile : scan_tile)(numbers, text + start, cut - start);
         if (result != PLAIN_DONE) return result;
         *at = cut;
     }

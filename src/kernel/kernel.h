@@ -18,11 +18,10 @@ enum scan_result {
     SCAN_ODD,        /* something but plain numbers and separators: the format's slow path must decide */
 };
 
-/* A tile of text never splits a number or a CRLF. */
+/* A tile of text never splits a number or a CRLF, and if it opens with a digit, the byte before is below '0'. */
 struct scan {
-    /* ' ' allows any blanks and tabs. Any other must stand once between two numbers, perhaps with one blank
-     * after it. */
-    uint8_t separator;
+    /* ' ' allows any blanks and tabs. A comma or a tab must stand once between two numbers, perhaps with one blank after it. */
+uint8_t separator;
     bool follows_number; /* the byte before the tile is a digit */
     unsigned width;
 

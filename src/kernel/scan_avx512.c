@@ -6,11 +6,13 @@
  * the number's start is clamped to the separator there, whose value is zero. Longer numbers go through
  * planes. */
 #include <immintrin.h>
+#include <stdint.h>
 
 struct block {
     __m512i bytes;
 };
-#include "kernel/planes_avx2.h"
+typedef uint32_t plane __attribute__((vector_size(64)));
+#include "kernel/scan_planes.h"
 
 enum { OVERLAP = 8, WINDOW_STEP = BLOCK_BYTES - OVERLAP };
 
@@ -34,15 +36,15 @@ SPECIALISED __m512i counting_bytes(int first, int repeats) {
     return _mm512_loadu_si512(bytes);
 }
 
-SPECIALISED __m512i digit_values(const uint8_t *text) {
-    return _mm512_subs_epu8(_mm512_loadu_si512(text), _mm512_set1_epi8('0'));
-}
+SPECIALISED plane digit_values(plane text) { return (plane)_mm512_subs_epu8((__m512i)text, _mm512_set1_epi8('0')); }
+
+SPECIALISED __m512i load_digits(const uint8_t *text) { return (__m512i)digit_values((plane)_mm512_loadu_si512(text)); }
 
 /* Ten times the digit before each byte. Every separator counts as a leading zero. */
 SPECIALISED __m512i tens_before(const uint8_t *text) {
     __m512i times_ten =
         _mm512_broadcast_i32x4(_mm_setr_epi8(0, 10, 20, 30, 40, 50, 60, 70, 80, 90, 0, 0, 0, 0, 0, 0));
-    return _mm512_shuffle_epi8(times_ten, digit_values(text - 1));
+    return _mm512_shuffle_epi8(times_ten, load_digits(text - 1));
 }
 
 static size_t convert_two_digits(const uint8_t *text, const struct survey *survey, uint8_t *numbers) {
@@ -50,7 +52,7 @@ static size_t convert_two_digits(const uint8_t *text, const struct survey *surve
     for (size_t word = 1; word <= blocks; word++, text += BLOCK_BYTES) {
         prefetch_next_tile(text);
         __m512i values = _mm512_maskz_compress_epi8(survey->ends[word],
-                                                    _mm512_add_epi8(digit_values(text), tens_before(text)));
+                                                    _mm512_add_epi8(load_digits(text), tens_before(text)));
         _mm256_storeu_si256((void *)(numbers + count), _mm512_castsi512_si256(values));
         count += count_bits(survey->ends[word]);
     }
@@ -114,7 +116,35 @@ SPECIALISED size_t convert_windows(const uint8_t *text, const struct survey *sur
     return count;
 }
 
-static size_t list_ends_by_compress(const uint8_t *text, const struct survey *survey, uint16_t *places) {
+SPECIALISED struct planes load_wide_planes(const uint8_t *text, const size_t *places) {
+    __m512i rows[4];
+    for (size_t row = 0; row < 4; row++)
+        rows[row] = _mm512_inserti64x4(_mm512_castsi256_si512(_mm256_loadu_si256((const void *)(text - 31 + places[2 * row]))),
+                                       _mm256_loadu_si256((const void *)(text - 31 + places[2 * row + 1])), 1);
+    const __m512i last_two = _mm512_setr_epi64(3, 7, 11, 15, 2, 6, 10, 14), third = _mm512_setr_epi64(1, 5, 9, 13, 1, 5, 9, 13);
+    __m512i late[] = {_mm512_permutex2var_epi64(rows[0], last_two, rows[1]), _mm512_permutex2var_epi64(rows[2], last_two, rows[3])};
+    __m512i early[] = {_mm512_permutex2var_epi64(rows[0], third, rows[1]), _mm512_permutex2var_epi64(rows[2], third, rows[3])};
+    return (struct planes){{(plane)_mm512_shuffle_i64x2(late[0], late[1], 0x44), (plane)_mm512_shuffle_i64x2(late[0], late[1], 0xee),
+                            (plane)_mm512_mask_blend_epi64(0xf0, early[0], early[1])}};
+}
+
+SPECIALISED plane reverse_bytes(plane bytes, unsigned lane_bytes) {
+    return (plane)_mm512_shuffle_epi8((__m512i)bytes, (__m512i)((plane)counting_bytes(0, 1) ^ 0x01010101 * (lane_bytes - 1)));
+}
+
+SPECIALISED plane join_digits(plane digits) {
+    return (plane)_mm512_maddubs_epi16((__m512i)digits, _mm512_set1_epi16(10 << 8 | 1));
+}
+
+SPECIALISED plane join_halves(plane halves, int unit) {
+    return (plane)_mm512_madd_epi16((__m512i)halves, _mm512_set1_epi32(unit << 16 | 1));
+}
+
+SPECIALISED wide_plane multiply(wide_plane lanes, uint32_t factor) {
+    return (wide_plane)_mm512_mul_epu32((__m512i)lanes, _mm512_set1_epi64(factor));
+}
+
+static size_t list_ends(const uint8_t *text, const struct survey *survey, uint16_t *places) {
     size_t count = 0, blocks = survey->blocks;
     __m512i base = _mm512_setzero_si512();
     for (size_t word = 1; word <= blocks; word++, text += BLOCK_BYTES) {
@@ -128,12 +158,23 @@ static size_t list_ends_by_compress(const uint8_t *text, const struct survey *su
     return count;
 }
 
-SPECIALISED size_t convert(const uint8_t *text, const struct survey *survey, unsigned width,
-                           uint8_t *numbers) {
+static size_t convert_wide(const uint8_t *text, const struct survey *survey, uint8_t *numbers) {
+    uint16_t ends[TILE_NUMBERS];
+    size_t count = list_ends(text, survey, ends);
+    for (size_t lane = 0; count && lane < WIDE_LANES; lane++) ends[count + lane] = ends[0];
+    wide_plane overflows = {0};
+    for (size_t done = 0; done < count; done += WIDE_LANES) {
+        size_t places[WIDE_LANES];
+#pragma GCC unroll 8
+        for (size_t lane = 0; lane < WIDE_LANES; lane++) places[lane] = ends[done + lane];
+        convert_wide_lanes(text, places, numbers + done * sizeof(uint64_t), &overflows);
+    }
+    return count_unless_overflowed(count, overflows);
+}
+
+SPECIALISED size_t convert(const uint8_t *text, const struct survey *survey, unsigned width, uint8_t *numbers) {
     if (width == 1) return convert_two_digits(text, survey, numbers);
-    if (width <= 4) return convert_windows(text, survey, width, numbers);
-    uint16_t places[TILE_NUMBERS];
-    return convert_by_planes(text, places, list_ends_by_compress(text, survey, places), width, numbers);
+    return width <= 4 ? convert_windows(text, survey, width, numbers) : convert_wide(text, survey, numbers);
 }
 
 void install_scan_avx512(struct kernel *kernel) {

@@ -6,7 +6,7 @@ struct block {
     uint8x16x4_t bytes; /* byte i is in lane i / 4 of vector i % 4 */
 };
 typedef uint32_t plane __attribute__((vector_size(16)));
-#include "kernel/scan_planes.h"
+#include "kernel/scan_blocks.h"
 
 SPECIALISED uint64_t pack_matches(const uint8x16_t matches[4]) {
     uint8x16_t nibbles =
@@ -33,25 +33,48 @@ SPECIALISED uint64_t match_digits(struct block block) {
     return pack_matches(matches);
 }
 
-SPECIALISED struct planes load_planes(const uint8_t *text, const uint16_t *places) {
+SPECIALISED size_t first_place(uint64_t bits) { return bits ? lowest_bit(bits) : 64; }
+
+SPECIALISED struct planes load_planes(const uint8_t *text, const size_t *places) {
     uint32x4_t rows[4];
-    for (size_t row = 0; row < 4; row++) rows[row] = vreinterpretq_u32_u8(vld1q_u8(text + places[row]));
+    for (size_t row = 0; row < 4; row++) rows[row] = vreinterpretq_u32_u8(vld1q_u8(text - 15 + places[row]));
     uint32x4x2_t first = vzipq_u32(rows[0], rows[2]), second = vzipq_u32(rows[1], rows[3]);
-    uint32x4x2_t early = vzipq_u32(first.val[0], second.val[0]),
-                 late = vzipq_u32(first.val[1], second.val[1]);
-    return (struct planes){
-        {(plane)early.val[0], (plane)early.val[1], (plane)late.val[0], (plane)late.val[1]}};
+    return (struct planes){{(plane)vzip2q_u32(first.val[1], second.val[1]), (plane)vzip1q_u32(first.val[1], second.val[1]),
+                            (plane)vzip2q_u32(first.val[0], second.val[0])}};
 }
 
-SPECIALISED plane four_digit_values(plane digits) {
-    uint16x8_t pairs =
-        vpaddlq_u8(vmulq_u8((uint8x16_t)digits, vreinterpretq_u8_u16(vdupq_n_u16(1 << 8 | 10))));
-    return (plane)vpaddlq_u16(vmulq_u16(pairs, vreinterpretq_u16_u32(vdupq_n_u32(1 << 16 | 100))));
+SPECIALISED struct planes load_wide_planes(const uint8_t *text, const size_t *places) {
+    struct planes planes;
+    for (size_t index = 0; index < COUNT_OF(planes.of); index++) {
+        const uint8_t *start = text - 7 - 8 * index;
+        planes.of[index] = (plane)vcombine_u8(vld1_u8(start + places[0]), vld1_u8(start + places[1]));
+    }
+    return planes;
 }
 
-SPECIALISED size_t convert(const uint8_t *text, const struct survey *survey, unsigned width,
-                           uint8_t *numbers) {
-    return convert_by_table(text, survey, width, numbers);
+SPECIALISED plane reverse_bytes(plane bytes, unsigned lane_bytes) {
+    return (plane)(lane_bytes == 4 ? vrev32q_u8((uint8x16_t)bytes) : vrev64q_u8((uint8x16_t)bytes));
+}
+
+SPECIALISED plane digit_values(plane text) { return (plane)vqsubq_u8((uint8x16_t)text, vdupq_n_u8('0')); }
+
+SPECIALISED plane join_digits(plane digits) {
+    return (plane)vpaddlq_u8(vmulq_u8((uint8x16_t)digits, vreinterpretq_u8_u16(vdupq_n_u16(10 << 8 | 1))));
+}
+
+SPECIALISED plane join_halves(plane halves, int unit) { return halves - (halves >> 16) * (uint32_t)(65536 - unit); }
+
+SPECIALISED wide_plane multiply(wide_plane lanes, uint32_t factor) {
+    return (wide_plane)vmull_n_u32(vmovn_u64((uint64x2_t)lanes), factor);
+}
+
+SPECIALISED void store_narrowed(plane lanes, unsigned width, uint8_t *numbers) {
+    uint16x4_t words = vmovn_u32((uint32x4_t)lanes);
+    vst1_u8(numbers, width == 2 ? vreinterpret_u8_u16(words) : vmovn_u16(vcombine_u16(words, words)));
+}
+
+SPECIALISED size_t convert(const uint8_t *text, const struct survey *survey, unsigned width, uint8_t *numbers) {
+    return convert_blocks(text, survey, width, numbers);
 }
 
 void install_scan_neon(struct kernel *kernel) {

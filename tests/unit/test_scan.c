@@ -60,12 +60,13 @@ static void bench_close(struct bench bench) {
     guarded_close(bench.rows);
 }
 
-/* The margins hold more numbers, of which nothing may leak in. */
+/* The margins hold more numbers and stray bytes, of which nothing may leak in. */
 static enum scan_result scan_text(struct bench bench, const char *text, size_t size, struct scan *scan) {
     uint8_t *start = draw_below(2) ? bench.text.end - TILE_MARGIN - size
                                    : bench.text.start + TILE_MARGIN + draw_below(2) * draw_below(64);
-    memset(start - TILE_MARGIN, '7', size + (size_t)2 * TILE_MARGIN);
-    memcpy(start, text, size);
+    for (size_t at = 0; at < size + (size_t)2 * TILE_MARGIN; at++) (start - TILE_MARGIN)[at] = at % 13 ? '7' : ' ';
+    for (size_t back = 1; back <= 32; back++) *(start - back) = (uint8_t)(draw_below(2) ? draw_bits() : '7');
+memcpy(start, text, size);
     if (is_digit(start[0])) start[-1] = '\n';
     start[size] = ' ';
     for (;; scan->width *= 2) {
@@ -96,7 +97,7 @@ static void every_mix_of_digit_counts_at_every_width(void **state) {
     for (unsigned most = 1; most <= 20; most++)
         for (unsigned fewest = 1; fewest <= most; fewest++)
             for (unsigned width = 1; width <= 8; width *= 2) {
-                tile.separator = (uint8_t) " ,;\t"[draw_below(2) * draw_below(4)];
+                tile.separator = (uint8_t) " ,\t"[draw_below(2) * draw_below(3)];
                 write_tile(&tile, TILE_BYTES, fewest, most, draw_below(2));
                 check_tile(bench, &tile, width, tile.separator != ' ' || draw_below(2));
             }
