@@ -14,6 +14,7 @@ nimsum_add_kernel(fold_scalar ${unvectorised})
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   set(nimsum_is_x86 ON)
+  # Generic tuning clears a register before each bit count, for old Intel cores, and the parser is full of them.
   set(nimsum_avx2_flags -mavx2 -mbmi -mbmi2 -mpopcnt -mtune=znver2)
   set(nimsum_avx512_flags ${nimsum_avx2_flags} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
   nimsum_add_kernel(scan_sse2)

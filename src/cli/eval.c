@@ -20,7 +20,7 @@ static bool read_style(const struct arguments *arguments, enum report_style *sty
 static bool run(struct invocation *invocation, struct error *error) {
     const struct arguments *arguments = &invocation->arguments;
     const struct game *game = &invocation->game;
-    struct report_options options = read_answer_options(arguments);
+    struct report_options options = read_answer_options(invocation);
     struct files files;
     if (!read_style(arguments, &options.style, error) || !read_dtype(arguments, &options.integer, error) ||
         !read_input_options(invocation, options.style == STYLE_CSV || options.style == STYLE_TSV, &files,

@@ -46,8 +46,9 @@ bool read_destination_options(const struct arguments *arguments, bool is_binary,
     return true;
 }
 
-struct report_options read_answer_options(const struct arguments *arguments) {
-    return (struct report_options){.columns = arguments->values[OPTION_PRINT],
+struct report_options read_answer_options(const struct invocation *invocation) {
+const struct arguments *arguments = &invocation->arguments;
+return (struct report_options){.kernel = &invocation->kernel, .columns = arguments->values[OPTION_PRINT],
                                    .win = arguments->values[OPTION_WIN],
                                    .lose = arguments->values[OPTION_LOSE],
                                    .has_all_moves = has_option(arguments, OPTION_ALL_MOVES),
@@ -96,7 +97,7 @@ bool read_problem(const struct invocation *invocation, struct problem *problem, 
         .layout = {.format = format_named("judge"),
                    .kernel = &invocation->kernel,
                    .is_one_line = has_option(arguments, OPTION_ONE_LINE)},
-        .answers = read_answer_options(arguments),
+        .answers = read_answer_options(invocation),
         .ignores_case = has_option(arguments, OPTION_IGNORE_CASE),
         .accepts_any_move = has_option(arguments, OPTION_ANY_MOVE),
         .states_count = has_option(arguments, OPTION_COUNT),

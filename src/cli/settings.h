@@ -14,7 +14,7 @@ bool read_destination_options(const struct arguments *arguments, bool is_binary,
                               struct destination_options *options, struct error *error);
 
 /* The style is text. */
-struct report_options read_answer_options(const struct arguments *arguments);
+struct report_options read_answer_options(const struct invocation *invocation);
 
 /* `fallback` is the format if neither --to nor the output's name gives one. */
 bool read_writer_options(const struct invocation *invocation, const char *fallback, struct writer *writer,

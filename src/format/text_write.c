@@ -9,45 +9,92 @@ struct line_style {
     uint8_t after_length; /* 0 if n is not written */
 };
 
-enum { RUN_ROOM = 2048 }; /* numbers that are written between two checks for room */
+/* Positions of up to this many heaps are copied whole, whatever their length, with no branch to mispredict. */
+enum { SHORT_LENGTH = 16 };
 
-static uint8_t *write_position(uint8_t *text, struct span heaps, struct line_style style) {
-    if (style.after_length) {
-        text = write_decimal(text, heaps.length);
-        *text++ = style.after_length;
-    }
-    if (heaps.length == 0 && style.after_length == '\n') text++;
-    text = write_decimals(text, heaps, style.separator);
-    text[-1] = '\n';
-    return text;
+/* Numbers in the order of the text, each with the byte that follows it. */
+struct queue {
+    uint32_t numbers[MOST_SPELLED + SHORT_LENGTH];
+    uint8_t followers[MOST_SPELLED];
+    size_t count;
+};
+
+static bool write_queue(const struct kernel *kernel, const struct queue *queue, struct sink *sink, struct error *error) {
+    uint8_t *text = sink_reserve(sink, (queue->count + 1) * SPELLED_BYTES, error);
+    if (!text) return false;
+    struct spellings spellings;
+    size_t count = queue->count;
+    kernel->spell(queue->numbers, queue->followers, count, &spellings);
+#pragma GCC unroll 4
+    for (size_t index = 0; index < count; index++) text = copy_spelling(text, &spellings, index) + 1;
+    sink_commit(sink, text);
+    return true;
 }
 
-static bool write_fragment(const struct part *part, struct line_style style, struct sink *sink,
+/* Takes positions from `first` on, while they fit and have heaps. Returns the first that it leaves. */
+SPECIALISED size_t queue_positions(struct batch batch, unsigned width, size_t first, struct line_style style,
+                                   struct queue *restrict queue) {
+    size_t count = 0, readable = batch_start(&batch, batch.count) - batch.gap, has_length = style.after_length != 0;
+    memset(queue->followers, style.separator, sizeof queue->followers);
+    for (; first < batch.count; first++) {
+        size_t start = batch_start(&batch, first), length = batch_position(&batch, first).length;
+        if (length == 0 || count + has_length + length > MOST_SPELLED) break;
+        if (has_length) {
+            queue->numbers[count] = (uint32_t)length;
+            queue->followers[count++] = style.after_length;
+        }
+        const uint8_t *heaps = batch.heaps + start * width;
+        if (length <= SHORT_LENGTH && start + SHORT_LENGTH <= readable)
+            for (size_t index = 0; index < SHORT_LENGTH; index++)
+                queue->numbers[count + index] = (uint32_t)load_number(heaps, width, index);
+        else
+            copy_heaps(queue->numbers + count, sizeof(uint32_t), (struct span){heaps, length, width});
+        count += length;
+        queue->followers[count - 1] = '\n';
+    }
+    queue->count = count;
+    return first;
+}
+
+static bool write_heaps(const struct kernel *kernel, struct span heaps, uint8_t separator, struct sink *sink,
+                        struct error *error) {
+    if (heaps.width > sizeof(uint32_t)) return sink_decimals(sink, heaps, separator, error);
+    struct queue queue;
+    memset(queue.followers, separator, sizeof queue.followers);
+    for (size_t done = 0; done < heaps.length; done += queue.count) {
+        queue.count = smaller(MOST_SPELLED, heaps.length - done);
+        copy_heaps(queue.numbers, sizeof(uint32_t), span_slice(heaps, done, queue.count));
+        if (!write_queue(kernel, &queue, sink, error)) return false;
+    }
+    return true;
+}
+
+static bool write_fragment(const struct kernel *kernel, const struct part *part, struct line_style style, struct sink *sink,
                            struct error *error) {
     if (part->heaps_before == 0 && style.after_length &&
         !sink_decimals(sink, span_of(&part->whole_length, 1), style.after_length, error))
         return false;
-    if (!sink_decimals(sink, fragment_heaps(part), style.separator, error)) return false;
+    if (part->whole_length == 0 && style.after_length == '\n') return sink_write(sink, "\n", 1, error);
+    if (!write_heaps(kernel, fragment_heaps(part), style.separator, sink, error)) return false;
     if (part->closes) buffer_end(&sink->buffer)[-1] = '\n';
     return true;
 }
 
 /* Writes the first `count` positions; a fault that the caller found at the next one stands. */
-static bool write_lines(const struct part *part, size_t count, struct line_style style, struct sink *sink,
-                        struct error *error) {
-    if (part->is_fragment) return count && write_fragment(part, style, sink, error);
-    for (size_t done = 0; done < count;) {
-        size_t end = done + smaller(smaller(batch_fit(&part->batch, done, RUN_ROOM), RUN_ROOM), count - done);
-        if (end == done) {
-            struct span heaps = batch_position(&part->batch, done++);
-            struct part whole = fragment_part(heaps, 0, heaps.length, 0);
-            if (!write_fragment(&whole, style, sink, error)) return false;
+static bool write_lines(const struct kernel *kernel, const struct part *part, size_t count, struct line_style style,
+                        struct sink *sink, struct error *error) {
+    if (part->is_fragment) return count && write_fragment(kernel, part, style, sink, error);
+    struct batch batch = batch_slice(&part->batch, 0, count);
+    struct queue queue;
+    for (size_t done = 0, end = 0; done < count; done = end) {
+        if (batch.width <= sizeof(uint32_t)) FOR_WIDTH(batch.width, end = queue_positions(batch, WIDTH, done, style, &queue));
+        if (end > done) {
+            if (!write_queue(kernel, &queue, sink, error)) return false;
             continue;
         }
-        uint8_t *text = sink_reserve(sink, (size_t)2 * RUN_ROOM * DECIMAL_ROOM, error);
-        if (!text) return false;
-        for (; done < end; done++) text = write_position(text, batch_position(&part->batch, done), style);
-        sink_commit(sink, text);
+        struct span heaps = batch_position(&batch, end++);
+        struct part whole = fragment_part(heaps, 0, heaps.length, 0);
+        if (!write_fragment(kernel, &whole, style, sink, error)) return false;
     }
     return count == part->batch.count;
 }
@@ -80,7 +127,7 @@ static bool write_cases(const struct writer *writer, const struct part *part, st
         count = writer->width ? count_until_zeros(writer, part, error)
                               : count_until_empty(writer, part, count, error);
     uint8_t after_length = writer->is_one_line ? ' ' : '\n';
-    return write_lines(part, count, (struct line_style){' ', writer->width ? 0 : after_length}, sink, error);
+    return write_lines(writer->kernel, part, count, (struct line_style){' ', writer->width ? 0 : after_length}, sink, error);
 }
 
 static bool open_cases(const struct writer *writer, const struct totals *totals, struct buffer *buffer,
@@ -103,7 +150,7 @@ static bool write_rows(const struct writer *writer, const struct part *part, str
     bool is_table = writer->format->writer == &table_writer;
     size_t count = is_table ? count_table_rows(writer, part, error) : part->batch.count;
     count = count_until_empty(writer, part, count, error);
-    return write_lines(part, count, (struct line_style){writer->format->separator, 0}, sink, error);
+    return write_lines(writer->kernel, part, count, (struct line_style){writer->format->separator, 0}, sink, error);
 }
 
 static bool open_table(const struct writer *writer, const struct totals *totals, struct buffer *buffer,

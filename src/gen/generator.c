@@ -3,6 +3,8 @@
 #include "base/limits.h"
 #include "gen/listing.h"
 
+enum { GROUP = 256 }; /* positions whose heaps tend to fit the first-level cache */
+
 /* Whether heaps are drawn with no regard to each other, so that a position can be made in pieces. */
 static bool is_plain(const struct generator_options *options) {
     return !options->lists_all && !options->is_balanced && options->side == SIDE_BOTH &&
@@ -86,6 +88,10 @@ static bool is_on_side(const struct generator_options *options, const uint64_t *
     return is_test == (options->side == SIDE_TEST);
 }
 
+static bool must_win(const struct generator *generator, uint64_t index) {
+    return permute(index, generator->count, generator->shuffle_key) >= generator->losses;
+}
+
 /* Appends one position as uint64_t. A length is kept for as long as its side is likely to turn up. */
 static bool draw_position(const struct generator *generator, uint64_t index, struct buffer *buffer,
                           struct error *error) {
@@ -93,8 +99,8 @@ static bool draw_position(const struct generator *generator, uint64_t index, str
     const struct generator_options *options = &generator->options;
     struct random random = random_stream(generator->position_key, index);
     bool is_win =
-        options->is_balanced && permute(index, generator->count, generator->shuffle_key) >= generator->losses;
-    uint64_t patience = options->side == SIDE_BOTH
+        options->is_balanced && must_win(generator, index);
+uint64_t patience = options->side == SIDE_BOTH
                             ? 1
                             : smaller(SHARE_WHOLE / side_share(options), MOST_TRIES / PATIENCE) * PATIENCE;
     for (size_t round = 0; round < LENGTHS_TRIED && round * patience < MOST_TRIES; round++) {
@@ -122,11 +128,50 @@ static bool draw_position(const struct generator *generator, uint64_t index, str
                 options->side == SIDE_TEST ? "test" : "train");
 }
 
+/* Gives what draw_position() would, step by step for many at once. Nearly all positions are wins, so those that
+ * must be are drawn blind, judged as a batch, and drawn again with care only if they lost. */
+static bool draw_balanced_group(const struct generator *generator, uint64_t first, size_t count, struct buffer *buffer,
+                                uint32_t *starts, struct error *error) {
+    const struct verdicts *verdicts = &generator->verdicts;
+    struct random randoms[GROUP];
+    bool wins[GROUP];
+    uint32_t by_verdict[GROUP]; /* losses from the front, wins from the back */
+    size_t losses = 0;
+    for (size_t index = 0; index < count; index++) wins[index] = must_win(generator, first + index);
+    for (size_t index = 0; index < count; index++) {
+        randoms[index] = random_stream(generator->position_key, first + index);
+        starts[index + 1] = starts[index] + (uint32_t)draw_length_for(verdicts, wins[index], &randoms[index]);
+        by_verdict[losses] = by_verdict[count - 1 - (index - losses)] = (uint32_t)index;
+        losses += !wins[index];
+    }
+    if (!buffer_resize(buffer, starts[count] * sizeof(uint64_t), error)) return false;
+    uint64_t *heaps = ITEMS(uint64_t, *buffer);
+    for (size_t place = 0; place < count; place++) {
+        size_t index = by_verdict[place], length = starts[index + 1] - starts[index];
+        struct random random = randoms[index];
+        if (place < losses)
+            draw_with_verdict(verdicts, false, &random, heaps + starts[index], length);
+        else
+            draw_heaps(&verdicts->shape, &random, heaps + starts[index], length);
+    }
+    struct batch batch = {.heaps = buffer->bytes, .width = sizeof(uint64_t), .count = count, .starts = starts};
+    struct outcomes outcomes;
+    if (!verdicts->game->type->evaluate(verdicts->game, &batch, &outcomes, error)) return false;
+    for (size_t index = 0; outcomes.win_count != count - losses && index < count; index++)
+        if (wins[index] > outcomes.wins[index])
+            draw_with_verdict(verdicts, true, &randoms[index], heaps + starts[index], starts[index + 1] - starts[index]);
+    return true;
+}
+
 static bool draw_positions(const struct generator *generator, struct stretch stretch, struct buffer *heaps,
                            uint32_t *starts, struct error *error) {
-    for (size_t index = 0; index < stretch.count; index++) {
-        if (!draw_position(generator, stretch.first + index, heaps, error)) return false;
-        starts[index + 1] = (uint32_t)ITEM_COUNT(uint64_t, *heaps);
+    bool has_groups = generator->options.is_balanced && generator->options.side == SIDE_BOTH;
+    for (size_t done = 0, count; done < stretch.count; done += count) {
+        count = has_groups ? smaller(GROUP, stretch.count - done) : 1;
+        if (!(has_groups ? draw_balanced_group(generator, stretch.first + done, count, heaps, starts + done, error)
+                         : draw_position(generator, stretch.first + done, heaps, error)))
+            return false;
+        starts[done + count] = (uint32_t)ITEM_COUNT(uint64_t, *heaps);
     }
     return true;
 }

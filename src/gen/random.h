@@ -42,17 +42,19 @@ static inline uint64_t random_below(struct random *random, uint64_t end) {
     return random_in(random, (struct range){0, end - 1});
 }
 
-/* A keyed shuffle of 0 to count - 1: a Feistel network, applied again until the result is in range. */
+/* A keyed shuffle of 0 to count - 1: a Feistel network over a grid that is barely larger, applied again until the
+ * result is in range. */
 static inline uint64_t permute(uint64_t index, uint64_t count, uint64_t key) {
-    unsigned half = (unsigned)larger(3, (bit_length(count - 1) + 1) / 2);
+    unsigned half = (unsigned)larger(3, bit_length(count - 1) / 2);
+    uint64_t rows = larger(8, ((count - 1) >> half) + 1), column_bits = low_bits(half);
     do {
-        uint64_t left = index >> half, right = index & low_bits(half);
-        for (uint64_t round = 1; round <= 4; round++) {
-            uint64_t next = left ^ (mix(key + round * GOLDEN_STEP + (right << 8)) & low_bits(half));
-            left = right;
-            right = next;
+        uint64_t row = index >> half, column = index & column_bits;
+        for (uint64_t round = 0; round < 4; round += 2) {
+            row += (uint64_t)((uint128)mix(key + round + (column << 8)) * rows >> 64);
+            row -= row >= rows ? rows : 0;
+            column ^= mix(key + round + 1 + (row << 8)) & column_bits;
         }
-        index = left << half | right;
+        index = row << half | column;
     } while (index >= count);
     return index;
 }

@@ -11,21 +11,10 @@ bool has_verdict(const struct verdicts *verdicts, bool is_win, const uint64_t *h
     return game_judge(verdicts->game, span_of(heaps, length), &verdict, &unused) && verdict.is_win == is_win;
 }
 
-bool verdict_fits_length(const struct verdicts *verdicts, bool is_win, uint64_t length) {
-    return verdicts->examples[is_win][length_class(&verdicts->shape, length)].exists;
-}
-
 bool verdict_is_possible(const struct verdicts *verdicts, bool is_win) {
     for (size_t index = 0; index < LENGTH_CLASSES; index++)
         if (verdicts->examples[is_win][index].exists) return true;
     return false;
-}
-
-uint64_t draw_length_for(const struct verdicts *verdicts, bool is_win, struct random *random) {
-    for (;;) {
-        uint64_t length = random_in(random, verdicts->shape.lengths);
-        if (verdict_fits_length(verdicts, is_win, length)) return length;
-    }
 }
 
 /* The heap with the most room, among those that bear on the verdict. */

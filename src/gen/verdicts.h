@@ -24,10 +24,9 @@ bool verdicts_open(struct verdicts *verdicts, const struct game *game, const str
 void verdicts_close(struct verdicts *verdicts);
 
 bool verdict_is_possible(const struct verdicts *verdicts, bool is_win);
-bool verdict_fits_length(const struct verdicts *verdicts, bool is_win, uint64_t length);
 
-/* The verdict must be possible, and must fit the length. */
-uint64_t draw_length_for(const struct verdicts *verdicts, bool is_win, struct random *random);
+
+/* The verdict must fit the length. A win is first tried as draw_heaps() gives it. */
 void draw_with_verdict(const struct verdicts *verdicts, bool is_win, struct random *random, uint64_t *heaps,
                        size_t length);
 
@@ -36,4 +35,16 @@ bool has_verdict(const struct verdicts *verdicts, bool is_win, const uint64_t *h
 
 static inline size_t length_class(const struct shape *shape, uint64_t length) {
     return shape->board ? 0 : length < LONG_LENGTH ? length : LONG_LENGTH + length % 4;
+}
+
+static inline bool verdict_fits_length(const struct verdicts *verdicts, bool is_win, uint64_t length) {
+    return verdicts->examples[is_win][length_class(&verdicts->shape, length)].exists;
+}
+
+/* The verdict must be possible. */
+static inline uint64_t draw_length_for(const struct verdicts *verdicts, bool is_win, struct random *random) {
+    for (;;) {
+        uint64_t length = random_in(random, verdicts->shape.lengths);
+        if (verdict_fits_length(verdicts, is_win, length)) return length;
+    }
 }

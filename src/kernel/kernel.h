@@ -44,6 +44,20 @@ struct xor_pair {
 /* Which heaps of each position are summed, counted from 0. */
 enum places { EVERY_PLACE, EVEN_PLACES, ODD_PLACES };
 
+/* A number's digits, which end at SPELLED_DIGITS, and one more byte that follows them. */
+enum { SPELLED_DIGITS = 12, SPELLED_BYTES = 16, MOST_SPELLED = 512 };
+struct spellings {
+    uint32_t records[MOST_SPELLED + 1][SPELLED_BYTES / 4]; /* one spare, since a copy reads past its record */
+    uint32_t sizes[MOST_SPELLED];
+};
+
+/* Writes SPELLED_BYTES, and returns the end of the digits. The following byte stands there. */
+static inline uint8_t *copy_spelling(uint8_t *text, const struct spellings *spellings, size_t index) {
+    size_t size = spellings->sizes[index];
+    memcpy(text, (const uint8_t *)spellings->records + index * SPELLED_BYTES + SPELLED_DIGITS - size, SPELLED_BYTES);
+    return text + size;
+}
+
 struct kernel {
     const char *name;
 
@@ -67,7 +81,9 @@ struct kernel {
      * unwrapped. */
     uint64_t (*accumulate)(struct span lengths, uint32_t *starts);
 
-    /* XXH3, 64 bits, no seed. */
+    /* Turns up to MOST_SPELLED numbers into decimal, each with its following byte. */
+void (*spell)(const uint32_t *numbers, const uint8_t *followers, size_t count, struct spellings *spellings);
+/* XXH3, 64 bits, no seed. */
     uint64_t (*checksum)(const void *bytes, size_t size);
 };
 

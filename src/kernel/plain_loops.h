@@ -45,6 +45,30 @@ static uint64_t accumulate(struct span lengths, uint32_t *starts) {
     FOR_WIDTH(lengths.width, return accumulate_at_width(lengths, WIDTH, starts));
 }
 
+/* The digits of a value below 10,000, one a byte, the leading one lowest. */
+SPECIALISED uint32_t four_digits(uint32_t value) {
+    uint32_t hundreds = value * 10486 >> 20, twos = (value - hundreds * 100) << 16 | hundreds;
+    uint32_t tens = (twos * 103 >> 10) & 0x000f000f;
+    return (twos - tens * 10) << 8 | tens;
+}
+
+static void spell(const uint32_t *restrict numbers, const uint8_t *restrict followers, size_t count,
+                  struct spellings *restrict spellings) {
+    const uint32_t zeros = 0x30303030;
+    for (size_t index = 0; index < count; index++) {
+        uint32_t number = numbers[index], upper = number / 10000, top = upper / 10000, tens = top * 103 >> 10;
+        uint32_t first = (top - tens * 10) << 24 | tens << 16;
+        uint32_t second = four_digits(upper - top * 10000), third = four_digits(number - upper * 10000);
+        spellings->records[index][0] = first | zeros;
+        spellings->records[index][1] = second | zeros;
+        spellings->records[index][2] = third | zeros;
+        spellings->records[index][3] = followers[index];
+        uint32_t leading = top ? first : upper ? second : third;
+        spellings->sizes[index] = (top ? 9U : upper ? 5U : 1U) + ((leading & 0xffffff) != 0) + ((leading & 0xffff) != 0) +
+                                  ((leading & 0xff) != 0);
+    }
+}
+
 static uint64_t checksum(const void *bytes, size_t size) {
     return XXH3_64bits(bytes, size);
 }
@@ -53,5 +77,6 @@ static void install_plain_loops(struct kernel *kernel) {
     kernel->mark_wins = mark_wins;
     kernel->wrap = wrap;
     kernel->accumulate = accumulate;
-    kernel->checksum = checksum;
+    kernel->spell = spell;
+kernel->checksum = checksum;
 }

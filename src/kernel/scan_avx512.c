@@ -167,7 +167,7 @@ static size_t convert_wide(const uint8_t *text, const struct survey *survey, uin
         size_t places[WIDE_LANES];
 #pragma GCC unroll 8
         for (size_t lane = 0; lane < WIDE_LANES; lane++) places[lane] = ends[done + lane];
-        convert_wide_lanes(text, places, numbers + done * sizeof(uint64_t), &overflows);
+        convert_wide_lanes(load_wide_planes(text, places), numbers + done * sizeof(uint64_t), &overflows);
     }
     return count_unless_overflowed(count, overflows);
 }

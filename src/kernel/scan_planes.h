@@ -47,9 +47,9 @@ SPECIALISED wide_plane eight_digit_values(plane text, plane *is_going) {
 
 /* Sets the top bit of a lane of `overflows` if its number passes 2^64-1. Where the four leading digits are the
  * largest that can fit, it has wrapped around exactly if its own top bit is clear. */
-SPECIALISED void convert_wide_lanes(const uint8_t *text, const size_t *places, uint8_t *numbers, wide_plane *overflows) {
+SPECIALISED void convert_wide_lanes(struct planes planes, uint8_t *numbers, wide_plane *overflows) {
     const uint64_t top_unit = UINT64_C(10000000000000000);
-    struct planes planes = load_wide_planes(text, places);
+    
     plane is_going = ~(plane){0};
     wide_plane values = eight_digit_values(planes.of[0], &is_going) & UINT32_MAX;
     values += multiply(eight_digit_values(planes.of[1], &is_going), 100000000);

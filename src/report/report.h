@@ -4,6 +4,7 @@
 #include "base/npy_type.h"
 #include "base/part.h"
 #include "base/sink.h"
+#include "kernel/kernel.h"
 #include "report/script.h"
 
 struct report_options {
@@ -13,6 +14,7 @@ struct report_options {
     bool has_all_moves;
     bool omits_header;
     const struct npy_integer *integer;
+const struct kernel *kernel;
 };
 
 enum { MOST_COLUMNS = 32, VERDICT_RUN_BYTES = 32 };

@@ -6,6 +6,11 @@
 
 enum report_style { STYLE_TEXT, STYLE_CSV, STYLE_TSV, STYLE_JSONL, STYLE_NPY };
 
+/* What stands for a move field where there is no move. An empty cell would make pandas round the column. */
+static inline const char *absent_text(enum report_style style) {
+    return style == STYLE_JSONL ? "null" : style == STYLE_TEXT ? "-" : "0";
+}
+
 /* Text, then a field. No text holds a line break but at its end, so lines start at steps. */
 struct step {
     uint32_t text_start, text_size;

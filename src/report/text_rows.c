@@ -1,5 +1,6 @@
 /* Running a script for each position. */
 #include "base/decimal.h"
+#include "report/columns.h"
 #include "report/row.h"
 
 /* The position after a move: the heaps before `first`, then `changed` in place of those up to `end`, then the
@@ -77,18 +78,34 @@ static bool run_for_all_moves(const struct report *report, const struct script *
     return run_steps(script, script->repeat_end, ITEM_COUNT(struct step, script->steps), row, sink, error);
 }
 
-bool write_text_rows(const struct report *report, const struct results *results, struct sink *sink,
-                     struct error *error) {
+static bool write_one_by_one(const struct report *report, const struct results *results, size_t first, size_t end,
+                             struct sink *sink, struct error *error) {
     struct row row = {0};
-    for (size_t index = 0; index < results->batch->count; index++) {
+    for (size_t index = first; index < end; index++) {
         const struct script *script = &report->scripts[results->outcomes->wins[index]];
         if (row_begin(report, results, index, &row, error) &&
-            (report->options.has_all_moves
-                 ? run_for_all_moves(report, script, &row, sink, error)
-                 : run_steps(script, 0, ITEM_COUNT(struct step, script->steps), &row, sink, error)))
+            (report->options.has_all_moves ? run_for_all_moves(report, script, &row, sink, error)
+                                           : run_steps(script, 0, ITEM_COUNT(struct step, script->steps), &row, sink, error)))
             continue;
         error->at = index;
         return false;
+    }
+    return true;
+}
+
+bool write_text_rows(const struct report *report, const struct results *results, struct sink *sink, struct error *error) {
+    size_t count = results->batch->count;
+    bool tries_columns = count >= FEWEST_COLUMN_ROWS && suits_columns(report);
+    for (size_t first = 0; first < count; first += COLUMN_ROWS) {
+        size_t end = smaller(first + COLUMN_ROWS, count);
+        uint8_t *text = tries_columns ? sink_reserve(sink, room_for_columns(report), error) : NULL;
+        if (tries_columns && !text) return false;
+        text = text ? write_by_columns(report, results, first, end - first, text) : NULL;
+        tries_columns = text != NULL;
+        if (text)
+            sink_commit(sink, text);
+        else if (!write_one_by_one(report, results, first, end, sink, error))
+            return false;
     }
     return true;
 }
