@@ -1,12 +1,25 @@
 #include "base/batch.h"
 
-SPECIALISED void copy_between(void *target, unsigned to, const void *source, unsigned from, size_t length) {
-    if (target == source && to > from)
-        for (size_t index = length; index-- > 0;)
-            store_number(target, to, index, load_number(source, from, index));
-    else
-        for (size_t index = 0; index < length; index++)
-            store_number(target, to, index, load_number(source, from, index));
+SPECIALISED void copy_apart(uint8_t *restrict target, unsigned to, const uint8_t *restrict source,
+                            unsigned from, size_t length) {
+    for (size_t index = 0; index < length; index++)
+        store_number(target, to, index, load_number(source, from, index));
+}
+
+/* A copy in place goes through a small stage, in the direction that overwrites nothing unread. */
+SPECIALISED void copy_between(uint8_t *target, unsigned to, const uint8_t *source, unsigned from,
+                              size_t length) {
+    enum { STAGED = 256 };
+    if (target != source) {
+        copy_apart(target, to, source, from, length);
+        return;
+    }
+    for (size_t done = 0; done < length; done += STAGED) {
+        uint8_t stage[STAGED * sizeof(uint64_t)];
+        size_t count = smaller(STAGED, length - done), first = to > from ? length - done - count : done;
+        copy_apart(stage, to, source + first * from, from, count);
+        memcpy(target + first * to, stage, count * to);
+    }
 }
 
 SPECIALISED void copy_to(void *target, unsigned to, struct span source) {

@@ -42,11 +42,13 @@ struct move {
     uint64_t note; /* the game's own */
 };
 
-/* Lets a report ask for moves without knowing games. Both functions take won positions only. */
+/* Lets a report ask for moves without knowing games. The first two functions take won positions only. */
 struct game;
 struct move_finder {
     const struct game *game;
     /* Steps from a zeroed move through the winning moves in order; false after the last. */
     bool (*next)(const struct game *game, struct span position, uint64_t sum, struct move *move);
     uint128 (*count)(const struct game *game, struct span position, uint64_t sum);
+    /* May be null. The first move of each position, or a zeroed one, faster than `next` would give them. */
+    void (*firsts)(const struct batch *batch, const uint64_t *sums, struct move *moves);
 };

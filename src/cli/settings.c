@@ -47,8 +47,9 @@ bool read_destination_options(const struct arguments *arguments, bool is_binary,
 }
 
 struct report_options read_answer_options(const struct invocation *invocation) {
-const struct arguments *arguments = &invocation->arguments;
-return (struct report_options){.kernel = &invocation->kernel, .columns = arguments->values[OPTION_PRINT],
+    const struct arguments *arguments = &invocation->arguments;
+    return (struct report_options){.kernel = &invocation->kernel,
+                                   .columns = arguments->values[OPTION_PRINT],
                                    .win = arguments->values[OPTION_WIN],
                                    .lose = arguments->values[OPTION_LOSE],
                                    .has_all_moves = has_option(arguments, OPTION_ALL_MOVES),

@@ -23,8 +23,8 @@ static bool make(void *context) {
     struct task *task = context;
     const struct generating *source = task->pipeline->source;
     struct part part;
-    return generator_make(source->generator, task->stretch, &task->chunk.numbers, &task->chunk.starts, &part,
-                          &task->error) &&
+    return generator_make(source->generator, task->stretch, &task->chunk.numbers, &task->chunk.starts,
+                          &task->chunk.notes, &part, &task->error) &&
            add_part(&task->chunk.parts, part, &task->error);
 }
 

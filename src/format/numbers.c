@@ -16,7 +16,8 @@ static bool make_room(struct numbers *numbers, unsigned width) {
 
 bool numbers_begin(struct numbers *numbers, const struct kernel *kernel, struct chunk *chunk,
                    uint8_t separator, bool has_rows) {
-    *numbers = (struct numbers){kernel, chunk, has_rows, separator, {.separator = separator == ';' ? ',' : separator, .width = 1}};
+    *numbers = (struct numbers){
+        kernel, chunk, has_rows, separator, {.separator = separator == ';' ? ',' : separator, .width = 1}};
     if (!make_room(numbers, 1)) return false;
     if (has_rows) numbers->scan.row_starts[0] = 0;
     return true;
@@ -43,8 +44,8 @@ static enum plain_result scan_tile(struct numbers *numbers, const uint8_t *text,
     }
 }
 
-/* The kernels read around a tile, and the bytes around a chunk may not exist. They also need every separator to
- * sort below the digits, so semicolons and commas trade places. */
+/* The kernels read around a tile, and the bytes around a chunk may not exist. They also need every separator
+ * to sort below the digits, so semicolons and commas trade places. */
 static enum plain_result scan_copy_of_tile(struct numbers *numbers, const uint8_t *text, size_t size) {
     uint8_t padded[TILE_MARGIN + TILE_BYTES + TILE_MARGIN], *copy = padded + TILE_MARGIN;
     memset(padded, ' ', TILE_MARGIN);
@@ -61,8 +62,10 @@ enum plain_result numbers_scan(struct numbers *numbers, size_t *at, size_t end) 
         size_t start = *at, cut = tile_end(text, start, end, numbers->separator);
         if (cut == start) return PLAIN_ODD;
         numbers->scan.follows_number = start > 0 && is_digit(text[start - 1]);
-        bool needs_copy = numbers->separator == ';' || start < TILE_MARGIN || numbers->chunk->size - cut < TILE_MARGIN;
-        enum plain_result result = (needs_copy ? scan_copy_of_tile : scan_tile)(numbers, text + start, cut - start);
+        bool needs_copy =
+            numbers->separator == ';' || start < TILE_MARGIN || numbers->chunk->size - cut < TILE_MARGIN;
+        enum plain_result result =
+            (needs_copy ? scan_copy_of_tile : scan_tile)(numbers, text + start, cut - start);
         if (result != PLAIN_DONE) return result;
         *at = cut;
     }

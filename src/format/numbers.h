@@ -8,8 +8,8 @@ struct numbers {
     const struct kernel *kernel;
     struct chunk *chunk; /* has the text, the arrays and the fault */
     bool has_rows;
-uint8_t separator;
-struct scan scan;
+    uint8_t separator;
+    struct scan scan;
 };
 
 bool numbers_begin(struct numbers *numbers, const struct kernel *kernel, struct chunk *chunk,

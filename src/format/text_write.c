@@ -9,7 +9,8 @@ struct line_style {
     uint8_t after_length; /* 0 if n is not written */
 };
 
-/* Positions of up to this many heaps are copied whole, whatever their length, with no branch to mispredict. */
+/* Positions of up to this many heaps are copied whole, whatever their length, with no branch to mispredict.
+ */
 enum { SHORT_LENGTH = 16 };
 
 /* Numbers in the order of the text, each with the byte that follows it. */
@@ -19,14 +20,18 @@ struct queue {
     size_t count;
 };
 
-static bool write_queue(const struct kernel *kernel, const struct queue *queue, struct sink *sink, struct error *error) {
+static bool write_queue(const struct kernel *kernel, const struct queue *queue, struct sink *sink,
+                        struct error *error) {
     uint8_t *text = sink_reserve(sink, (queue->count + 1) * SPELLED_BYTES, error);
     if (!text) return false;
     struct spellings spellings;
     size_t count = queue->count;
-    kernel->spell(queue->numbers, queue->followers, count, &spellings);
+    kernel->spell(queue->numbers, count, &spellings);
 #pragma GCC unroll 4
-    for (size_t index = 0; index < count; index++) text = copy_spelling(text, &spellings, index) + 1;
+    for (size_t index = 0; index < count; index++) {
+        text = copy_spelling(text, &spellings, index);
+        *text++ = queue->followers[index];
+    }
     sink_commit(sink, text);
     return true;
 }
@@ -34,7 +39,8 @@ static bool write_queue(const struct kernel *kernel, const struct queue *queue, 
 /* Takes positions from `first` on, while they fit and have heaps. Returns the first that it leaves. */
 SPECIALISED size_t queue_positions(struct batch batch, unsigned width, size_t first, struct line_style style,
                                    struct queue *restrict queue) {
-    size_t count = 0, readable = batch_start(&batch, batch.count) - batch.gap, has_length = style.after_length != 0;
+    size_t count = 0, readable = batch_start(&batch, batch.count) - batch.gap,
+           has_length = style.after_length != 0;
     memset(queue->followers, style.separator, sizeof queue->followers);
     for (; first < batch.count; first++) {
         size_t start = batch_start(&batch, first), length = batch_position(&batch, first).length;
@@ -69,8 +75,8 @@ static bool write_heaps(const struct kernel *kernel, struct span heaps, uint8_t 
     return true;
 }
 
-static bool write_fragment(const struct kernel *kernel, const struct part *part, struct line_style style, struct sink *sink,
-                           struct error *error) {
+static bool write_fragment(const struct kernel *kernel, const struct part *part, struct line_style style,
+                           struct sink *sink, struct error *error) {
     if (part->heaps_before == 0 && style.after_length &&
         !sink_decimals(sink, span_of(&part->whole_length, 1), style.after_length, error))
         return false;
@@ -81,13 +87,14 @@ static bool write_fragment(const struct kernel *kernel, const struct part *part,
 }
 
 /* Writes the first `count` positions; a fault that the caller found at the next one stands. */
-static bool write_lines(const struct kernel *kernel, const struct part *part, size_t count, struct line_style style,
-                        struct sink *sink, struct error *error) {
+static bool write_lines(const struct kernel *kernel, const struct part *part, size_t count,
+                        struct line_style style, struct sink *sink, struct error *error) {
     if (part->is_fragment) return count && write_fragment(kernel, part, style, sink, error);
     struct batch batch = batch_slice(&part->batch, 0, count);
     struct queue queue;
     for (size_t done = 0, end = 0; done < count; done = end) {
-        if (batch.width <= sizeof(uint32_t)) FOR_WIDTH(batch.width, end = queue_positions(batch, WIDTH, done, style, &queue));
+        if (batch.width <= sizeof(uint32_t))
+            FOR_WIDTH(batch.width, end = queue_positions(batch, WIDTH, done, style, &queue));
         if (end > done) {
             if (!write_queue(kernel, &queue, sink, error)) return false;
             continue;
@@ -127,7 +134,8 @@ static bool write_cases(const struct writer *writer, const struct part *part, st
         count = writer->width ? count_until_zeros(writer, part, error)
                               : count_until_empty(writer, part, count, error);
     uint8_t after_length = writer->is_one_line ? ' ' : '\n';
-    return write_lines(writer->kernel, part, count, (struct line_style){' ', writer->width ? 0 : after_length}, sink, error);
+    return write_lines(writer->kernel, part, count,
+                       (struct line_style){' ', writer->width ? 0 : after_length}, sink, error);
 }
 
 static bool open_cases(const struct writer *writer, const struct totals *totals, struct buffer *buffer,
@@ -150,7 +158,8 @@ static bool write_rows(const struct writer *writer, const struct part *part, str
     bool is_table = writer->format->writer == &table_writer;
     size_t count = is_table ? count_table_rows(writer, part, error) : part->batch.count;
     count = count_until_empty(writer, part, count, error);
-    return write_lines(writer->kernel, part, count, (struct line_style){writer->format->separator, 0}, sink, error);
+    return write_lines(writer->kernel, part, count, (struct line_style){writer->format->separator, 0}, sink,
+                       error);
 }
 
 static bool open_table(const struct writer *writer, const struct totals *totals, struct buffer *buffer,

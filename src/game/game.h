@@ -76,6 +76,7 @@ struct game_type {
     /* As struct move_finder describes them. */
     bool (*next_move)(const struct game *game, struct span position, uint64_t sum, struct move *move);
     uint128 (*count_moves)(const struct game *game, struct span position, uint64_t sum);
+    void (*first_moves)(const struct batch *batch, const uint64_t *sums, struct move *moves);
 
     /* For the generator; either may be null. The first sets one heap, inside the range, so that the position
      * is lost; every such size is as likely as any other, over all positions. The second builds some loss, if
@@ -106,5 +107,6 @@ bool game_heap_value(const struct game *game, uint64_t heap, uint64_t *value, st
 uint64_t game_share_of_sum(const struct game *game, struct span position, size_t index);
 
 static inline struct move_finder game_move_finder(const struct game *game) {
-    return (struct move_finder){game, game->type->next_move, game->type->count_moves};
+    return (struct move_finder){game, game->type->next_move, game->type->count_moves,
+                                game->type->first_moves};
 }

@@ -31,6 +31,22 @@ bool nim_next_move(const struct game *game, struct span position, uint64_t sum, 
     FOR_WIDTH(position.width, return next_move_at_width(position, WIDTH, sum, move));
 }
 
+SPECIALISED void first_moves_at_width(struct batch batch, unsigned width, const uint64_t *sums,
+                                      struct move *restrict moves) {
+    for (size_t index = 0; index < batch.count; index++) {
+        const uint8_t *heaps = batch.heaps + batch_start(&batch, index) * width;
+        uint64_t sum = sums[index], heap = 0;
+        size_t number = 0;
+        /* A sum that is not 0 has its highest bit from some heap, so this ends inside the position. */
+        while (sum && (heap ^ sum) > heap) heap = load_number(heaps, width, number++);
+        moves[index] = (struct move){MOVE_TAKE, number, heap - (heap ^ sum), heap, heap ^ sum, 0, 0};
+    }
+}
+
+static void first_moves(const struct batch *batch, const uint64_t *sums, struct move *moves) {
+    FOR_WIDTH(batch->width, first_moves_at_width(*batch, WIDTH, sums, moves));
+}
+
 SPECIALISED uint64_t count_with_bit(struct span position, unsigned width, unsigned bit) {
     uint64_t count = 0;
     for (size_t index = 0; index < position.length; index++)
@@ -94,6 +110,7 @@ const struct game_type nim_game = {
     .finish = finish_by_sum,
     .next_move = nim_next_move,
     .count_moves = count_moves,
+    .first_moves = first_moves,
     .complete_loss = complete_loss,
     .build_loss = build_loss,
 };

@@ -128,9 +128,25 @@ static bool build_examples(const struct builder *builder, struct error *error) {
     return true;
 }
 
+/* The heap with the most room, among those that bear on the verdict. */
+static size_t heap_to_solve(const struct verdicts *verdicts) {
+    const struct game *game = verdicts->game;
+    size_t best = 0;
+    uint128 most_room = 0;
+    for (size_t index = 0; index < (verdicts->shape.board ? verdicts->shape.lengths.low : 2); index++) {
+        bool is_ignored = game->type->ignores_heap && game->type->ignores_heap(game, index);
+        uint128 room = is_ignored ? 0 : (uint128)heap_sizes(&verdicts->shape, index).high + 1;
+        if (room <= most_room) continue;
+        best = index;
+        most_room = room;
+    }
+    return best;
+}
+
 bool verdicts_open(struct verdicts *verdicts, const struct game *game, const struct shape *shape,
                    struct error *error) {
     *verdicts = (struct verdicts){.game = game, .shape = *shape};
+    verdicts->solved_heap = heap_to_solve(verdicts);
     struct builder builder = {.verdicts = verdicts};
     bool has_samples = game->type->heap_rule && game->type->heap_rule->sample;
     bool is_good = (!has_samples || (collect_specimens(&builder, error) && find_odd_loss(&builder, error))) &&

@@ -1,9 +1,8 @@
 #include "gen/generator.h"
 
 #include "base/limits.h"
+#include "gen/group.h"
 #include "gen/listing.h"
-
-enum { GROUP = 256 }; /* positions whose heaps tend to fit the first-level cache */
 
 /* Whether heaps are drawn with no regard to each other, so that a position can be made in pieces. */
 static bool is_plain(const struct generator_options *options) {
@@ -27,7 +26,7 @@ static bool check_verdict(const struct generator *generator, bool is_win, uint64
 bool generator_open(struct generator *generator, const struct generator_options *options,
                     const struct game *game, struct error *error) {
     struct random keys = random_stream(options->seed, 0);
-    *generator = (struct generator){.options = *options, .count = options->count};
+    *generator = (struct generator){.game = game, .options = *options, .count = options->count};
     generator->position_key = random_next(&keys);
     generator->shuffle_key = random_next(&keys);
 
@@ -88,19 +87,14 @@ static bool is_on_side(const struct generator_options *options, const uint64_t *
     return is_test == (options->side == SIDE_TEST);
 }
 
-static bool must_win(const struct generator *generator, uint64_t index) {
-    return permute(index, generator->count, generator->shuffle_key) >= generator->losses;
-}
-
 /* Appends one position as uint64_t. A length is kept for as long as its side is likely to turn up. */
 static bool draw_position(const struct generator *generator, uint64_t index, struct buffer *buffer,
                           struct error *error) {
     enum { PATIENCE = 32, MOST_TRIES = 1 << 24, LENGTHS_TRIED = 512 };
     const struct generator_options *options = &generator->options;
     struct random random = random_stream(generator->position_key, index);
-    bool is_win =
-        options->is_balanced && must_win(generator, index);
-uint64_t patience = options->side == SIDE_BOTH
+    bool is_win = options->is_balanced && must_win(generator, index);
+    uint64_t patience = options->side == SIDE_BOTH
                             ? 1
                             : smaller(SHARE_WHOLE / side_share(options), MOST_TRIES / PATIENCE) * PATIENCE;
     for (size_t round = 0; round < LENGTHS_TRIED && round * patience < MOST_TRIES; round++) {
@@ -128,50 +122,11 @@ uint64_t patience = options->side == SIDE_BOTH
                 options->side == SIDE_TEST ? "test" : "train");
 }
 
-/* Gives what draw_position() would, step by step for many at once. Nearly all positions are wins, so those that
- * must be are drawn blind, judged as a batch, and drawn again with care only if they lost. */
-static bool draw_balanced_group(const struct generator *generator, uint64_t first, size_t count, struct buffer *buffer,
-                                uint32_t *starts, struct error *error) {
-    const struct verdicts *verdicts = &generator->verdicts;
-    struct random randoms[GROUP];
-    bool wins[GROUP];
-    uint32_t by_verdict[GROUP]; /* losses from the front, wins from the back */
-    size_t losses = 0;
-    for (size_t index = 0; index < count; index++) wins[index] = must_win(generator, first + index);
-    for (size_t index = 0; index < count; index++) {
-        randoms[index] = random_stream(generator->position_key, first + index);
-        starts[index + 1] = starts[index] + (uint32_t)draw_length_for(verdicts, wins[index], &randoms[index]);
-        by_verdict[losses] = by_verdict[count - 1 - (index - losses)] = (uint32_t)index;
-        losses += !wins[index];
-    }
-    if (!buffer_resize(buffer, starts[count] * sizeof(uint64_t), error)) return false;
-    uint64_t *heaps = ITEMS(uint64_t, *buffer);
-    for (size_t place = 0; place < count; place++) {
-        size_t index = by_verdict[place], length = starts[index + 1] - starts[index];
-        struct random random = randoms[index];
-        if (place < losses)
-            draw_with_verdict(verdicts, false, &random, heaps + starts[index], length);
-        else
-            draw_heaps(&verdicts->shape, &random, heaps + starts[index], length);
-    }
-    struct batch batch = {.heaps = buffer->bytes, .width = sizeof(uint64_t), .count = count, .starts = starts};
-    struct outcomes outcomes;
-    if (!verdicts->game->type->evaluate(verdicts->game, &batch, &outcomes, error)) return false;
-    for (size_t index = 0; outcomes.win_count != count - losses && index < count; index++)
-        if (wins[index] > outcomes.wins[index])
-            draw_with_verdict(verdicts, true, &randoms[index], heaps + starts[index], starts[index + 1] - starts[index]);
-    return true;
-}
-
-static bool draw_positions(const struct generator *generator, struct stretch stretch, struct buffer *heaps,
-                           uint32_t *starts, struct error *error) {
-    bool has_groups = generator->options.is_balanced && generator->options.side == SIDE_BOTH;
-    for (size_t done = 0, count; done < stretch.count; done += count) {
-        count = has_groups ? smaller(GROUP, stretch.count - done) : 1;
-        if (!(has_groups ? draw_balanced_group(generator, stretch.first + done, count, heaps, starts + done, error)
-                         : draw_position(generator, stretch.first + done, heaps, error)))
-            return false;
-        starts[done + count] = (uint32_t)ITEM_COUNT(uint64_t, *heaps);
+static bool draw_one_by_one(const struct generator *generator, struct stretch stretch, struct buffer *heaps,
+                            uint32_t *starts, struct error *error) {
+    for (size_t index = 0; index < stretch.count; index++) {
+        if (!draw_position(generator, stretch.first + index, heaps, error)) return false;
+        starts[index + 1] = (uint32_t)ITEM_COUNT(uint64_t, *heaps);
     }
     return true;
 }
@@ -196,56 +151,46 @@ static bool list_positions(const struct generator *generator, struct stretch str
     return true;
 }
 
-SPECIALISED bool draw_plain_heaps(struct range sizes, struct random random, size_t length, unsigned width,
-                                  struct buffer *buffer, struct error *error) {
-    if (!buffer_reserve(buffer, length * width, error)) return false;
-    uint8_t *heaps = buffer_end(buffer);
-    for (size_t index = 0; index < length; index++)
-        store_number(heaps, width, index, random_in(&random, sizes));
-    buffer->size += length * width;
-    return true;
-}
-
-/* Gives what draw_positions() would, but at the final width and with nothing to check. */
-SPECIALISED bool draw_plain_positions(const struct generator *generator, struct stretch stretch,
-                                      unsigned width, struct buffer *heaps, uint32_t *starts,
-                                      struct error *error) {
-    struct shape shape = generator->options.shape;
-    for (size_t index = 0; index < (stretch.whole_length ? 1 : stretch.count); index++) {
-        struct random random = random_stream(generator->position_key, stretch.first + index);
-        uint64_t length = random_in(&random, shape.lengths);
-        random_skip(&random, stretch.heaps_before);
-        if (!draw_plain_heaps(shape.sizes, random, stretch.whole_length ? stretch.heap_count : length, width,
-                              heaps, error))
-            return false;
-        starts[index + 1] = (uint32_t)(heaps->size / width);
-    }
-    return true;
+/* Makes up to GROUP positions, or a piece, as uint64_t. */
+static bool make_some(const struct generator *generator, struct stretch stretch, struct buffer *heaps,
+                      uint32_t *starts, size_t *count, struct error *error) {
+    const struct generator_options *options = &generator->options;
+    heaps->size = starts[0] = 0;
+    *count = stretch.count;
+    if (options->lists_all) return list_positions(generator, stretch, heaps, starts, count, error);
+    bool is_simple = options->side == SIDE_BOTH && !options->shape.board;
+    return (is_simple ? draw_group : draw_one_by_one)(generator, stretch, heaps, starts, error);
 }
 
 bool generator_make(const struct generator *generator, struct stretch stretch, struct buffer *heaps,
-                    struct buffer *starts_buffer, struct part *part, struct error *error) {
-    const struct generator_options *options = &generator->options;
-    if (!buffer_resize(starts_buffer, (stretch.count + 2) * sizeof(uint32_t), error) ||
-        !buffer_reserve(heaps, 0, error))
-        return false;
+                    struct buffer *starts_buffer, struct buffer *scratch, struct part *part,
+                    struct error *error) {
+    const struct shape *shape = &generator->options.shape;
+    heaps->size = 0;
+    if (!buffer_resize(starts_buffer, (stretch.count + 1) * sizeof(uint32_t), error)) return false;
     uint32_t *starts = ITEMS(uint32_t, *starts_buffer);
-    unsigned width = width_for(options->shape.sizes.high);
-    size_t count = stretch.count;
-    heaps->size = starts[0] = 0;
-    bool is_made;
-    if (is_plain(options)) {
-        FOR_WIDTH(width, is_made = draw_plain_positions(generator, stretch, WIDTH, heaps, starts, error));
-    } else {
-        is_made = options->lists_all ? list_positions(generator, stretch, heaps, starts, &count, error)
-                                     : draw_positions(generator, stretch, heaps, starts, error);
-        copy_heaps(heaps->bytes, width, span_of(ITEMS(uint64_t, *heaps), ITEM_COUNT(uint64_t, *heaps)));
+    unsigned width = width_for(shape->sizes.high);
+    size_t count = starts[0] = 0;
+    for (uint64_t done = 0; done < larger(stretch.count, 1); done += GROUP) {
+        struct stretch some = stretch;
+        some.first += done;
+        some.count = smaller(GROUP, stretch.count - done);
+        uint32_t own_starts[GROUP + 1];
+        size_t made;
+        if (!make_some(generator, some, scratch, own_starts, &made, error)) return false;
+        struct span wide = span_of(ITEMS(uint64_t, *scratch), ITEM_COUNT(uint64_t, *scratch));
+        if (!buffer_reserve(heaps, wide.length * width, error)) return false;
+        copy_heaps(buffer_end(heaps), width, wide);
+        heaps->size += wide.length * width;
+        for (uint32_t index = 1, base = starts[count]; index <= made; index++)
+            starts[count + index] = base + own_starts[index];
+        count += made;
     }
-    struct range lengths = options->shape.lengths;
+    struct range lengths = shape->lengths;
     struct batch batch = {heaps->bytes, width,       0,
                           count,        lengths.low, lengths.low == lengths.high ? NULL : starts};
     *part = stretch.whole_length ? fragment_part((struct span){heaps->bytes, stretch.heap_count, width},
                                                  stretch.heaps_before, stretch.whole_length, 0)
                                  : whole_part(batch, 0);
-    return is_made;
+    return true;
 }

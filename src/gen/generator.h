@@ -19,6 +19,7 @@ struct generator_options {
 };
 
 struct generator {
+    const struct game *game;
     struct generator_options options;
     uint64_t count; /* of indexes; with `lists_all` and a side, only some of them give a position */
     uint64_t losses;
@@ -39,6 +40,11 @@ static inline bool generator_skips_indexes(const struct generator *generator) {
 struct stretch generator_plan(const struct generator *generator, struct stretch last, uint64_t end,
                               size_t task_size);
 
-/* The part points into the two buffers. */
+/* The part points into the first two buffers. */
 bool generator_make(const struct generator *generator, struct stretch stretch, struct buffer *heaps,
-                    struct buffer *starts, struct part *part, struct error *error);
+                    struct buffer *starts, struct buffer *scratch, struct part *part, struct error *error);
+
+/* For a balanced generator. The losses are scattered by a shuffle, which makes their count exact. */
+SPECIALISED bool must_win(const struct generator *generator, uint64_t index) {
+    return permute(index, generator->count, generator->shuffle_key) >= generator->losses;
+}

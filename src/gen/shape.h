@@ -13,11 +13,13 @@ static inline struct range heap_sizes(const struct shape *shape, size_t index) {
     return shape->board ? (struct range){0, shape->board[index]} : shape->sizes;
 }
 
-static inline void draw_heaps(const struct shape *shape, struct random *random, uint64_t *restrict heaps, size_t length) {
+static inline void draw_heaps(const struct shape *shape, struct random *random, uint64_t *restrict heaps,
+                              size_t length) {
     struct random local = *random;
     struct range sizes = shape->sizes;
     if (shape->board)
-        for (size_t index = 0; index < length; index++) heaps[index] = random_in(&local, heap_sizes(shape, index));
+        for (size_t index = 0; index < length; index++)
+            heaps[index] = random_in(&local, heap_sizes(shape, index));
     else
         for (size_t index = 0; index < length; index++) heaps[index] = random_in(&local, sizes);
     *random = local;

@@ -17,26 +17,17 @@ bool verdict_is_possible(const struct verdicts *verdicts, bool is_win) {
     return false;
 }
 
-/* The heap with the most room, among those that bear on the verdict. */
-static size_t heap_to_solve(const struct verdicts *verdicts, size_t length) {
-    const struct game *game = verdicts->game;
-    size_t best = 0;
-    uint128 most_room = 0;
-    for (size_t index = 0; index < (verdicts->shape.board ? length : smaller(length, 2)); index++) {
-        bool is_ignored = game->type->ignores_heap && game->type->ignores_heap(game, index);
-        uint128 room = is_ignored ? 0 : (uint128)heap_sizes(&verdicts->shape, index).high + 1;
-        if (room <= most_room) continue;
-        best = index;
-        most_room = room;
-    }
-    return best;
-}
-
 static bool solve(const struct verdicts *verdicts, struct random *random, uint64_t *heaps, size_t length,
                   size_t index) {
     const struct game *game = verdicts->game;
     return game->type->complete_loss(game, heaps, length, index, heap_sizes(&verdicts->shape, index),
                                      random_next(random));
+}
+
+bool try_making_loss(const struct verdicts *verdicts, struct random *random, uint64_t *heaps, size_t length) {
+    if (!verdicts->game->type->complete_loss || length == 0)
+        return has_verdict(verdicts, false, heaps, length);
+    return solve(verdicts, random, heaps, length, length > 1 ? verdicts->solved_heap : 0);
 }
 
 /* Each step changes two heaps, and is taken back unless the verdict holds. */
@@ -65,13 +56,12 @@ static void walk_from_example(const struct verdicts *verdicts, bool is_win, stru
 void draw_with_verdict(const struct verdicts *verdicts, bool is_win, struct random *random, uint64_t *heaps,
                        size_t length) {
     if (length == 0) return;
-    bool has_formula = verdicts->game->type->complete_loss, is_solved = has_formula && !is_win;
-    size_t index = is_solved ? heap_to_solve(verdicts, length) : 0;
+    bool has_formula = verdicts->game->type->complete_loss;
     for (size_t tries = has_formula ? SOLVED_TRIES : larger(BLIND_TRIES, BLIND_HEAPS / (length + 16));
          tries > 0; tries--) {
         draw_heaps(&verdicts->shape, random, heaps, length);
-        if (is_solved ? solve(verdicts, random, heaps, length, index)
-                      : has_verdict(verdicts, is_win, heaps, length))
+        if (is_win ? has_verdict(verdicts, true, heaps, length)
+                   : try_making_loss(verdicts, random, heaps, length))
             return;
     }
     walk_from_example(verdicts, is_win, random, heaps, length);

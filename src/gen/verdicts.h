@@ -16,6 +16,7 @@ struct verdicts {
         bool exists;
         struct buffer heaps;
     } examples[2][LENGTH_CLASSES];
+    size_t solved_heap; /* the one that is set to make a loss, where there are two or more */
 };
 
 /* Close it even if this fails. */
@@ -25,10 +26,11 @@ void verdicts_close(struct verdicts *verdicts);
 
 bool verdict_is_possible(const struct verdicts *verdicts, bool is_win);
 
-
-/* The verdict must fit the length. A win is first tried as draw_heaps() gives it. */
+/* The verdict must fit the length. Its first try is draw_heaps(), and for a loss then try_making_loss(). */
 void draw_with_verdict(const struct verdicts *verdicts, bool is_win, struct random *random, uint64_t *heaps,
                        size_t length);
+
+bool try_making_loss(const struct verdicts *verdicts, struct random *random, uint64_t *heaps, size_t length);
 
 /* For heaps within the shape, which verdicts_open() has prepared. */
 bool has_verdict(const struct verdicts *verdicts, bool is_win, const uint64_t *heaps, size_t length);

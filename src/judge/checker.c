@@ -132,7 +132,7 @@ static bool compare_any_move(struct checker *checker, const struct results *resu
     if (!find_likely_heaps(checker, position, &likely, error)) return false;
     if (is_among(FIELD_COUNT, checker->report.fields))
         chosen->count = game->type->count_moves(game, position, sum);
-    checker->report.finder = (struct move_finder){&chosen->game, give_chosen_move, give_chosen_count};
+    checker->report.finder = (struct move_finder){&chosen->game, give_chosen_move, give_chosen_count, NULL};
     size_t best = 0;
     for (chosen->move = (struct move){0};
          game->type->next_move(game, position, sum, &chosen->move) && chosen->move.heap <= likely.high;) {

@@ -3,6 +3,7 @@
 #include <stdint.h>
 
 typedef uint64_t vector __attribute__((vector_size(32)));
+#include "kernel/draw_vectors.h"
 #include "kernel/fold_vectors.h"
 
 SPECIALISED vector shuffle_halves(vector bytes, uint64_t low_word, uint64_t high_word) {
@@ -36,6 +37,11 @@ SPECIALISED vector load_spread(const uint8_t *bytes, size_t stride) {
     return shuffle_halves((vector)pairs, BYTE_PLACES, BYTE_PLACES + EACH_BYTE * stride);
 }
 
+SPECIALISED vector multiply_halves(vector first, vector second) {
+    return (vector)_mm256_mul_epu32((__m256i)first, (__m256i)second);
+}
+
 void install_fold_avx2(struct kernel *kernel) {
     install_fold_vectors(kernel);
+    kernel->draw = draw;
 }

@@ -3,6 +3,7 @@
 #include <stdint.h>
 
 typedef uint64_t vector __attribute__((vector_size(64)));
+#include "kernel/draw_vectors.h"
 #include "kernel/fold_vectors.h"
 
 SPECIALISED vector shuffle_quarters(vector bytes, uint64_t low, uint64_t high) {
@@ -58,7 +59,12 @@ static size_t mark_wins_by_mask(const uint64_t *sums, size_t count, uint8_t *win
     return total + mark_wins(sums + done, count - done, wins + done);
 }
 
+SPECIALISED vector multiply_halves(vector first, vector second) {
+    return (vector)_mm512_mul_epu32((__m512i)first, (__m512i)second);
+}
+
 void install_fold_avx512(struct kernel *kernel) {
     install_fold_vectors(kernel);
+    kernel->draw = draw;
     kernel->mark_wins = mark_wins_by_mask;
 }

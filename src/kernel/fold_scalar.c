@@ -48,6 +48,7 @@ static void xor_batch(const struct batch *batch, enum places places, uint64_t *s
 
 void install_fold_scalar(struct kernel *kernel) {
     install_plain_loops(kernel);
+    kernel->draw = NULL;
     kernel->xor_span = xor_span;
     kernel->or_span = or_span;
     kernel->xor_batch = xor_batch;

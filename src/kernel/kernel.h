@@ -18,10 +18,12 @@ enum scan_result {
     SCAN_ODD,        /* something but plain numbers and separators: the format's slow path must decide */
 };
 
-/* A tile of text never splits a number or a CRLF, and if it opens with a digit, the byte before is below '0'. */
+/* A tile of text never splits a number or a CRLF, and if it opens with a digit, the byte before is below '0'.
+ */
 struct scan {
-    /* ' ' allows any blanks and tabs. A comma or a tab must stand once between two numbers, perhaps with one blank after it. */
-uint8_t separator;
+    /* ' ' allows any blanks and tabs. A comma or a tab must stand once between two numbers, perhaps with one
+     * blank after it. */
+    uint8_t separator;
     bool follows_number; /* the byte before the tile is a digit */
     unsigned width;
 
@@ -44,19 +46,21 @@ struct xor_pair {
 /* Which heaps of each position are summed, counted from 0. */
 enum places { EVERY_PLACE, EVEN_PLACES, ODD_PLACES };
 
-/* A number's digits, which end at SPELLED_DIGITS, and one more byte that follows them. */
-enum { SPELLED_DIGITS = 12, SPELLED_BYTES = 16, MOST_SPELLED = 512 };
+/* Numbers in decimal, each at the end of its record. */
+enum { SPELLED_BYTES = 16, SPELLED_STEP = 32, MOST_SPELLED = 512 };
 struct spellings {
-    uint32_t records[MOST_SPELLED + 1][SPELLED_BYTES / 4]; /* one spare, since a copy reads past its record */
+    uint64_t records[MOST_SPELLED + 1][SPELLED_BYTES / 8]; /* one spare, since a copy reads past its record */
     uint32_t sizes[MOST_SPELLED];
 };
 
-/* Writes SPELLED_BYTES, and returns the end of the digits. The following byte stands there. */
+/* Writes SPELLED_BYTES, and returns the end of the digits. */
 static inline uint8_t *copy_spelling(uint8_t *text, const struct spellings *spellings, size_t index) {
     size_t size = spellings->sizes[index];
-    memcpy(text, (const uint8_t *)spellings->records + index * SPELLED_BYTES + SPELLED_DIGITS - size, SPELLED_BYTES);
+    memcpy(text, (const uint8_t *)spellings->records + (index + 1) * SPELLED_BYTES - size, SPELLED_BYTES);
     return text + size;
 }
+
+enum { DRAW_SPILL = 16 };
 
 struct kernel {
     const char *name;
@@ -81,9 +85,14 @@ struct kernel {
      * unwrapped. */
     uint64_t (*accumulate)(struct span lengths, uint32_t *starts);
 
-    /* Turns up to MOST_SPELLED numbers into decimal, each with its following byte. */
-void (*spell)(const uint32_t *numbers, const uint8_t *followers, size_t count, struct spellings *spellings);
-/* XXH3, 64 bits, no seed. */
+    /* Turns up to MOST_SPELLED numbers into decimal. It reads on to a multiple of SPELLED_STEP. */
+    void (*spell)(const uint32_t *numbers, size_t count, struct spellings *spellings);
+    /* May be null. Fills each position with what gen's random_in() gives from its counter on, for `size`
+     * values from `low`. It may write DRAW_SPILL more. Returns false if a draw may have needed a second try,
+     * which leaves them all to the caller. */
+    bool (*draw)(const uint64_t *counters, const uint32_t *starts, size_t count, uint64_t low, uint32_t size,
+                 uint64_t *heaps);
+    /* XXH3, 64 bits, no seed. */
     uint64_t (*checksum)(const void *bytes, size_t size);
 };
 

@@ -45,27 +45,37 @@ static uint64_t accumulate(struct span lengths, uint32_t *starts) {
     FOR_WIDTH(lengths.width, return accumulate_at_width(lengths, WIDTH, starts));
 }
 
-/* The digits of a value below 10,000, one a byte, the leading one lowest. */
-SPECIALISED uint32_t four_digits(uint32_t value) {
-    uint32_t hundreds = value * 10486 >> 20, twos = (value - hundreds * 100) << 16 | hundreds;
-    uint32_t tens = (twos * 103 >> 10) & 0x000f000f;
-    return (twos - tens * 10) << 8 | tens;
+/* The two digits of a value below 100, one a byte, the leading one lowest. */
+SPECIALISED uint16_t two_digits(uint16_t value) {
+    uint16_t tens = value / 10;
+    return (uint16_t)((value << 8) - tens * (10 * 256 - 1) + 0x3030);
 }
 
-static void spell(const uint32_t *restrict numbers, const uint8_t *restrict followers, size_t count,
-                  struct spellings *restrict spellings) {
-    const uint32_t zeros = 0x30303030;
+/* Multiplies are cheapest in 16-bit lanes, so the numbers are first cut into groups of four digits. */
+static void spell(const uint32_t *restrict numbers, size_t count, struct spellings *restrict spellings) {
+    uint16_t groups[2 * MOST_SPELLED], tops[MOST_SPELLED];
+    uint16_t pairs[4 * MOST_SPELLED], top_pairs[MOST_SPELLED];
+    count = round_up(count, SPELLED_STEP);
     for (size_t index = 0; index < count; index++) {
-        uint32_t number = numbers[index], upper = number / 10000, top = upper / 10000, tens = top * 103 >> 10;
-        uint32_t first = (top - tens * 10) << 24 | tens << 16;
-        uint32_t second = four_digits(upper - top * 10000), third = four_digits(number - upper * 10000);
-        spellings->records[index][0] = first | zeros;
-        spellings->records[index][1] = second | zeros;
-        spellings->records[index][2] = third | zeros;
-        spellings->records[index][3] = followers[index];
-        uint32_t leading = top ? first : upper ? second : third;
-        spellings->sizes[index] = (top ? 9U : upper ? 5U : 1U) + ((leading & 0xffffff) != 0) + ((leading & 0xffff) != 0) +
-                                  ((leading & 0xff) != 0);
+        uint32_t number = numbers[index], upper = number / 10000, top = upper / 10000;
+        uint32_t middle = upper - top * 10000, low = number - upper * 10000,
+                 leading = top     ? top
+                           : upper ? middle
+                                   : low;
+        store_number(groups, 4, index, low << 16 | middle);
+        tops[index] = (uint16_t)top;
+        int32_t first = (int32_t)leading;
+        spellings->sizes[index] = (top ? 9U : upper ? 5U : 1U) + (first > 9) + (first > 99) + (first > 999);
+    }
+    for (size_t index = 0; index < 2 * count; index++) {
+        uint16_t hundreds = groups[index] / 100;
+        pairs[2 * index] = two_digits(hundreds);
+        pairs[2 * index + 1] = two_digits((uint16_t)(groups[index] - hundreds * 100));
+    }
+    for (size_t index = 0; index < count; index++) top_pairs[index] = two_digits(tops[index]);
+    for (size_t index = 0; index < count; index++) {
+        spellings->records[index][0] = (uint64_t)top_pairs[index] << 48;
+        spellings->records[index][1] = load_number(pairs, 8, index);
     }
 }
 
@@ -78,5 +88,6 @@ static void install_plain_loops(struct kernel *kernel) {
     kernel->wrap = wrap;
     kernel->accumulate = accumulate;
     kernel->spell = spell;
-kernel->checksum = checksum;
+
+    kernel->checksum = checksum;
 }

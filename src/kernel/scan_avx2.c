@@ -9,8 +9,6 @@ struct block {
 typedef uint32_t plane __attribute__((vector_size(32)));
 #include "kernel/scan_blocks.h"
 
-
-
 SPECIALISED uint64_t top_bits(__m256i low, __m256i high) {
     return (uint32_t)_mm256_movemask_epi8(low) | (uint64_t)(uint32_t)_mm256_movemask_epi8(high) << 32;
 }
@@ -32,7 +30,9 @@ SPECIALISED uint64_t match_digits(struct block block) {
                     _mm256_cmpgt_epi8(_mm256_add_epi8(block.high, shift), below));
 }
 
-SPECIALISED size_t first_place(uint64_t bits) { return _tzcnt_u64(bits); }
+SPECIALISED size_t first_place(uint64_t bits) {
+    return _tzcnt_u64(bits);
+}
 
 SPECIALISED __m256i load_two(const uint8_t *low, const uint8_t *high) {
     return _mm256_inserti128_si256(_mm256_castsi128_si256(_mm_loadu_si128((const void *)low)),
@@ -41,10 +41,12 @@ SPECIALISED __m256i load_two(const uint8_t *low, const uint8_t *high) {
 
 SPECIALISED struct planes load_planes(const uint8_t *text, const size_t *places) {
     __m256i rows[4];
-    for (size_t row = 0; row < 4; row++) rows[row] = load_two(text - 15 + places[row], text - 15 + places[row + 4]);
+    for (size_t row = 0; row < 4; row++)
+        rows[row] = load_two(text - 15 + places[row], text - 15 + places[row + 4]);
     __m256i early[] = {_mm256_unpacklo_epi32(rows[0], rows[1]), _mm256_unpacklo_epi32(rows[2], rows[3])};
     __m256i late[] = {_mm256_unpackhi_epi32(rows[0], rows[1]), _mm256_unpackhi_epi32(rows[2], rows[3])};
-    return (struct planes){{(plane)_mm256_unpackhi_epi64(late[0], late[1]), (plane)_mm256_unpacklo_epi64(late[0], late[1]),
+    return (struct planes){{(plane)_mm256_unpackhi_epi64(late[0], late[1]),
+                            (plane)_mm256_unpacklo_epi64(late[0], late[1]),
                             (plane)_mm256_unpackhi_epi64(early[0], early[1])}};
 }
 
@@ -54,16 +56,20 @@ SPECIALISED struct planes load_wide_planes(const uint8_t *text, const size_t *pl
         early[row] = load_two(text - 23 + places[row], text - 23 + places[row + 2]);
         late[row] = load_two(text - 15 + places[row], text - 15 + places[row + 2]);
     }
-    return (struct planes){{(plane)_mm256_unpackhi_epi64(late[0], late[1]), (plane)_mm256_unpacklo_epi64(late[0], late[1]),
+    return (struct planes){{(plane)_mm256_unpackhi_epi64(late[0], late[1]),
+                            (plane)_mm256_unpacklo_epi64(late[0], late[1]),
                             (plane)_mm256_unpacklo_epi64(early[0], early[1])}};
 }
 
 SPECIALISED plane reverse_bytes(plane bytes, unsigned lane_bytes) {
-    const plane places = {0x03020100, 0x07060504, 0x0b0a0908, 0x0f0e0d0c, 0x03020100, 0x07060504, 0x0b0a0908, 0x0f0e0d0c};
+    const plane places = {0x03020100, 0x07060504, 0x0b0a0908, 0x0f0e0d0c,
+                          0x03020100, 0x07060504, 0x0b0a0908, 0x0f0e0d0c};
     return (plane)_mm256_shuffle_epi8((__m256i)bytes, (__m256i)(places ^ 0x01010101 * (lane_bytes - 1)));
 }
 
-SPECIALISED plane digit_values(plane text) { return (plane)_mm256_subs_epu8((__m256i)text, _mm256_set1_epi8('0')); }
+SPECIALISED plane digit_values(plane text) {
+    return (plane)_mm256_subs_epu8((__m256i)text, _mm256_set1_epi8('0'));
+}
 
 SPECIALISED plane join_digits(plane digits) {
     return (plane)_mm256_maddubs_epi16((__m256i)digits, _mm256_set1_epi16(10 << 8 | 1));
@@ -78,18 +84,22 @@ SPECIALISED wide_plane multiply(wide_plane lanes, uint32_t factor) {
 }
 
 SPECIALISED void store_narrowed(plane lanes, unsigned width, uint8_t *numbers) {
-    __m128i words = _mm_packus_epi32(_mm256_castsi256_si128((__m256i)lanes), _mm256_extracti128_si256((__m256i)lanes, 1));
+    __m128i words =
+        _mm_packus_epi32(_mm256_castsi256_si128((__m256i)lanes), _mm256_extracti128_si256((__m256i)lanes, 1));
     _mm_storeu_si128((void *)numbers, width == 2 ? words : _mm_packus_epi16(words, words));
 }
 
 /* The value of the two digits that end at each byte. Every separator counts as a leading zero. */
 SPECIALISED __m256i two_digit_values(const uint8_t *text) {
-    __m256i times_ten = _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 10, 20, 30, 40, 50, 60, 70, 80, 90, 0, 0, 0, 0, 0, 0));
-    __m256i tens = _mm256_shuffle_epi8(times_ten, (__m256i)digit_values((plane)_mm256_loadu_si256((const void *)(text - 1))));
+    __m256i times_ten =
+        _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 10, 20, 30, 40, 50, 60, 70, 80, 90, 0, 0, 0, 0, 0, 0));
+    __m256i tens = _mm256_shuffle_epi8(
+        times_ten, (__m256i)digit_values((plane)_mm256_loadu_si256((const void *)(text - 1))));
     return _mm256_add_epi8(tens, (__m256i)digit_values((plane)_mm256_loadu_si256((const void *)text)));
 }
 
-/* For each byte of a mask of ends, the places of its bits. Ends are never neighbours, so a pair holds at most one. */
+/* For each byte of a mask of ends, the places of its bits. Ends are never neighbours, so a pair holds at most
+ * one. */
 #define HAS_END(mask, pair) (((mask) >> 2 * (pair)&3) != 0)
 #define PLACE(mask, pair) (2U * (pair) + ((mask) >> (2 * (pair) + 1) & 1))
 #define PREPEND(mask, pair, rest) (HAS_END(mask, pair) ? (rest) << 8 | PLACE(mask, pair) : (rest))
@@ -120,8 +130,12 @@ static size_t convert_two_digits(const uint8_t *text, const struct survey *surve
     return (size_t)(end - numbers);
 }
 
-SPECIALISED size_t convert(const uint8_t *text, const struct survey *survey, unsigned width, uint8_t *numbers) {
-    return width == 1 ? convert_two_digits(text, survey, numbers) : convert_blocks(text, survey, width, numbers);
+SPECIALISED size_t convert(const uint8_t *text, const struct survey *survey, unsigned width,
+                           uint8_t *numbers) {
+    return width == 1 ? convert_two_digits(text, survey, numbers)
+                      : convert_blocks(text, survey, width, numbers);
 }
 
-void install_scan_avx2(struct kernel *kernel) { kernel->scan = scan_tile; }
+void install_scan_avx2(struct kernel *kernel) {
+    kernel->scan = scan_tile;
+}

@@ -36,9 +36,13 @@ SPECIALISED __m512i counting_bytes(int first, int repeats) {
     return _mm512_loadu_si512(bytes);
 }
 
-SPECIALISED plane digit_values(plane text) { return (plane)_mm512_subs_epu8((__m512i)text, _mm512_set1_epi8('0')); }
+SPECIALISED plane digit_values(plane text) {
+    return (plane)_mm512_subs_epu8((__m512i)text, _mm512_set1_epi8('0'));
+}
 
-SPECIALISED __m512i load_digits(const uint8_t *text) { return (__m512i)digit_values((plane)_mm512_loadu_si512(text)); }
+SPECIALISED __m512i load_digits(const uint8_t *text) {
+    return (__m512i)digit_values((plane)_mm512_loadu_si512(text));
+}
 
 /* Ten times the digit before each byte. Every separator counts as a leading zero. */
 SPECIALISED __m512i tens_before(const uint8_t *text) {
@@ -119,17 +123,23 @@ SPECIALISED size_t convert_windows(const uint8_t *text, const struct survey *sur
 SPECIALISED struct planes load_wide_planes(const uint8_t *text, const size_t *places) {
     __m512i rows[4];
     for (size_t row = 0; row < 4; row++)
-        rows[row] = _mm512_inserti64x4(_mm512_castsi256_si512(_mm256_loadu_si256((const void *)(text - 31 + places[2 * row]))),
-                                       _mm256_loadu_si256((const void *)(text - 31 + places[2 * row + 1])), 1);
-    const __m512i last_two = _mm512_setr_epi64(3, 7, 11, 15, 2, 6, 10, 14), third = _mm512_setr_epi64(1, 5, 9, 13, 1, 5, 9, 13);
-    __m512i late[] = {_mm512_permutex2var_epi64(rows[0], last_two, rows[1]), _mm512_permutex2var_epi64(rows[2], last_two, rows[3])};
-    __m512i early[] = {_mm512_permutex2var_epi64(rows[0], third, rows[1]), _mm512_permutex2var_epi64(rows[2], third, rows[3])};
-    return (struct planes){{(plane)_mm512_shuffle_i64x2(late[0], late[1], 0x44), (plane)_mm512_shuffle_i64x2(late[0], late[1], 0xee),
+        rows[row] = _mm512_inserti64x4(
+            _mm512_castsi256_si512(_mm256_loadu_si256((const void *)(text - 31 + places[2 * row]))),
+            _mm256_loadu_si256((const void *)(text - 31 + places[2 * row + 1])), 1);
+    const __m512i last_two = _mm512_setr_epi64(3, 7, 11, 15, 2, 6, 10, 14),
+                  third = _mm512_setr_epi64(1, 5, 9, 13, 1, 5, 9, 13);
+    __m512i late[] = {_mm512_permutex2var_epi64(rows[0], last_two, rows[1]),
+                      _mm512_permutex2var_epi64(rows[2], last_two, rows[3])};
+    __m512i early[] = {_mm512_permutex2var_epi64(rows[0], third, rows[1]),
+                       _mm512_permutex2var_epi64(rows[2], third, rows[3])};
+    return (struct planes){{(plane)_mm512_shuffle_i64x2(late[0], late[1], 0x44),
+                            (plane)_mm512_shuffle_i64x2(late[0], late[1], 0xee),
                             (plane)_mm512_mask_blend_epi64(0xf0, early[0], early[1])}};
 }
 
 SPECIALISED plane reverse_bytes(plane bytes, unsigned lane_bytes) {
-    return (plane)_mm512_shuffle_epi8((__m512i)bytes, (__m512i)((plane)counting_bytes(0, 1) ^ 0x01010101 * (lane_bytes - 1)));
+    return (plane)_mm512_shuffle_epi8((__m512i)bytes,
+                                      (__m512i)((plane)counting_bytes(0, 1) ^ 0x01010101 * (lane_bytes - 1)));
 }
 
 SPECIALISED plane join_digits(plane digits) {
@@ -172,7 +182,8 @@ static size_t convert_wide(const uint8_t *text, const struct survey *survey, uin
     return count_unless_overflowed(count, overflows);
 }
 
-SPECIALISED size_t convert(const uint8_t *text, const struct survey *survey, unsigned width, uint8_t *numbers) {
+SPECIALISED size_t convert(const uint8_t *text, const struct survey *survey, unsigned width,
+                           uint8_t *numbers) {
     if (width == 1) return convert_two_digits(text, survey, numbers);
     return width <= 4 ? convert_windows(text, survey, width, numbers) : convert_wide(text, survey, numbers);
 }

@@ -1,5 +1,5 @@
-/* The second pass for tiers that cannot compress a vector: each block's numbers go straight from the bits of its
- * mask into planes. Spare lanes load whatever follows the block, and are overwritten. */
+/* The second pass for tiers that cannot compress a vector: each block's numbers go straight from the bits of
+ * its mask into planes. Spare lanes load whatever follows the block, and are overwritten. */
 #pragma once
 
 #include "kernel/scan_planes.h"
@@ -13,7 +13,7 @@ SPECIALISED void store_narrowed(plane lanes, unsigned width, uint8_t *numbers);
 SPECIALISED size_t first_place(uint64_t bits);
 
 SPECIALISED void convert_lanes(struct planes planes, unsigned width, uint8_t *numbers) {
-    
+
     plane is_going = ~(plane){0};
     plane values = four_digit_values(planes.of[0], 4, &is_going);
     if (width < 4) {
@@ -27,13 +27,15 @@ SPECIALISED void convert_lanes(struct planes planes, unsigned width, uint8_t *nu
 
 typedef plane loose_plane __attribute__((aligned(1), may_alias));
 
-/* Each plane of all the tile's numbers. Loading and converting in one loop would be too long a chain to overlap. */
+/* Each plane of all the tile's numbers. Loading and converting in one loop would be too long a chain to
+ * overlap. */
 struct gathered {
     _Alignas(sizeof(plane)) uint8_t of[3][TILE_NUMBERS * sizeof(uint64_t)];
 };
 
 /* Returns the bytes that each plane has. */
-SPECIALISED size_t gather(const uint8_t *text, const struct survey *survey, unsigned width, struct gathered *gathered) {
+SPECIALISED size_t gather(const uint8_t *text, const struct survey *survey, unsigned width,
+                          struct gathered *gathered) {
     const size_t lane_bytes = width == 8 ? 8 : 4, plane_count = width < 4 ? 1 : 3;
     size_t size = 0;
     for (const uint64_t *word = survey->ends + 1, *last = survey->ends + survey->blocks; word <= last;
@@ -54,11 +56,13 @@ SPECIALISED size_t gather(const uint8_t *text, const struct survey *survey, unsi
             at += sizeof(plane);
         } while (ends);
     }
-    for (size_t index = 0; index < plane_count; index++) *(loose_plane *)(gathered->of[index] + size) = (plane){0};
+    for (size_t index = 0; index < plane_count; index++)
+        *(loose_plane *)(gathered->of[index] + size) = (plane){0};
     return size;
 }
 
-SPECIALISED size_t convert_blocks(const uint8_t *text, const struct survey *survey, unsigned width, uint8_t *numbers) {
+SPECIALISED size_t convert_blocks(const uint8_t *text, const struct survey *survey, unsigned width,
+                                  uint8_t *numbers) {
     struct gathered gathered;
     size_t size = gather(text, survey, width, &gathered), lane_bytes = width == 8 ? 8 : 4;
     wide_plane overflows = {0};

@@ -33,13 +33,16 @@ SPECIALISED uint64_t match_digits(struct block block) {
     return pack_matches(matches);
 }
 
-SPECIALISED size_t first_place(uint64_t bits) { return bits ? lowest_bit(bits) : 64; }
+SPECIALISED size_t first_place(uint64_t bits) {
+    return bits ? lowest_bit(bits) : 64;
+}
 
 SPECIALISED struct planes load_planes(const uint8_t *text, const size_t *places) {
     uint32x4_t rows[4];
     for (size_t row = 0; row < 4; row++) rows[row] = vreinterpretq_u32_u8(vld1q_u8(text - 15 + places[row]));
     uint32x4x2_t first = vzipq_u32(rows[0], rows[2]), second = vzipq_u32(rows[1], rows[3]);
-    return (struct planes){{(plane)vzip2q_u32(first.val[1], second.val[1]), (plane)vzip1q_u32(first.val[1], second.val[1]),
+    return (struct planes){{(plane)vzip2q_u32(first.val[1], second.val[1]),
+                            (plane)vzip1q_u32(first.val[1], second.val[1]),
                             (plane)vzip2q_u32(first.val[0], second.val[0])}};
 }
 
@@ -56,13 +59,17 @@ SPECIALISED plane reverse_bytes(plane bytes, unsigned lane_bytes) {
     return (plane)(lane_bytes == 4 ? vrev32q_u8((uint8x16_t)bytes) : vrev64q_u8((uint8x16_t)bytes));
 }
 
-SPECIALISED plane digit_values(plane text) { return (plane)vqsubq_u8((uint8x16_t)text, vdupq_n_u8('0')); }
+SPECIALISED plane digit_values(plane text) {
+    return (plane)vqsubq_u8((uint8x16_t)text, vdupq_n_u8('0'));
+}
 
 SPECIALISED plane join_digits(plane digits) {
     return (plane)vpaddlq_u8(vmulq_u8((uint8x16_t)digits, vreinterpretq_u8_u16(vdupq_n_u16(10 << 8 | 1))));
 }
 
-SPECIALISED plane join_halves(plane halves, int unit) { return halves - (halves >> 16) * (uint32_t)(65536 - unit); }
+SPECIALISED plane join_halves(plane halves, int unit) {
+    return halves - (halves >> 16) * (uint32_t)(65536 - unit);
+}
 
 SPECIALISED wide_plane multiply(wide_plane lanes, uint32_t factor) {
     return (wide_plane)vmull_n_u32(vmovn_u64((uint64x2_t)lanes), factor);
@@ -73,7 +80,8 @@ SPECIALISED void store_narrowed(plane lanes, unsigned width, uint8_t *numbers) {
     vst1_u8(numbers, width == 2 ? vreinterpret_u8_u16(words) : vmovn_u16(vcombine_u16(words, words)));
 }
 
-SPECIALISED size_t convert(const uint8_t *text, const struct survey *survey, unsigned width, uint8_t *numbers) {
+SPECIALISED size_t convert(const uint8_t *text, const struct survey *survey, unsigned width,
+                           uint8_t *numbers) {
     return convert_blocks(text, survey, width, numbers);
 }
 

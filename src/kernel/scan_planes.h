@@ -1,11 +1,12 @@
 /* Converting numbers from their ends, several at a time.
  *
- * The bytes that end each number are loaded and transposed into planes: vectors that hold the same digits of every
- * number, one number to a lane. With each lane's bytes reversed, subtracting 1 from the mask of its separators
- * marks the digits up to the first of them, and multiply-adds turn those into a value. Numbers of up to nine digits
- * take 32-bit lanes, and longer ones 64-bit lanes.
+ * The bytes that end each number are loaded and transposed into planes: vectors that hold the same digits of
+ * every number, one number to a lane. With each lane's bytes reversed, subtracting 1 from the mask of its
+ * separators marks the digits up to the first of them, and multiply-adds turn those into a value. Numbers of
+ * up to nine digits take 32-bit lanes, and longer ones 64-bit lanes.
  *
- * The including file defines `plane`, a vector of uint32_t, before it, and the functions declared below after it. */
+ * The including file defines `plane`, a vector of uint32_t, before it, and the functions declared below after
+ * it. */
 #pragma once
 
 #include "kernel/scan_survey.h"
@@ -30,7 +31,8 @@ SPECIALISED plane join_halves(plane halves, int unit);
 /* Multiplies the low 32 bits of each lane. */
 SPECIALISED wide_plane multiply(wide_plane lanes, uint32_t factor);
 
-/* The value of each four digits. `is_going` is all ones for the numbers that have not yet reached their start. */
+/* The value of each four digits. `is_going` is all ones for the numbers that have not yet reached their
+ * start. */
 SPECIALISED plane four_digit_values(plane text, unsigned lane_bytes, plane *is_going) {
     text = reverse_bytes(text, lane_bytes);
     plane outside = (plane)((plane_bytes)text < '0');
@@ -45,11 +47,11 @@ SPECIALISED wide_plane eight_digit_values(plane text, plane *is_going) {
     return (wide_plane)join_halves((plane)(fours | fours >> 16), 10000);
 }
 
-/* Sets the top bit of a lane of `overflows` if its number passes 2^64-1. Where the four leading digits are the
- * largest that can fit, it has wrapped around exactly if its own top bit is clear. */
+/* Sets the top bit of a lane of `overflows` if its number passes 2^64-1. Where the four leading digits are
+ * the largest that can fit, it has wrapped around exactly if its own top bit is clear. */
 SPECIALISED void convert_wide_lanes(struct planes planes, uint8_t *numbers, wide_plane *overflows) {
     const uint64_t top_unit = UINT64_C(10000000000000000);
-    
+
     plane is_going = ~(plane){0};
     wide_plane values = eight_digit_values(planes.of[0], &is_going) & UINT32_MAX;
     values += multiply(eight_digit_values(planes.of[1], &is_going), 100000000);

@@ -35,23 +35,29 @@ SPECIALISED uint64_t match_digits(struct block block) {
     return mask;
 }
 
-SPECIALISED size_t first_place(uint64_t bits) { return lowest_bit(bits | UINT64_C(1) << 63); }
+SPECIALISED size_t first_place(uint64_t bits) {
+    return lowest_bit(bits | UINT64_C(1) << 63);
+}
 
-SPECIALISED __m128i load_row(const uint8_t *text) { return _mm_loadu_si128((const void *)text); }
+SPECIALISED __m128i load_row(const uint8_t *text) {
+    return _mm_loadu_si128((const void *)text);
+}
 
 SPECIALISED struct planes load_planes(const uint8_t *text, const size_t *places) {
     __m128i rows[4];
     for (size_t row = 0; row < 4; row++) rows[row] = load_row(text - 15 + places[row]);
     __m128i early[] = {_mm_unpacklo_epi32(rows[0], rows[1]), _mm_unpacklo_epi32(rows[2], rows[3])};
     __m128i late[] = {_mm_unpackhi_epi32(rows[0], rows[1]), _mm_unpackhi_epi32(rows[2], rows[3])};
-    return (struct planes){{(plane)_mm_unpackhi_epi64(late[0], late[1]), (plane)_mm_unpacklo_epi64(late[0], late[1]),
+    return (struct planes){{(plane)_mm_unpackhi_epi64(late[0], late[1]),
+                            (plane)_mm_unpacklo_epi64(late[0], late[1]),
                             (plane)_mm_unpackhi_epi64(early[0], early[1])}};
 }
 
 SPECIALISED struct planes load_wide_planes(const uint8_t *text, const size_t *places) {
     __m128i late[] = {load_row(text - 15 + places[0]), load_row(text - 15 + places[1])};
-    return (struct planes){{(plane)_mm_unpackhi_epi64(late[0], late[1]), (plane)_mm_unpacklo_epi64(late[0], late[1]),
-                            (plane)_mm_unpacklo_epi64(load_row(text - 23 + places[0]), load_row(text - 23 + places[1]))}};
+    return (struct planes){
+        {(plane)_mm_unpackhi_epi64(late[0], late[1]), (plane)_mm_unpacklo_epi64(late[0], late[1]),
+         (plane)_mm_unpacklo_epi64(load_row(text - 23 + places[0]), load_row(text - 23 + places[1]))}};
 }
 
 SPECIALISED plane reverse_bytes(plane bytes, unsigned lane_bytes) {
@@ -60,7 +66,9 @@ SPECIALISED plane reverse_bytes(plane bytes, unsigned lane_bytes) {
     return (plane)_mm_shufflehi_epi16(_mm_shufflelo_epi16(words, 0x1b), 0x1b);
 }
 
-SPECIALISED plane digit_values(plane text) { return (plane)_mm_subs_epu8((__m128i)text, _mm_set1_epi8('0')); }
+SPECIALISED plane digit_values(plane text) {
+    return (plane)_mm_subs_epu8((__m128i)text, _mm_set1_epi8('0'));
+}
 
 /* With no multiply-add of bytes, the 256 that each ten is worth in its word is brought down to 10. */
 SPECIALISED plane join_digits(plane digits) {
@@ -81,7 +89,8 @@ SPECIALISED void store_narrowed(plane lanes, unsigned width, uint8_t *numbers) {
     _mm_storel_epi64((void *)numbers, width == 2 ? words : _mm_packus_epi16(words, words));
 }
 
-SPECIALISED size_t convert(const uint8_t *text, const struct survey *survey, unsigned width, uint8_t *numbers) {
+SPECIALISED size_t convert(const uint8_t *text, const struct survey *survey, unsigned width,
+                           uint8_t *numbers) {
     return convert_blocks(text, survey, width, numbers);
 }
 

@@ -34,9 +34,13 @@ SPECIALISED size_t convert(const uint8_t *text, const struct survey *survey, uns
                            uint8_t *numbers);
 
 /* Each pass brings later text one cache level nearer, so that memory is busy throughout. */
-SPECIALISED void prefetch_tile_after_next(const uint8_t *text) { __builtin_prefetch(text + (size_t)2 * TILE_BYTES, 0, 2); }
+SPECIALISED void prefetch_tile_after_next(const uint8_t *text) {
+    __builtin_prefetch(text + (size_t)2 * TILE_BYTES, 0, 2);
+}
 
-SPECIALISED void prefetch_next_tile(const uint8_t *text) { __builtin_prefetch(text + TILE_BYTES, 0, 3); }
+SPECIALISED void prefetch_next_tile(const uint8_t *text) {
+    __builtin_prefetch(text + TILE_BYTES, 0, 3);
+}
 
 /* The bits of the bytes just before and just after those of one word. */
 SPECIALISED uint64_t bits_before(const uint64_t *mask, size_t word) {
@@ -54,7 +58,7 @@ SPECIALISED uint64_t classify(const uint8_t *text, size_t word, uint64_t inside,
                               uint64_t *lines) {
     const uint8_t *bytes = text + (word - 1) * BLOCK_BYTES;
     prefetch_tile_after_next(bytes);
-struct block block = load_block(bytes);
+    struct block block = load_block(bytes);
     uint64_t digits = match_digits(block) & inside, breaks = match_byte(block, '\n') & inside;
     uint64_t separators = match_byte(block, separator) & inside, blanks = 0;
     *lines += count_bits(breaks);

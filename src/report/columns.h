@@ -12,5 +12,5 @@ static inline size_t room_for_columns(const struct report *report) {
 }
 
 /* Takes up to COLUMN_ROWS. Returns the end of their text, or null if a number is too large. */
-uint8_t *write_by_columns(const struct report *report, const struct results *results, size_t first, size_t count,
-                          uint8_t *text);
+uint8_t *write_by_columns(const struct report *report, const struct results *results, size_t first,
+                          size_t count, uint8_t *text);

@@ -14,7 +14,7 @@ struct report_options {
     bool has_all_moves;
     bool omits_header;
     const struct npy_integer *integer;
-const struct kernel *kernel;
+    const struct kernel *kernel;
 };
 
 enum { MOST_COLUMNS = 32, VERDICT_RUN_BYTES = 32 };

@@ -33,9 +33,11 @@ static bool add_field(struct compiler *compiler, enum field field, bool is_in_ve
     bool is_json = compiler->style == STYLE_JSONL && !is_in_verdict;
     /* A row with nothing in it would be skipped when it is read again. */
     const char *empty = is_json ? "[]" : is_delimited(compiler->style) && is_whole_row ? "\"\"" : "";
-    const char *absent = is_delimited(compiler->style) && field == FIELD_NEXT
- ? empty : absent_text(compiler->style == STYLE_JSONL && is_in_verdict ? STYLE_TEXT : compiler->style);
-return end_step(
+    const char *absent =
+        is_delimited(compiler->style) && field == FIELD_NEXT
+            ? empty
+            : absent_text(compiler->style == STYLE_JSONL && is_in_verdict ? STYLE_TEXT : compiler->style);
+    return end_step(
         compiler,
         (struct step){.field = field, .is_array = is_json, .when_empty = empty, .when_absent = absent});
 }

@@ -78,14 +78,15 @@ static bool run_for_all_moves(const struct report *report, const struct script *
     return run_steps(script, script->repeat_end, ITEM_COUNT(struct step, script->steps), row, sink, error);
 }
 
-static bool write_one_by_one(const struct report *report, const struct results *results, size_t first, size_t end,
-                             struct sink *sink, struct error *error) {
+static bool write_one_by_one(const struct report *report, const struct results *results, size_t first,
+                             size_t end, struct sink *sink, struct error *error) {
     struct row row = {0};
     for (size_t index = first; index < end; index++) {
         const struct script *script = &report->scripts[results->outcomes->wins[index]];
         if (row_begin(report, results, index, &row, error) &&
-            (report->options.has_all_moves ? run_for_all_moves(report, script, &row, sink, error)
-                                           : run_steps(script, 0, ITEM_COUNT(struct step, script->steps), &row, sink, error)))
+            (report->options.has_all_moves
+                 ? run_for_all_moves(report, script, &row, sink, error)
+                 : run_steps(script, 0, ITEM_COUNT(struct step, script->steps), &row, sink, error)))
             continue;
         error->at = index;
         return false;
@@ -93,7 +94,8 @@ static bool write_one_by_one(const struct report *report, const struct results *
     return true;
 }
 
-bool write_text_rows(const struct report *report, const struct results *results, struct sink *sink, struct error *error) {
+bool write_text_rows(const struct report *report, const struct results *results, struct sink *sink,
+                     struct error *error) {
     size_t count = results->batch->count;
     bool tries_columns = count >= FEWEST_COLUMN_ROWS && suits_columns(report);
     for (size_t first = 0; first < count; first += COLUMN_ROWS) {

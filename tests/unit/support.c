@@ -10,9 +10,13 @@ uint64_t draw_bits(void) {
     return (uint64_t)(state >> 64);
 }
 
-uint64_t draw_below(uint64_t end) { return draw_bits() % end; }
+uint64_t draw_below(uint64_t end) {
+    return draw_bits() % end;
+}
 
-uint64_t draw_heap(unsigned most_bits) { return draw_bits() & low_bits(draw_below(most_bits + 1)); }
+uint64_t draw_heap(unsigned most_bits) {
+    return draw_bits() & low_bits(draw_below(most_bits + 1));
+}
 
 struct guarded guarded_open(size_t size) {
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
@@ -39,7 +43,8 @@ int run_for_each_kernel(const struct CMUnitTest *tests, size_t count) {
         for (size_t which = 0; which < count; which++) {
             char name[128];
             snprintf(name, sizeof name, "%s: %s", tier->name, tests[which].name);
-            const struct CMUnitTest one[] = {{name, tests[which].test_func, NULL, NULL, runs ? &kernel : NULL}};
+            const struct CMUnitTest one[] = {
+                {name, tests[which].test_func, NULL, NULL, runs ? &kernel : NULL}};
             failures += cmocka_run_group_tests_name(name, one, NULL, NULL);
         }
     }

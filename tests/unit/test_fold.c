@@ -1,5 +1,8 @@
 /* The XOR kernels against an oracle that goes byte by byte, with their data next to guard pages. */
+#include <stdio.h>
+
 #include "base/outcome.h"
+#include "gen/random.h"
 #include "support.h"
 
 #define XXH_INLINE_ALL
@@ -36,7 +39,8 @@ static void xor_of_every_length_width_and_alignment(void **state) {
             for (size_t offset = 0; offset < 64; offset++)
                 check_span(kernel, (struct span){memory.start + offset, length, width});
         }
-    for (unsigned width = 1; width <= 8; width *= 2) check_span(kernel, (struct span){memory.start, ROOM / width, width});
+    for (unsigned width = 1; width <= 8; width *= 2)
+        check_span(kernel, (struct span){memory.start, ROOM / width, width});
     guarded_close(memory);
 }
 
@@ -51,7 +55,8 @@ static void or_sees_one_bit_anywhere_and_none_outside(void **state) {
             assert_int_equal(kernel->or_span((struct span){heaps, length, width}), 0);
             for (size_t at = length % 7; at < length * width; at += 7) {
                 heaps[at] = 0x80;
-                assert_int_equal(kernel->or_span((struct span){heaps, length, width}), heap_at(heaps, width, at / width));
+                assert_int_equal(kernel->or_span((struct span){heaps, length, width}),
+                                 heap_at(heaps, width, at / width));
                 heaps[at] = 0;
             }
         }
@@ -59,9 +64,11 @@ static void or_sees_one_bit_anywhere_and_none_outside(void **state) {
 }
 
 /* Once ending at a guard page, and once at or near the other. */
-static void check_batch(const struct kernel *kernel, struct batch batch, struct guarded memory, struct guarded results) {
+static void check_batch(const struct kernel *kernel, struct batch batch, struct guarded memory,
+                        struct guarded results) {
     size_t first = batch.starts ? batch.starts[0] : 0;
-    size_t end = (batch.starts ? batch.starts[batch.count] : batch.count * (batch.length + batch.gap)) - batch.gap;
+    size_t end =
+        (batch.starts ? batch.starts[batch.count] : batch.count * (batch.length + batch.gap)) - batch.gap;
     uint64_t *sums = (uint64_t *)(void *)results.end - batch.count;
     const uint8_t *places[] = {memory.end - end * batch.width,
                                memory.start + draw_below(2) * draw_below(64) - first * batch.width};
@@ -72,7 +79,8 @@ static void check_batch(const struct kernel *kernel, struct batch batch, struct 
             for (size_t index = 0; index < batch.count; index++) {
                 size_t start = batch.starts ? batch.starts[index] : index * (batch.length + batch.gap);
                 size_t length = batch.starts ? batch.starts[index + 1] - start - batch.gap : batch.length;
-                assert_int_equal(sums[index], oracle(batch.heaps + start * batch.width, batch.width, length, which));
+                assert_int_equal(sums[index],
+                                 oracle(batch.heaps + start * batch.width, batch.width, length, which));
             }
         }
 }
@@ -85,7 +93,8 @@ static void batches_of_every_length(void **state) {
             for (size_t length = 0; length < 1200; length += length < 70 ? 1 : 97)
                 for (size_t count = 1; count <= MOST_OUTCOMES && count * (length + 1) * width < ROOM / 8;
                      count += count < 18 && length < 10 ? 1 : count * 2)
-                    check_batch(kernel, (struct batch){NULL, width, gap, count, length, NULL}, memory, results);
+                    check_batch(kernel, (struct batch){NULL, width, gap, count, length, NULL}, memory,
+                                results);
     guarded_close(memory);
     guarded_close(results);
 }
@@ -97,7 +106,8 @@ static void ragged_batches(void **state) {
         uint32_t starts[MOST_OUTCOMES + 1] = {(uint32_t)draw_below(5)};
         struct batch batch = {NULL, 1U << round % 4, round / 4 % 2, 0, 0, starts};
         unsigned bits = (unsigned)draw_below(13);
-        for (size_t wanted = 1 + draw_heap(10); batch.count < wanted && starts[batch.count] < ROOM / 16; batch.count++)
+        for (size_t wanted = 1 + draw_heap(10); batch.count < wanted && starts[batch.count] < ROOM / 16;
+             batch.count++)
             starts[batch.count + 1] = starts[batch.count] + batch.gap + (uint32_t)draw_heap(bits);
         check_batch(kernel, batch, memory, results);
     }
@@ -147,6 +157,50 @@ static void wrapping_and_running_totals(void **state) {
     guarded_close(output);
 }
 
+static void spelling_agrees_with_printf(void **state) {
+    const struct kernel *kernel = kernel_or_skip(state);
+    uint32_t numbers[MOST_SPELLED] = {0, UINT32_MAX};
+    for (uint32_t unit = 1, index = 2; index < 22; unit *= index % 2 ? 10 : 1, index++)
+        numbers[index] = unit - index % 2;
+    for (size_t count = 22; count <= MOST_SPELLED; count++) {
+        struct spellings spellings;
+        for (size_t index = 22; index < count; index++) numbers[index] = (uint32_t)draw_heap(32);
+        kernel->spell(numbers, count, &spellings);
+        for (size_t index = 0; index < count; index++) {
+            char got[2 * SPELLED_BYTES], expected[SPELLED_BYTES];
+            *copy_spelling((uint8_t *)got, &spellings, index) = '\0';
+            snprintf(expected, sizeof expected, "%" PRIu32, numbers[index]);
+            assert_string_equal(got, expected);
+        }
+    }
+}
+
+static void draws_agree_with_the_plain_generator(void **state) {
+    const struct kernel *kernel = kernel_or_skip(state);
+    if (!kernel->draw) skip(); /* this tier leaves drawing to plain C */
+    struct guarded memory = guarded_open(ROOM);
+    for (size_t round = 0; round < 200; round++) {
+        uint64_t counters[20], low = draw_heap(63);
+        uint32_t starts[21] = {0}, size = (uint32_t)larger(1, draw_heap(32));
+        size_t count = 1 + round % 20;
+        for (size_t index = 0; index < count; index++) {
+            counters[index] = draw_bits();
+            starts[index + 1] = starts[index] + (uint32_t)draw_heap(6);
+        }
+        uint64_t *heaps = (uint64_t *)(void *)memory.end - starts[count] - DRAW_SPILL;
+        assert_true(kernel->draw(counters, starts, count, low, size, heaps));
+        for (size_t index = 0; index < count; index++) {
+            struct random random = {counters[index]};
+            for (size_t at = starts[index]; at < starts[index + 1]; at++)
+                assert_int_equal(heaps[at], random_in(&random, (struct range){low, low + size - 1}));
+        }
+    }
+    /* This counter steps to 0, which mixes to 0: a draw that must be tried again. */
+    assert_false(kernel->draw((uint64_t[]){-GOLDEN_STEP}, (uint32_t[]){0, 1}, 1, 0, 1000,
+                              (uint64_t *)(void *)memory.start));
+    guarded_close(memory);
+}
+
 static void checksum_is_xxh3(void **state) {
     const struct kernel *kernel = kernel_or_skip(state);
     struct guarded memory = guarded_open(ROOM);
@@ -164,6 +218,8 @@ int main(void) {
         cmocka_unit_test(ragged_batches),
         cmocka_unit_test(wins_are_the_sums_that_are_not_zero),
         cmocka_unit_test(wrapping_and_running_totals),
+        cmocka_unit_test(spelling_agrees_with_printf),
+        cmocka_unit_test(draws_agree_with_the_plain_generator),
         cmocka_unit_test(checksum_is_xxh3),
     };
     return run_for_each_kernel(tests, COUNT_OF(tests));

@@ -1,4 +1,5 @@
-/* The parsers against text that printf() wrote from known numbers, with the tile's margins next to guard pages. */
+/* The parsers against text that printf() wrote from known numbers, with the tile's margins next to guard
+ * pages. */
 #include <stdio.h>
 
 #include "support.h"
@@ -33,11 +34,13 @@ static void add_gap(struct tile *tile, bool is_varied) {
 }
 
 /* It ends with a number, within `size` bytes if one fits. */
-static void write_tile(struct tile *tile, size_t size, unsigned fewest_digits, unsigned most_digits, bool is_varied) {
+static void write_tile(struct tile *tile, size_t size, unsigned fewest_digits, unsigned most_digits,
+                       bool is_varied) {
     tile->size = tile->count = tile->rows = tile->lines = 0;
     do {
         if (tile->count) add_gap(tile, is_varied);
-        uint64_t number = draw_with_digits(fewest_digits + (unsigned)draw_below(most_digits - fewest_digits + 1));
+        uint64_t number =
+            draw_with_digits(fewest_digits + (unsigned)draw_below(most_digits - fewest_digits + 1));
         int padded = is_varied && draw_below(9) == 0 ? (int)most_digits : 0;
         tile->numbers[tile->count++] = number;
         tile->size += (size_t)sprintf(tile->text + tile->size, "%0*" PRIu64, padded, number);
@@ -51,7 +54,8 @@ struct bench {
 
 static struct bench bench_open(void **state) {
     return (struct bench){kernel_or_skip(state), guarded_open((size_t)2 * TILE_BYTES),
-                          guarded_open((size_t)8 * TILE_NUMBERS), guarded_open((size_t)4 * (TILE_NUMBERS + 1))};
+                          guarded_open((size_t)8 * TILE_NUMBERS),
+                          guarded_open((size_t)4 * (TILE_NUMBERS + 1))};
 }
 
 static void bench_close(struct bench bench) {
@@ -64,9 +68,10 @@ static void bench_close(struct bench bench) {
 static enum scan_result scan_text(struct bench bench, const char *text, size_t size, struct scan *scan) {
     uint8_t *start = draw_below(2) ? bench.text.end - TILE_MARGIN - size
                                    : bench.text.start + TILE_MARGIN + draw_below(2) * draw_below(64);
-    for (size_t at = 0; at < size + (size_t)2 * TILE_MARGIN; at++) (start - TILE_MARGIN)[at] = at % 13 ? '7' : ' ';
+    for (size_t at = 0; at < size + (size_t)2 * TILE_MARGIN; at++)
+        (start - TILE_MARGIN)[at] = at % 13 ? '7' : ' ';
     for (size_t back = 1; back <= 32; back++) *(start - back) = (uint8_t)(draw_below(2) ? draw_bits() : '7');
-memcpy(start, text, size);
+    memcpy(start, text, size);
     if (is_digit(start[0])) start[-1] = '\n';
     start[size] = ' ';
     for (;; scan->width *= 2) {
@@ -138,18 +143,21 @@ static void check_is_odd(struct bench bench, const char *before, const char *odd
 }
 
 static void anything_odd_is_left_to_the_slow_path(void **state) {
-    static const char *const numbers[] = {"18446744073709551616", "30000000000000000000", "99999999999999999999",
-                                          "100000000000000000000"};
+    static const char *const numbers[] = {"18446744073709551616", "30000000000000000000",
+                                          "99999999999999999999", "100000000000000000000"};
     static const char *const cells[] = {"1,,2", "1 2", "1 ,2", "1,\n2", "1\n,2", "1;2"};
     struct bench bench = bench_open(state);
     char before[200];
     for (size_t size = 0; size < 140; size++) {
         memset(before, '\n', size);
         before[size] = '\0';
-        for (size_t index = 0; index < COUNT_OF(numbers); index++) check_is_odd(bench, before, numbers[index], ' ');
-        for (size_t index = 0; index < COUNT_OF(cells); index++) check_is_odd(bench, before, cells[index], ',');
+        for (size_t index = 0; index < COUNT_OF(numbers); index++)
+            check_is_odd(bench, before, numbers[index], ' ');
+        for (size_t index = 0; index < COUNT_OF(cells); index++)
+            check_is_odd(bench, before, cells[index], ',');
         for (int byte = 1 + (int)size % 3; byte < 256; byte += 3)
-            if (!is_digit(byte) && !strchr(" \t\r\n", byte)) check_is_odd(bench, before, (char[]){'4', (char)byte, 0}, ' ');
+            if (!is_digit(byte) && !strchr(" \t\r\n", byte))
+                check_is_odd(bench, before, (char[]){'4', (char)byte, 0}, ' ');
     }
     bench_close(bench);
 }
