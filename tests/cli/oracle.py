@@ -1,0 +1,74 @@
+"""The games by plain search of their trees. Nothing here knows a theorem."""
+from functools import cache
+from itertools import count
+
+
+class Game:
+    """`options(position)` gives each move as (heap, take, next position, before, after)."""
+
+    def __init__(self, options, is_misere=False):
+        self.options = options
+        self.is_misere = is_misere
+        self.value = cache(self.value)
+        self.wins = cache(self.wins)
+
+    def value(self, position):
+        reached = {self.value(move[2]) for move in self.options(position)}
+        return next(value for value in count() if value not in reached)
+
+    def wins(self, position):
+        following = [move[2] for move in self.options(position)]
+        return not all(map(self.wins, following)) if following else self.is_misere
+
+    def winning_moves(self, position):
+        return sorted({move for move in self.options(position) if not self.wins(move[2])})
+
+
+def in_one_heap(leavings):
+    """`leavings(heap)` gives (take, the heaps left in its place)."""
+    def options(position):
+        for index, heap in enumerate(position):
+            for take, parts in leavings(heap):
+                yield index + 1, take, position[:index] + parts + position[index + 1:], heap, sum(parts)
+    return options
+
+
+def subtraction(takes):
+    return in_one_heap(lambda heap: [(take, (heap - take,)) for take in takes if take <= heap])
+
+
+def octal(code):
+    def leavings(heap):
+        for take, digit in enumerate(map(int, code.replace(".", "")[:heap + 1])):
+            rest = heap - take
+            if digit & (2 if rest else 1):
+                yield take, (rest,)
+            if digit & 4:
+                yield from ((take, (part, rest - part)) for part in range(1, rest // 2 + 1))
+    return in_one_heap(leavings)
+
+
+def staircase(first_stair):
+    def options(position):
+        for index in range(first_stair, len(position)):
+            for take in range(1, position[index] + 1):
+                heaps = list(position)
+                heaps[index] -= take
+                if index:
+                    heaps[index - 1] += take
+                yield index + 1, take, tuple(heaps), position[index], heaps[index]
+    return options
+
+
+def wythoff(position):
+    yield from NIM(position)
+    for take in range(1, min(position) + 1):
+        yield 3, take, (position[0] - take, position[1] - take), position[0], position[0] - take
+
+
+def graph(edges):
+    return in_one_heap(lambda vertex: [(0, (end,)) for start, end in edges if start == vertex])
+
+
+NIM = subtraction(range(1, 100))
+GRUNDY = in_one_heap(lambda heap: [(0, (part, heap - part)) for part in range(1, (heap + 1) // 2)])

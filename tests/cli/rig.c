@@ -1,0 +1,82 @@
+/* Linked into a test build of the command with --wrap, so that the environment can shrink its tasks and make its
+ * system calls fail. The product itself has no such switches. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "engine/job.h"
+
+#define WRAP(type, name, ...)                                                                                 \
+    type __real_##name(__VA_ARGS__);                                                                          \
+    type __wrap_##name(__VA_ARGS__);                                                                          \
+    type __wrap_##name(__VA_ARGS__)
+
+static size_t setting(const char *name) {
+    const char *value = getenv(name);
+    return value ? strtoul(value, NULL, 10) : 0;
+}
+
+static struct job *rigged(struct job *job) {
+    job->task_size = setting("RIG_TASK_SIZE");
+    job->output_cap = setting("RIG_OUTPUT_CAP");
+    job->window = job->task_size ? (size_t)2 * job->threads : 0;
+    return job;
+}
+
+WRAP(bool, run_files, struct job *job, const struct files *files, struct error *error) {
+    return __real_run_files(rigged(job), files, error);
+}
+
+WRAP(bool, run_generator, struct job *job, const struct generator *generator, struct error *error) {
+    return __real_run_generator(rigged(job), generator, error);
+}
+
+/* It says so, which tells a test when it has gone past the last call. */
+static bool is_doomed(const char *name, atomic_size_t *calls, int code) {
+    if (++*calls != setting(name)) return false;
+    fputs("rigged\n", stderr);
+    errno = code;
+    return true;
+}
+
+static atomic_size_t allocations, writes;
+
+WRAP(void *, malloc, size_t size) { return is_doomed("RIG_ALLOCATION", &allocations, ENOMEM) ? NULL : __real_malloc(size); }
+
+WRAP(void *, calloc, size_t count, size_t size) {
+    return is_doomed("RIG_ALLOCATION", &allocations, ENOMEM) ? NULL : __real_calloc(count, size);
+}
+
+WRAP(void *, realloc, void *bytes, size_t size) {
+    return is_doomed("RIG_ALLOCATION", &allocations, ENOMEM) ? NULL : __real_realloc(bytes, size);
+}
+
+/* Writes also come up short, as they may. */
+WRAP(ssize_t, write, int descriptor, const void *bytes, size_t size) {
+    if (is_doomed("RIG_WRITE", &writes, ENOSPC)) return -1;
+    return __real_write(descriptor, bytes, setting("RIG_WRITE") ? size - size / 8 : size);
+}
+
+WRAP(ssize_t, pwrite, int descriptor, const void *bytes, size_t size, off_t offset) {
+    if (is_doomed("RIG_WRITE", &writes, ENOSPC)) return -1;
+    return __real_pwrite(descriptor, bytes, setting("RIG_WRITE") ? size - size / 8 : size, offset);
+}
+
+WRAP(int, close, int descriptor) {
+    bool fails = setting("RIG_FULL_AT_CLOSE") && (fcntl(descriptor, F_GETFL) & O_ACCMODE) == O_WRONLY;
+    int result = __real_close(descriptor);
+    if (fails) errno = ENOSPC;
+    return fails ? -1 : result;
+}
+
+WRAP(void *, mmap, void *address, size_t size, int protection, int flags, int descriptor, off_t offset) {
+    if (setting("RIG_NO_MAPPING")) return MAP_FAILED;
+    void *map = __real_mmap(address, size, protection, flags, descriptor, offset);
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
+    if (setting("RIG_CUT_TO") && truncate(path, (off_t)setting("RIG_CUT_TO")) != 0) abort();
+    return map;
+}

@@ -1,0 +1,85 @@
+"""npy in both directions, against NumPy itself. Sums are compared, since a byte-order bug spares the verdicts."""
+import io
+from itertools import product
+
+import numpy
+from support import Case, judge, sums
+
+
+def saved(array, version=None):
+    file = io.BytesIO()
+    numpy.lib.format.write_array(file, numpy.asanyarray(array), version)
+    return file.getvalue()
+
+
+def by_hand(header, data=b""):
+    return b"\x93NUMPY\x01\x00" + len(header).to_bytes(2, "little") + header.encode() + data
+
+
+class Reading(Case):
+    def test_every_type_and_order(self):
+        numbers = numpy.random.default_rng(1)
+        for kind, order, layout in product("? i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8".split(), "<>", "CF"):
+            largest = 1 if kind == "?" else 2 ** (5 * int(kind[1])) - 1 if kind[0] == "f" else numpy.iinfo(kind).max
+            heaps = numbers.integers(0, largest, (37, 5), numpy.uint64, endpoint=True)
+            data = saved(heaps.astype(order + kind, order=layout))
+            for rig in None, {"task_size": 7}:
+                self.assertEqual(self.out("--print sum", data, rig=rig), sums(heaps.tolist()), (order, kind, layout))
+
+    def test_large_arrays_mapped_and_piped(self):
+        heaps = numpy.random.default_rng(2).integers(0, 2**40, (60000, 11))
+        for array in heaps, numpy.asfortranarray(heaps), heaps.T:
+            self.save("in", saved(array))
+            for source, data in ("in", ""), ("in --no-mmap", ""), ("-", saved(array)):
+                self.assertSame(self.out(f"--print sum {source}", data), sums(array.tolist()))
+
+    def test_versions_shapes_and_appended_arrays(self):
+        for version in (1, 0), (2, 0), (3, 0):
+            self.assertEqual(self.out("--print sum", saved([[1, 2], [4, 4]], version)), "3\n0\n")
+        self.assertEqual(self.out("--print sum", saved([1, 2, 4, 8]) + saved([[5]])), "15\n5\n")
+        self.assertEqual(self.out("--print sum --width 2", saved([1, 2, 4, 8])), "3\n12\n")
+        for shape, expected in ((0, 3), ""), ((2, 0), "0\n0\n"), ((0,), "0\n"):
+            self.assertEqual(self.out("--print sum", saved(numpy.zeros(shape, int))), expected)
+
+    def test_an_old_unaligned_header(self):
+        header = "{'shape': (2L, 2L), \"fortran_order\": False, 'descr': '<u4'}\n"
+        self.assertEqual(self.out("--print sum", by_hand(header, numpy.array([1, 256, 7, 7], "<u4").tobytes())), "257\n0\n")
+
+    def test_refusals_by_name(self):
+        for data, pattern in [
+            (saved([[1, 2], [3, -4]]), "byte 152: position 2, heap 2: -4 is negative"), (saved([1.5]), "fractional"),
+            (saved([numpy.nan]), "NaN"), (saved([2.0**60]), "too large"), (saved(numpy.array([None])), "objects"),
+            (saved(5), "0 dimensions"), (saved([[[1]]]), "3 dimensions"), (saved(["a"]), "strings"),
+            (saved([1, 2])[:-1], "cut short"), (saved([1]) + b"junk", "no npy array"),
+            (saved(numpy.zeros((10**15, 0), "u1")), "endless"), (saved(numpy.zeros(1, "i4,i4")), "structured"),
+        ]:
+            self.fails("", data, pattern)
+
+
+class Writing(Case):
+    def load(self, arguments, text=""):
+        self.out(f"{arguments} -o out.npy", text)
+        with open("out.npy", "rb") as file:
+            self.assertEqual(self.raw(f"{arguments} --to npy", text), file.read())
+        return numpy.load("out.npy", mmap_mode="r")
+
+    def test_positions(self):
+        text = judge([(1, 2, 127), (4,)])
+        self.assertEqual(self.load("convert --pad 3", text).dtype, numpy.int64)
+        for sign, bits in product("ui", (8, 16, 32, 64)):
+            array = self.load(f"convert --pad 3 --dtype {sign}{bits}", text)
+            self.assertEqual((array.dtype, array.tolist()), (numpy.dtype(f"{sign}{bits // 8}"), [[1, 2, 127], [4, 0, 0]]))
+        self.fails("convert --to npy --dtype i8", judge([(128,)]), "overflows i8")
+        self.fails("--to npy --print sum", judge([(2**63,)]), "--dtype u64")
+
+    def test_gen_picks_a_type_that_pytorch_handles(self):
+        for size, kind in (255, "u1"), (256, "i2"), (2**15, "i4"), (2**31, "i8"), (2**63, "u8"):
+            self.assertEqual(self.load(f"gen --heaps 2 --size 0..{size}").dtype, numpy.dtype(kind))
+
+    def test_results(self):
+        text = judge([(3, 6, 9), (5, 5), (1, 1, 1)])
+        wins = self.load("eval", text)
+        self.assertEqual((wins.dtype, wins.tolist()), (bool, [True, False, True]))
+        table = self.load("eval --print index,win,heap --all-moves", text)
+        self.assertEqual(table.tolist(), [(1, True, 3), (2, False, 0), (3, True, 1), (3, True, 2), (3, True, 3)])
+        self.assertTrue(table["heap"].flags.aligned)
