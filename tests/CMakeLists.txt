@@ -42,3 +42,10 @@ foreach(script ${scripts})
   string(REGEX REPLACE ".*/test_(.*)\\.py" "\\1" name ${script})
   nimsum_add_script(cli_${name} ${name} "${cross_emulator}")
 endforeach()
+
+if(NIMSUM_SANITIZE OR CMAKE_CROSSCOMPILING)
+  # A consumer would need the same sanitizer or compiler.
+  set_tests_properties(cli_install PROPERTIES DISABLED ON)
+else()
+  add_subdirectory(emulated)
+endif()

@@ -12,7 +12,8 @@ enum {
 void *table_open(struct game *game, size_t state_size, struct error *error) {
     struct table *table = game->own = calloc(1, state_size);
     if (table) pthread_mutex_init(&table->lock, NULL);
-    if (table && (table->latest = calloc(1, sizeof(struct snapshot) + sizeof(uint32_t)))) return table;
+    if (table) table->latest = calloc(1, sizeof(struct snapshot) + sizeof(uint32_t));
+    if (table && table->latest != NULL) return table;
     fail_memory(error);
     return NULL;
 }

@@ -116,8 +116,11 @@ static bool try_without(struct shrinker *shrinker, size_t index, size_t first, s
 static void remove_runs(struct shrinker *shrinker, size_t index) {
     for (size_t run = (size_t)1 << bit_length(item_count(shrinker, index)); run > 0; run /= 2) {
         size_t end = item_count(shrinker, index), misses = end > FEW ? 4 : FEW;
-        for (; end >= run && misses > 0 && may_go_on(shrinker); end -= run)
-            misses -= !try_without(shrinker, index, end - run, end);
+        while (end >= run && misses > 0 && may_go_on(shrinker)) {
+            bool is_removed = try_without(shrinker, index, end - run, end);
+            misses -= !is_removed;
+            end -= is_removed || end > FEW ? run : 1;
+        }
         if (end > 0 && end < run) try_without(shrinker, index, 0, end);
     }
 }

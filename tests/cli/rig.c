@@ -1,5 +1,5 @@
-/* Linked into a test build of the command with --wrap, so that the environment can shrink its tasks and make its
- * system calls fail. The product itself has no such switches. */
+/* Linked into a test build of the command with --wrap, so that the environment can shrink its tasks and make
+ * its system calls fail. The product itself has no such switches. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
@@ -9,9 +9,9 @@
 
 #include "engine/job.h"
 
-#define WRAP(type, name, ...)                                                                                 \
-    type __real_##name(__VA_ARGS__);                                                                          \
-    type __wrap_##name(__VA_ARGS__);                                                                          \
+#define WRAP(type, name, ...)        \
+    type __real_##name(__VA_ARGS__); \
+    type __wrap_##name(__VA_ARGS__); \
     type __wrap_##name(__VA_ARGS__)
 
 static size_t setting(const char *name) {
@@ -44,7 +44,9 @@ static bool is_doomed(const char *name, atomic_size_t *calls, int code) {
 
 static atomic_size_t allocations, writes;
 
-WRAP(void *, malloc, size_t size) { return is_doomed("RIG_ALLOCATION", &allocations, ENOMEM) ? NULL : __real_malloc(size); }
+WRAP(void *, malloc, size_t size) {
+    return is_doomed("RIG_ALLOCATION", &allocations, ENOMEM) ? NULL : __real_malloc(size);
+}
 
 WRAP(void *, calloc, size_t count, size_t size) {
     return is_doomed("RIG_ALLOCATION", &allocations, ENOMEM) ? NULL : __real_calloc(count, size);

@@ -194,7 +194,7 @@ class Threads(Case):
 
 @unittest.skipIf(IS_SANITIZED, "the sanitizers need more address space than the limit")
 class Limits(Case):
-    """In 400 MiB of address space. Each thread would otherwise reserve a 64 MiB arena of its own."""
+    """All within 400 MiB of address space, as under `ulimit -v`."""
 
     def refuses(self, arguments, stdin, pattern, status=1):
         self.fails(f"{arguments} -j 2", stdin, pattern, status, preexec_fn=limited(resource.RLIMIT_AS, 400 << 20))

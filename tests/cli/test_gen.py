@@ -54,7 +54,7 @@ class Gen(Case):
         self.save("edges", "1 2\n2 3\n1 3\n5 4\n")
         for game in ("nim", "misere", "staircase", "staircase:0", "bash:5", "subtract:1,3,4", "subtract:squares",
                      "wythoff", "octal:0.77", "grundy", "graph:edges"):
-            for size in "0..1", "1..50", "1..3000":
+            for size in "0..3", "1..50", "1..3000":
                 data = self.raw(f"gen --game {game} --count 202 --losing 0.25 --size {size} --to nimb")
                 self.assertTrue(self.out(f"--game {game} --summary", data).endswith("wins 151\nlosses 51\n"), game)
                 low, high = map(int, size.split(".."))

@@ -84,7 +84,7 @@ class Unruly(Stress):
             ("--time-limit 0.1", "sleep 100", "time limit"), ("--time-limit 0.1", "while :; do :; done", "time limit"),
             ("--time-limit 0.1", "exec >&- 2>&-; kill -STOP $$", "time limit"), ("--time-limit 0.1", "yes >&2", "time limit"),
             ("", "yes", "wrong answer"), ("", "kill -SEGV $$", "crash.*signal 11"), ("", "kill -9 0", "crash"),
-            ("", "echo Yes; echo oops >&2; exit 3", "(?s)crash.*status 3.*oops"),
+            ("", "echo Yes; echo oops >&2; exit 3", "crash.*status 3(.|\n)*oops"),
             ("--memory-limit 50 --time-limit 20", f"{PYTHON} -c 'x = bytes(1) * 10**8 + b\"1\"'", "memory limit"),
         ]:
             self.assertNotIn("likely cause", self.found(f"{options} {self.script(text)}", verdict))

@@ -11,9 +11,13 @@ enum { MOST_HEAPS = 100000, SHORT_ARRAY = 64 };
 static const char *game, *mistake;
 static unsigned long long heaps[MOST_HEAPS + 1];
 
-static bool makes(const char *name) { return strcmp(mistake, name) == 0; }
+static bool makes(const char *name) {
+    return strcmp(mistake, name) == 0;
+}
 
-static bool plays(const char *name) { return strcmp(game, name) == 0; }
+static bool plays(const char *name) {
+    return strcmp(game, name) == 0;
+}
 
 /* At the end of the input it gives the last number again, as a variable that scanf() left alone would. */
 static unsigned long long read_number(void) {
@@ -47,7 +51,8 @@ static bool wins_wythoff(void) {
 
 static size_t first_move(size_t length, unsigned long long sum) {
     for (size_t index = 0; sum && index < length; index++)
-        if (makes("brackets") ? heaps[index] ^ (sum < heaps[index]) : (heaps[index] ^ sum) < heaps[index]) return index + 1;
+        if (makes("brackets") ? heaps[index] ^ (sum < heaps[index]) : (heaps[index] ^ sum) < heaps[index])
+            return index + 1;
     return 0;
 }
 
@@ -74,7 +79,8 @@ int main(int count, char **words) {
     unsigned long long cases = read_number();
     for (cases = makes("first-case") ? 1 : cases; cases > 0; cases--) {
         size_t length = (read_number() + makes("one-too-many") - makes("one-too-few")) % MOST_HEAPS;
-        for (size_t index = 0; index < length; index++) heaps[makes("short-array") ? index % SHORT_ARRAY : index] = read_number();
+        for (size_t index = 0; index < length; index++)
+            heaps[makes("short-array") ? index % SHORT_ARRAY : index] = read_number();
         solve(length);
     }
     return 0;

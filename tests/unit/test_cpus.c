@@ -12,11 +12,14 @@ static char root[] = "cgroup-XXXXXX";
 static void put(const char *group, const char *name, const char *text) {
     char folder[PATH_MAX];
     struct unfinished_file unfinished;
-    SUCCEEDS(join_path(folder, root, group, &error) && make_folder(folder, &error) &&
-             save_file(folder, name, &(struct buffer){(uint8_t *)text, strlen(text), 0}, &unfinished, &error));
+    SUCCEEDS(
+        join_path(folder, root, group, &error) && make_folder(folder, &error) &&
+        save_file(folder, name, &(struct buffer){(uint8_t *)text, strlen(text), 0}, &unfinished, &error));
 }
 
-static unsigned quota_for(const char *membership) { return quota_cpu_count(scratch_file(view_of_text(membership)), root); }
+static unsigned quota_for(const char *membership) {
+    return quota_cpu_count(scratch_file(view_of_text(membership)), root);
+}
 
 static void the_tightest_ancestor_binds(void **state) {
     (void)state;
@@ -43,7 +46,8 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_tightest_ancestor_binds), cmocka_unit_test(version_1_in_a_container)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(the_tightest_ancestor_binds),
+                                       cmocka_unit_test(version_1_in_a_container)};
     if (!mkdtemp(root)) return 1;
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     return nftw(root, remove_entry, 8, FTW_DEPTH) != 0 || failures;

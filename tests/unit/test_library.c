@@ -15,7 +15,8 @@ static int make_positions(void **state) {
     (void)state;
     for (size_t index = 0; index < COUNT; index++) {
         offsets[index + 1] = offsets[index] + (index == COUNT / 2 ? GIANT : draw_below(8));
-        for (size_t at = offsets[index]; at < offsets[index + 1]; at++) expected[index] ^= heaps[at] = draw_heap(63);
+        for (size_t at = offsets[index]; at < offsets[index + 1]; at++)
+            expected[index] ^= heaps[at] = draw_heap(63);
     }
     return 0;
 }
@@ -26,7 +27,9 @@ static nimsum_positions all_positions(void) {
 
 static nimsum_evaluator *open_game(const char *game) {
     nimsum_evaluator *evaluator;
-    assert_int_equal(nimsum_open(&(nimsum_options){sizeof(nimsum_options), game, NULL, 4, 0}, &evaluator, NULL), NIMSUM_OK);
+    assert_int_equal(
+        nimsum_open(&(nimsum_options){sizeof(nimsum_options), game, NULL, 4, 0}, &evaluator, NULL),
+        NIMSUM_OK);
     return evaluator;
 }
 
@@ -49,7 +52,8 @@ static void arrays_of_each_width_beside_a_guard_page(void **state) {
         nimsum_positions positions = {sizeof positions, 3, narrow, 6, width, 0, NULL, 0};
         assert_int_equal(nimsum_evaluate(evaluator, &positions, wins, NULL, NULL), NIMSUM_OK);
         assert_memory_equal(wins, ((uint8_t[]){1, 0, 0}), 3);
-        positions = (nimsum_positions){sizeof positions, 4, narrow, 6, width, 0, (int32_t[]){1, 2, 2, 5, 6}, 4};
+        positions =
+            (nimsum_positions){sizeof positions, 4, narrow, 6, width, 0, (int32_t[]){1, 2, 2, 5, 6}, 4};
         assert_int_equal(nimsum_evaluate(evaluator, &positions, wins, NULL, NULL), NIMSUM_OK);
         assert_memory_equal(wins, ((uint8_t[]){0, 1, 0, 0}), 4);
     }
@@ -57,7 +61,8 @@ static void arrays_of_each_width_beside_a_guard_page(void **state) {
     nimsum_close(evaluator);
 }
 
-static void expect_fault(nimsum_evaluator *evaluator, nimsum_positions positions, nimsum_status status, const char *part) {
+static void expect_fault(nimsum_evaluator *evaluator, nimsum_positions positions, nimsum_status status,
+                         const char *part) {
     nimsum_error error;
     positions.size = sizeof positions;
     assert_int_equal(nimsum_evaluate(evaluator, &positions, NULL, NULL, &error), status);
@@ -68,13 +73,20 @@ static void faults_are_named_and_harmless(void **state) {
     (void)state;
     nimsum_evaluator *evaluator = open_game(NULL), *none = evaluator;
     const int8_t small[] = {1, 2, -3, 4};
-    expect_fault(evaluator, (nimsum_positions){0, 2, small, 4, 1, 1, NULL, 0}, NIMSUM_BAD_INPUT, "heaps[2] is negative");
-    expect_fault(evaluator, (nimsum_positions){0, 3, small, 4, 1, 0, NULL, 0}, NIMSUM_BAD_ARGUMENT, "multiple");
-    expect_fault(evaluator, (nimsum_positions){0, 1, small, 1, 3, 0, NULL, 0}, NIMSUM_BAD_ARGUMENT, "heap_bytes");
-    expect_fault(evaluator, (nimsum_positions){0, 2, small, 4, 1, 0, (int32_t[]){0, 3, 2}, 4}, NIMSUM_BAD_INPUT, "position 2");
-    expect_fault(evaluator, (nimsum_positions){0, 1, small, 4, 1, 0, (int64_t[]){0, 5}, 8}, NIMSUM_BAD_INPUT, "position 1");
+    expect_fault(evaluator, (nimsum_positions){0, 2, small, 4, 1, 1, NULL, 0}, NIMSUM_BAD_INPUT,
+                 "heaps[2] is negative");
+    expect_fault(evaluator, (nimsum_positions){0, 3, small, 4, 1, 0, NULL, 0}, NIMSUM_BAD_ARGUMENT,
+                 "multiple");
+    expect_fault(evaluator, (nimsum_positions){0, 1, small, 1, 3, 0, NULL, 0}, NIMSUM_BAD_ARGUMENT,
+                 "heap_bytes");
+    expect_fault(evaluator, (nimsum_positions){0, 2, small, 4, 1, 0, (int32_t[]){0, 3, 2}, 4},
+                 NIMSUM_BAD_INPUT, "position 2");
+    expect_fault(evaluator, (nimsum_positions){0, 1, small, 4, 1, 0, (int64_t[]){0, 5}, 8}, NIMSUM_BAD_INPUT,
+                 "position 1");
     assert_true(gives_expected_sums(evaluator));
-    assert_int_equal(nimsum_open(&(nimsum_options){.size = sizeof(nimsum_options), .game = "go"}, &none, NULL), NIMSUM_BAD_ARGUMENT);
+    assert_int_equal(
+        nimsum_open(&(nimsum_options){.size = sizeof(nimsum_options), .game = "go"}, &none, NULL),
+        NIMSUM_BAD_ARGUMENT);
     assert_null(none);
     nimsum_close(evaluator);
 }
@@ -140,7 +152,8 @@ static void a_file_streams_in_order(void **state) {
     struct buffer text = {0};
     for (size_t index = 0; index < COUNT; index++) {
         SUCCEEDS(buffer_print(&text, &error, "\n%" PRIu64, offsets[index + 1] - offsets[index]));
-        for (size_t at = offsets[index]; at < offsets[index + 1]; at++) SUCCEEDS(buffer_print(&text, &error, " %" PRIu64, heaps[at]));
+        for (size_t at = offsets[index]; at < offsets[index + 1]; at++)
+            SUCCEEDS(buffer_print(&text, &error, " %" PRIu64, heaps[at]));
     }
     const char *path = scratch_file(view_of(&text));
     nimsum_evaluator *evaluator = open_game("nim");
@@ -148,11 +161,15 @@ static void a_file_streams_in_order(void **state) {
         nimsum_file_options options = {.size = sizeof options, .format = "judge-eof", .may_map = may_map};
         struct listener whole = {0, 0, COUNT}, stopping = {0, 0, 5000};
         assert_int_equal(nimsum_evaluate_file(evaluator, path, &options, listen, &whole, NULL), NIMSUM_OK);
-        assert_int_equal(nimsum_evaluate_file(evaluator, path, &options, listen, &stopping, NULL), NIMSUM_STOPPED);
+        assert_int_equal(nimsum_evaluate_file(evaluator, path, &options, listen, &stopping, NULL),
+                         NIMSUM_STOPPED);
         assert_true(whole.done == COUNT && whole.wrong == 0 && stopping.done < 7000 && stopping.wrong == 0);
     }
-    assert_int_equal(nimsum_evaluate_file(evaluator, "missing", NULL, listen, NULL, NULL), NIMSUM_SYSTEM_ERROR);
-    assert_int_equal(nimsum_evaluate_file(evaluator, scratch_file(view_of_text("x")), NULL, listen, NULL, NULL), NIMSUM_BAD_INPUT);
+    assert_int_equal(nimsum_evaluate_file(evaluator, "missing", NULL, listen, NULL, NULL),
+                     NIMSUM_SYSTEM_ERROR);
+    assert_int_equal(
+        nimsum_evaluate_file(evaluator, scratch_file(view_of_text("x")), NULL, listen, NULL, NULL),
+        NIMSUM_BAD_INPUT);
     nimsum_close(evaluator);
     buffer_free(&text);
 }

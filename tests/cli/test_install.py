@@ -1,0 +1,113 @@
+"""The installed tree and the packages, used from outside the checkout."""
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tarfile
+import unittest
+from pathlib import Path
+
+from support import BUILD, ROOT, Case
+
+SAMPLE = ROOT / "data" / "sample.txt"
+EXAMPLE_OUTPUT = "win, nim-sum 12\nloss, nim-sum 0\nwin, nim-sum 7\n3 wins in the file\n"
+
+
+def call(*command, **environment):
+    result = subprocess.run(list(map(str, command)), env={**os.environ, **environment}, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+class Installed(Case):
+    def setUp(self):
+        super().setUp()
+        call("cmake", "--install", BUILD, "--prefix", Path("first").resolve())
+        self.prefix = Path("first").rename("moved").resolve()
+        self.libraries = next(self.prefix.rglob("libnimsum.a")).parent
+        self.examples = self.prefix / "share/doc/nimsum/examples"
+
+    def test_the_command(self):
+        self.assertEqual(call(self.prefix / "bin/nimsum", SAMPLE), SAMPLE.with_suffix(".out").read_text())
+
+    def test_only_the_headers_functions_are_exported(self):
+        declared = set(re.findall(r"\nNIMSUM_API [^(]*\b(\w+)\(", (self.prefix / "include/nimsum.h").read_text()))
+        for flag, name in ("-D", "libnimsum.so"), ("-g", "libnimsum.a"):
+            exported = re.findall(r"^\w+ \w (\w+)$", call("nm", flag, "--defined-only", self.libraries / name), re.M)
+            self.assertEqual(set(exported), declared)
+        self.assertIn("[libnimsum.so.1]", call("readelf", "-d", self.libraries / "libnimsum.so"))
+
+    def test_the_library_neither_prints_nor_exits_nor_handles_signals(self):
+        needed = re.findall(r" U (\w+)", call("nm", "-u", self.libraries / "libnimsum.a"))
+        self.assertEqual(set(needed) & {"stdout", "stderr", "printf", "puts", "exit", "_exit", "signal", "sigaction"}, set())
+
+    def test_the_c_example_with_pkg_config(self):
+        def flags(*options):
+            return call("pkg-config", "--cflags", "--libs", *options, "nimsum",
+                        PKG_CONFIG_PATH=str(self.libraries / "pkgconfig")).split()
+
+        call("cc", "-std=c99", "-Wall", "-Werror", self.examples / "evaluate.c", *flags(), "-o", "shared")
+        self.assertEqual(call("./shared", SAMPLE, LD_LIBRARY_PATH=str(self.libraries)), EXAMPLE_OUTPUT)
+        (self.libraries / "libnimsum.so").unlink()
+        call("cc", self.examples / "evaluate.c", *flags("--static"), "-o", "static")
+        self.assertEqual(call("./static", SAMPLE), EXAMPLE_OUTPUT)
+
+    def test_the_numpy_example(self):
+        self.assertEqual(call(sys.executable, self.examples / "from_numpy.py", LD_LIBRARY_PATH=str(self.libraries)),
+                         "[True, False, True] [True, False, False]\n")
+
+    def build_consumer(self, setting):
+        shutil.copytree(ROOT / "tests/install", "consumer")
+        shutil.copy(self.examples / "evaluate.c", "consumer")
+        call("cmake", "-S", "consumer", "-B", "built", setting)
+        call("cmake", "--build", "built", "-j", os.cpu_count(), "--target", "with_shared", "with_static")
+        for name in "built/with_shared", "built/with_static":
+            self.assertEqual(call(name, SAMPLE), EXAMPLE_OUTPUT)
+
+    def test_find_package(self):
+        self.build_consumer(f"-DCMAKE_PREFIX_PATH={self.prefix}")
+
+    def test_fetch_content(self):
+        """From a repository of the working tree, which may hold changes that are not yet committed."""
+        for name in "src", "cmake":
+            shutil.copytree(ROOT / name, f"repository/{name}")
+        shutil.copy(ROOT / "CMakeLists.txt", "repository")
+        for arguments in "init -b main", "add .", "-c user.name=test -c user.email=test commit -m test":
+            call("git", "-C", "repository", *arguments.split())
+        self.build_consumer(f"-DREPOSITORY={Path('repository').resolve().as_uri()}")
+
+    def test_the_man_page_and_completions_have_every_option(self):
+        share = self.prefix / "share"
+        page = (share / "man/man1/nimsum.1").read_text().replace("\\-", "-")
+        zsh = share / "zsh/site-functions/_nimsum"
+        call("zsh", "-n", zsh)
+
+        def complete(*typed):
+            script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _nimsum; echo "${COMPREPLY[@]}"'
+            return call("bash", "-c", script, share / "bash-completion/completions/nimsum", "nimsum", *typed).split()
+
+        commands = complete("")
+        self.assertEqual(len(commands), 9)
+        for command in commands:
+            options = re.findall(r"^  (?:-\w, )?(--[\w-]+)", self.out(f"{command} --help"), re.M)
+            self.assertEqual(complete(command, "x", "--"), options)
+            section = zsh.read_text().split(f"\n{command})\n")[1].split(";;")[0]
+            self.assertEqual(re.findall(r"^ +'(--\w[\w-]*?)(?:=-?)?\[", section, re.M), options)
+            self.assertTrue(all(option in page for option in options))
+        self.assertEqual(complete("--game", "mi"), ["misere"])
+
+
+class Packages(Case):
+    def test_the_tarball(self):
+        call("cpack", "--config", BUILD / "CPackConfig.cmake", "-G", "TGZ", "-B", os.getcwd())
+        with tarfile.open(next(Path().glob("*.tar.gz"))) as archive:
+            self.assertLessEqual({"nimsum", "nimsum.h", "nimsum.1", "libnimsum.so.1"}, {Path(name).name for name in archive.getnames()})
+
+    @unittest.skipUnless(shutil.which("dpkg-shlibdeps"), "a .deb needs dpkg-dev")
+    def test_the_deb(self):
+        call("cpack", "--config", BUILD / "CPackConfig.cmake", "-G", "DEB", "-B", os.getcwd())
+        package = next(Path().glob("*.deb"))
+        self.assertIn("libzstd1", call("dpkg-deb", "--field", package, "Depends"))
+        call("dpkg", "-x", package, "tree")
+        self.assertEqual(call("tree/usr/bin/nimsum", SAMPLE), SAMPLE.with_suffix(".out").read_text())

@@ -1,0 +1,28 @@
+# The kernel tests again, on CPUs that this machine is not. Nothing here is ever timed.
+function(nimsum_add_skip name reason)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "SKIPPED: ${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION SKIPPED)
+endfunction()
+
+find_path(NIMSUM_SIMDE_INCLUDE simde/x86/avx512.h)
+if(nimsum_is_x86 AND NIMSUM_SIMDE_INCLUDE)
+  # Source properties belong to a folder, so here the kernel files have no instruction-set flags.
+  add_library(simde_kernels OBJECT ${nimsum_kernel_sources} ${PROJECT_SOURCE_DIR}/src/base/error.c)
+  target_include_directories(simde_kernels SYSTEM BEFORE PRIVATE . ${NIMSUM_SIMDE_INCLUDE})
+  target_compile_options(simde_kernels PRIVATE -O1 -Wno-psabi "-D__builtin_cpu_supports(feature)=1")
+  target_link_libraries(simde_kernels PUBLIC nimsum_flags)
+  foreach(name fold scan)
+    add_executable(simde_${name} ../unit/test_${name}.c)
+    target_link_libraries(simde_${name} PRIVATE test_support simde_kernels)
+    add_test(NAME simde_${name} COMMAND simde_${name})
+  endforeach()
+else()
+  nimsum_add_skip(simde "emulated AVX2 and AVX-512 need SIMDe on x86-64")
+endif()
+
+find_program(NIMSUM_QEMU qemu-x86_64)
+if(nimsum_is_x86 AND NIMSUM_QEMU)
+  add_test(NAME old_x86 COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/old_x86.sh ${PROJECT_BINARY_DIR})
+else()
+  nimsum_add_skip(old_x86 "older x86 CPUs need qemu-x86_64")
+endif()

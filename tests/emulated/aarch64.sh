@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Builds for 64-bit Arm and runs the kernel tests and the command under qemu. For Debian and Ubuntu on x86-64.
+# usage: aarch64.sh BUILD
+set -euo pipefail
+source=$(cd "$(dirname "$0")/../.." && pwd)
+mkdir -p "$1"
+build=$(cd "$1" && pwd)
+root=$build/root
+
+# The Arm libraries are unpacked beside the build, from package lists of its own, so the system's stay as they are.
+if [[ ! -e $root/done ]]; then
+    mkdir -p "$build/lists/partial" "$build/packages"
+    apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o Dir::State::Lists="$build/lists"
+        -o Dir::Cache="$build/packages" -o Dir::State::Status=/dev/null -o APT::Sandbox::User="$(id -un)")
+    # shellcheck source=/dev/null
+    source /etc/os-release
+    if [[ $ID == ubuntu ]]; then
+        echo "deb http://ports.ubuntu.com/ubuntu-ports $VERSION_CODENAME main universe" >"$build/sources.list"
+        apt+=(-o Dir::Etc::SourceList="$build/sources.list" -o Dir::Etc::SourceParts=/dev/null)
+    fi
+    "${apt[@]}" update
+    (cd "$build/packages" && "${apt[@]}" download libzstd1 libzstd-dev libxxhash-dev libcmocka0 libcmocka-dev)
+    for package in "$build"/packages/*.deb; do dpkg -x "$package" "$root"; done
+    touch "$root/done"
+fi
+
+cmake -S "$source" -B "$build" -DNIMSUM_TESTS=ON -DNIMSUM_WERROR=ON -DCMAKE_SYSTEM_NAME=Linux \
+    -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_FIND_ROOT_PATH="$root" \
+    -DCMAKE_CROSSCOMPILING_EMULATOR="qemu-aarch64;-L;/usr/aarch64-linux-gnu" >/dev/null
+cmake --build "$build" -j "$(nproc)" --target nimsum nimsum_rigged test_fold test_scan >/dev/null
+ctest --test-dir "$build" -j "$(nproc)" --output-on-failure -R 'unit_(fold|scan)|cli_(nimb|gen|pipeline)'

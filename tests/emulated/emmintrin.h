@@ -1,0 +1,2 @@
+/* xxHash asks for this one. */
+#include <immintrin.h>

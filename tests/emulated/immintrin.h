@@ -1,0 +1,74 @@
+/* Stands in for the compiler's header, so that the x86 kernels run on any CPU: SIMDe, and plain loops for
+ * what it lacks. qemu has no AVX-512. */
+#pragma once
+
+#define SIMDE_NO_NATIVE
+#define SIMDE_ENABLE_NATIVE_ALIASES
+#include <simde/x86/avx512.h>
+
+/* SIMDe's aliases for these take the wrong arguments. */
+#undef _mm256_shuffle_epi8
+#undef _mm512_shuffle_epi8
+#undef _mm512_madd_epi16
+#define _mm256_shuffle_epi8 simde_mm256_shuffle_epi8
+#define _mm512_shuffle_epi8 simde_mm512_shuffle_epi8
+#define _mm512_madd_epi16 simde_mm512_madd_epi16
+
+/* Later releases of SIMDe have some of the rest. */
+#undef _mm512_alignr_epi64
+#undef _mm512_cvtepu8_epi16
+#undef _mm512_kunpackb
+#undef _mm512_maskz_compress_epi8
+#undef _mm512_maskz_loadu_epi8
+#undef _mm512_shuffle_i64x2
+
+#define __mmask16 uint16_t
+
+union lanes {
+    __m512i whole;
+    uint8_t bytes[64];
+    uint16_t pairs[32];
+    uint64_t words[8];
+};
+
+static inline uint64_t _tzcnt_u64(uint64_t bits) {
+    return bits ? (uint64_t)__builtin_ctzll(bits) : 64;
+}
+
+static inline uint16_t _mm512_kunpackb(uint16_t high, uint16_t low) {
+    return (uint16_t)(high << 8 | (low & 0xff));
+}
+
+static inline __m512i _mm512_alignr_epi64(__m512i high, __m512i low, int count) {
+    union lanes sources[] = {{low}, {high}}, result;
+    for (int word = 0; word < 8; word++)
+        result.words[word] = sources[(word + count) / 8].words[(word + count) % 8];
+    return result.whole;
+}
+
+static inline __m512i _mm512_cvtepu8_epi16(__m256i bytes) {
+    union lanes source = {_mm512_castsi256_si512(bytes)}, result;
+    for (int place = 0; place < 32; place++) result.pairs[place] = source.bytes[place];
+    return result.whole;
+}
+
+static inline __m512i _mm512_maskz_compress_epi8(uint64_t mask, __m512i bytes) {
+    union lanes source = {bytes}, result = {.words = {0}};
+    for (int place = 0, count = 0; place < 64; place++)
+        if (mask >> place & 1) result.bytes[count++] = source.bytes[place];
+    return result.whole;
+}
+
+static inline __m512i _mm512_maskz_loadu_epi8(uint64_t mask, const void *bytes) {
+    union lanes result;
+    for (int place = 0; place < 64; place++)
+        result.bytes[place] = mask >> place & 1 ? ((const uint8_t *)bytes)[place] : 0;
+    return result.whole;
+}
+
+static inline __m512i _mm512_shuffle_i64x2(__m512i low, __m512i high, int choices) {
+    union lanes sources[] = {{low}, {high}}, result;
+    for (int word = 0; word < 8; word++)
+        result.words[word] = sources[word / 4].words[(choices >> word / 2 * 2 & 3) * 2 + word % 2];
+    return result.whole;
+}

@@ -1,0 +1,103 @@
+#include "compare.h"
+
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "io/decompress.h"
+
+enum { TABLE_LIMIT = 600, MOST_OUTPUT = 1 << 20 };
+
+struct outcome {
+    struct buffer output;
+    struct error error;
+};
+
+/* No fuzzer guesses a checksum, so here they are all 0. */
+static uint64_t no_checksum(const void *bytes, size_t size) {
+    (void)bytes, (void)size;
+    return 0;
+}
+
+static bool load_no_edges(const struct kernel *kernel, const char *path, struct buffer *edges,
+                          struct error *error) {
+    (void)kernel, (void)path, (void)edges;
+    return fail(error, ERROR_SYSTEM, "a fuzzer opens no files");
+}
+
+static struct buffer *gathered;
+
+static bool gather(void *context, struct view bytes, struct error *error) {
+    (void)context;
+    return gathered->size + bytes.size <= MOST_OUTPUT
+               ? buffer_append(gathered, bytes.bytes, bytes.size, error)
+               : fail(error, ERROR_STOPPED, "enough");
+}
+
+static const char *as_file(struct view bytes) {
+    static int descriptor = -1;
+    static char path[32];
+    if (descriptor < 0) descriptor = memfd_create("input", 0);
+    if (ftruncate(descriptor, 0) != 0 || pwrite(descriptor, bytes.bytes, bytes.size, 0) < 0) abort();
+    snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
+    return path;
+}
+
+static void run(const struct fuzz_case *fuzz, const char *kernel_name, struct job job,
+                struct outcome *outcome) {
+    struct kernel kernel;
+    struct game game;
+    struct report report = {0};
+    struct report_options options = fuzz->report;
+    struct evaluation evaluation;
+    struct error *error = &outcome->error;
+    if (!kernel_select(&kernel, kernel_name, error)) abort();
+    kernel.checksum = no_checksum;
+    options.kernel = job.kernel = &kernel;
+    gathered = &outcome->output;
+    if (game_open(&game, fuzz->game, &(struct game_setup){&kernel, TABLE_LIMIT, load_no_edges}, error) &&
+        report_open(&report, &options, game_move_finder(&game), error) &&
+        check_fields(&game, &report, error)) {
+        job.consumer = reporting_consumer(&evaluation, &game, &report);
+        job.consumer.receive = gather;
+        const char *path = as_file(fuzz->input);
+        if (run_files(&job, &(struct files){.paths = &path, .count = 1, .options = fuzz->read}, error))
+            error->kind = ERROR_NONE;
+    }
+    report_close(&report);
+    game_close(&game);
+}
+
+static bool agree(const struct outcome *first, const struct outcome *second, bool is_compressed) {
+    size_t common = smaller(first->output.size, second->output.size);
+    if (first->error.kind == ERROR_STOPPED || second->error.kind == ERROR_STOPPED) return true;
+    /* Damage to a zstd frame shows only at its end, and what it decoded to before that may hold a fault of
+     * its own. */
+    if (is_compressed && first->error.kind != ERROR_NONE) return second->error.kind != ERROR_NONE;
+    if (first->error.kind != second->error.kind ||
+        (common && memcmp(first->output.bytes, second->output.bytes, common) != 0))
+        return false;
+    return first->error.kind == ERROR_NONE ? first->output.size == second->output.size
+                                           : same_text(first->error.message, second->error.message);
+}
+
+void compare_runs(const struct fuzz_case *fuzz) {
+    static const size_t task_sizes[] = {2, 7, 31, 200, 5000, 0};
+    const struct kernel_tier *tier = kernel_tier(fuzz->variety % 3);
+    size_t task_size = task_sizes[fuzz->variety / 3 % COUNT_OF(task_sizes)];
+    struct outcome plain = {0}, varied = {0};
+    run(fuzz, "scalar", (struct job){.threads = 1}, &plain);
+    run(fuzz, tier && tier->runs_here() ? tier->name : NULL,
+        (struct job){.threads = 3,
+                     .window = 5,
+                     .task_size = task_size ? task_size + fuzz->input.size / 100 : 0,
+                     .output_cap = 4000},
+        &varied);
+    if (!agree(&plain, &varied, is_zstd(fuzz->input))) {
+        fprintf(stderr, "plain: %zu bytes, %s\nvaried: %zu bytes, %s\n", plain.output.size,
+                plain.error.message, varied.output.size, varied.error.message);
+        abort();
+    }
+    buffer_free(&plain.output);
+    buffer_free(&varied.output);
+}

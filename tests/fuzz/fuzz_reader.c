@@ -1,0 +1,22 @@
+/* The readers. Two bytes of options, then the file. */
+#include "compare.h"
+
+static struct read_options choose_options(uint8_t bits) {
+    static const char *const layouts[] = {NULL, "judge", "judge-eof", "judge-0"};
+    static const char *const columns[] = {NULL, NULL, NULL, "all", "2", "2..3", "3,1", "a,b"};
+    if (same_text(TARGET, "rows"))
+        return (struct read_options){format_named("rows"), 0, columns[bits % 8],
+                                     (enum header_choice)(bits / 8 % 4)};
+    const char *name = same_text(TARGET, "judge") ? layouts[bits % 4] : TARGET;
+    return (struct read_options){.format = name ? format_named(name) : NULL, .width = bits / 4 % 4};
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    if (size >= 2)
+        compare_runs(&(struct fuzz_case){.variety = bytes[0],
+                                         .game = "nim",
+                                         .report.columns = bytes[1] & 0x80 ? "sum" : "sum,heaps",
+                                         .read = choose_options(bytes[1]),
+                                         .input = {bytes + 2, size - 2}});
+    return 0;
+}

@@ -1,0 +1,30 @@
+/* The parsers of games and of templates. Two bytes of options, then a game, or --print, --win and --lose a
+ * line. */
+#include "compare.h"
+
+static const char positions[] =
+    "2 1 1 2 3 5 2 0 7 2 9 4 2 20 33 2 6 10 2 0 0 2 71 72 2 255 1 2 2 2 2 300 599 "
+    "3 1 1 1 0 5 1 2 3 4 5 2 1000000007 3 2 18446744073709551615 1";
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    enum { LONGEST = 400 };
+    char text[LONGEST + 1] = {0}, *rest = text;
+    if (size < 2 || size - 2 > LONGEST) return 0;
+    memcpy(text, bytes + 2, size - 2);
+    struct fuzz_case fuzz = {
+        .variety = bytes[0],
+        .game = text,
+        .report = {.columns = "win,count,heap,after", .integer = npy_integer_at(bytes[1] / 32)},
+        .read.format = format_named("judge-eof"),
+        .input = {(const uint8_t *)positions, sizeof positions - 1}};
+    if (same_text(TARGET, "template")) {
+        fuzz.game = bytes[1] & 1 ? "misere" : "nim";
+        fuzz.report.has_all_moves = bytes[1] & 2;
+        fuzz.report.style = (enum report_style)(bytes[1] / 4 % 5);
+        fuzz.report.columns = strsep(&rest, "\n");
+        fuzz.report.win = strsep(&rest, "\n");
+        fuzz.report.lose = rest;
+    }
+    compare_runs(&fuzz);
+    return 0;
+}
