@@ -20,7 +20,7 @@ def table(header: list[str], rows: list[list[str]]) -> str:
 
 def panel(title: str, cases: dict[Case, Speed], along: str, scale: Scale = lambda _, speed: speed) -> Panel:
     series: dict[str, dict[str, Speed]] = {}
-    for case, speed in sorted(cases.items(), key=lambda item: getattr(item[0], along)):
+    for case, speed in sorted(cases.items(), key=lambda item: int(getattr(item[0], along))):
         scaled = scale(case, speed)
         if scaled:
             name = "load only" if case.operation == "load" else case.kernel
@@ -45,7 +45,7 @@ def machine_charts(machine: Machine, folder: Path) -> Iterator[str]:
         ceiling = machine.ceiling(case)
         return speed.over(ceiling.median / 100) if ceiling else None
 
-    def panels(along: str, scale: Scale, has_ceiling: bool, **fixed: object) -> list[Panel]:
+    def panels(along: str, scale: Scale, has_ceiling: bool, **fixed: int) -> list[Panel]:
         ceiling = machine.select(operation="load", **{**fixed, "bits": 64}) if has_ceiling else {}
         return [panel(title, {**machine.select(operation=operation, shape=shape, **fixed), **ceiling}, along, scale)
                 for title, operation, shape in work]
@@ -60,7 +60,8 @@ def machine_charts(machine: Machine, folder: Path) -> Iterator[str]:
                      "times", panels("bits", over_scalar, False, size=cached, threads=fewest))
     yield from chart(folder, f"{name}-ceiling", f"Share of the load-only ceiling: 32-bit heaps, {LABELS['threads'](most)}", "%",
                      panels("size", share_of_ceiling, False, bits=32, threads=most))
-    work = [work[2], work[3], ("text file to verdicts", "pipeline_text", "ragged"), ("nimb file to verdicts", "pipeline_nimb", "ragged")]
+    work = [work[2], work[3], ("text file to verdicts", "pipeline_text", "ragged"),
+            ("nimb file to verdicts", "pipeline_nimb", "ragged")]
     yield from chart(folder, f"{name}-threads", f"Thread scaling: 32-bit heaps, {size_name(sizes[-1])}", "GB/s",
                      panels("threads", lambda _, speed: speed, True, bits=32, size=sizes[-1]), has_lines=True)
 

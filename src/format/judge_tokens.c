@@ -35,7 +35,7 @@ static bool convert_odd_tile(struct numbers *numbers, size_t *at) {
         enum number_problem problem = read_number(token, SPELLING_INTEGER, &value);
         if (problem) {
             fail_number(&chunk->fault, start, token, problem);
-            bool is_opening = chunk->offset <= 3 && numbers->scan.count == 0;
+            bool is_opening = chunk->offset + start == 0;
             if (problem == NUMBER_NONE && (is_opening || memchr(token.bytes, ',', token.size)))
                 error_append(&chunk->fault, "; if the file has one position a line, use --from rows");
             return false;

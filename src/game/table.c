@@ -103,10 +103,9 @@ bool table_prepare(const struct game *game, const struct batch *batch, struct er
         return true;
     for (size_t index = 0; index < batch->count; index++) {
         struct span position = batch_position(batch, index);
-        uint64_t largest = 0;
+
         for (size_t heap = 0; heap < position.length; heap++)
-            largest = larger(largest, span_heap(position, heap));
-        if (!prepare_heap(game, largest, index, error)) return false;
+            if (!prepare_heap(game, span_heap(position, heap), index, error)) return false;
     }
     return true;
 }

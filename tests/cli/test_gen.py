@@ -58,7 +58,8 @@ class Gen(Case):
                 data = self.raw(f"gen --game {game} --count 202 --losing 0.25 --size {size} --to nimb")
                 self.assertTrue(self.out(f"--game {game} --summary", data).endswith("wins 151\nlosses 51\n"), game)
                 low, high = map(int, size.split(".."))
-                self.assertTrue(all(low <= heap <= high for heaps in parse_rows(self.out("--print heaps", data)) for heap in heaps))
+                heaps = list(map(int, self.out("--print heaps", data).split()))
+                self.assertTrue(low <= min(heaps) and max(heaps) <= high)
 
     def test_every_loss_and_every_win_is_as_likely_as_any_other(self):
         space = list(product(range(1, 11), repeat=3))
@@ -136,7 +137,8 @@ class Shards(Case):
         self.assertEqual(run(), 0)
         self.assertEqual(Path("out/labels-01.npy").stat().st_ino, finished)
         labels = numpy.concatenate([numpy.load(path) for path in sorted(Path("out").glob("labels-*"))])
-        self.assertEqual("".join(f"{win:d}\n" for win in labels), self.out("--game misere --print win", self.raw(f"gen {options}")))
+        self.assertEqual("".join(f"{win:d}\n" for win in labels),
+                         self.out("--game misere --print win", self.raw(f"gen {options}")))
         self.assertEqual(self.out(["convert", *sorted(Path("out").glob("positions-*"))]), self.out(f"gen {options}"))
         options += " --seed 2"
         self.assertNotEqual(run(), 0)

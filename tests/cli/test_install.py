@@ -102,7 +102,8 @@ class Packages(Case):
     def test_the_tarball(self):
         call("cpack", "--config", BUILD / "CPackConfig.cmake", "-G", "TGZ", "-B", os.getcwd())
         with tarfile.open(next(Path().glob("*.tar.gz"))) as archive:
-            self.assertLessEqual({"nimsum", "nimsum.h", "nimsum.1", "libnimsum.so.1"}, {Path(name).name for name in archive.getnames()})
+            names = {Path(name).name for name in archive.getnames()}
+        self.assertLessEqual({"nimsum", "nimsum.h", "nimsum.1", "libnimsum.so.1"}, names)
 
     @unittest.skipUnless(shutil.which("dpkg-shlibdeps"), "a .deb needs dpkg-dev")
     def test_the_deb(self):

@@ -4,7 +4,7 @@ import shlex
 import subprocess
 from pathlib import Path
 
-from support import BUILD, Case, judge, lines
+from support import BUILD, IS_SANITIZED, Case, judge, lines
 
 SOLUTION = str(BUILD / "tests" / "solution")
 
@@ -18,6 +18,9 @@ class Suites(Case):
         problems = [line.split(maxsplit=1) for line in self.out("list problems").splitlines()]
         self.assertEqual(len(problems), 21)
         for name, options in problems:
+            if IS_SANITIZED and "grundy" in options:
+                print(f"SKIPPED: {name}, whose table takes minutes under the sanitizers")
+                continue
             paths = self.suite(f"--problem {name}", name)
             self.out(["validate", *shlex.split(options), *paths])
             self.out(f"validate --problem {name}", self.raw(f"gen --problem {name} --seed 5"))

@@ -98,7 +98,8 @@ class Unruly(Stress):
     def test_none_is_left_when_stress_is_killed(self):
         for number in signal.SIGTERM, signal.SIGKILL:
             self.save("pids", "")
-            with subprocess.Popen([*NIMSUM, "stress", "--time-limit", "99", "sh", "-c", "setsid sleep 100 & echo $! $$ > pids; wait"]) as child:
+            script = "setsid sleep 100 & echo $! $$ > pids; wait"
+            with subprocess.Popen([*NIMSUM, "stress", "--time-limit", "99", "sh", "-c", script]) as child:
                 while not Path("pids").read_text():
                     time.sleep(0.01)
                 child.send_signal(number)
@@ -126,7 +127,8 @@ class Unruly(Stress):
         self.assertEqual(inherited("echo", "$HOME;", "*"), "$HOME; *\n")
 
     def test_large_tests_do_not_count_as_the_solutions_memory(self):
-        self.assertIn("passed", self.out(f"stress --count 50 --heaps 1..5e4 --runs 0 --memory-limit 40 --time-limit 20 {SOLUTION}"))
+        options = "--count 50 --heaps 1..5e4 --runs 0 --memory-limit 40 --time-limit 20"
+        self.assertIn("passed", self.out(f"stress {options} {SOLUTION}"))
 
     def test_a_command_that_cannot_start(self):
         self.misuse("stress -- ./missing", "missing: cannot run")

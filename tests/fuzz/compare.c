@@ -68,6 +68,13 @@ static void run(const struct fuzz_case *fuzz, const char *kernel_name, struct jo
     game_close(&game);
 }
 
+/* A fault in a position that spans tasks is placed in the piece that shows it, but the position's number is
+ * exact. */
+static const char *exact_part(const struct error *error) {
+    const char *position = strstr(error->message, ": position ");
+    return position ? position : error->message;
+}
+
 static bool agree(const struct outcome *first, const struct outcome *second, bool is_compressed) {
     size_t common = smaller(first->output.size, second->output.size);
     if (first->error.kind == ERROR_STOPPED || second->error.kind == ERROR_STOPPED) return true;
@@ -78,7 +85,7 @@ static bool agree(const struct outcome *first, const struct outcome *second, boo
         (common && memcmp(first->output.bytes, second->output.bytes, common) != 0))
         return false;
     return first->error.kind == ERROR_NONE ? first->output.size == second->output.size
-                                           : same_text(first->error.message, second->error.message);
+                                           : same_text(exact_part(&first->error), exact_part(&second->error));
 }
 
 void compare_runs(const struct fuzz_case *fuzz) {
