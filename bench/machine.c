@@ -13,7 +13,8 @@ static uint64_t cache_fact(unsigned index, const char *name) {
     char path[96], text[32];
     snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu0/cache/index%u/%s", index, name);
     read_small_file(path, text, sizeof text);
-    return same_text(name, "type") ? text[0] != 'I' : strtoull(text, NULL, 10);
+    if (same_text(name, "type")) return text[0] != 'I';
+    return strtoull(text, NULL, 10);
 }
 
 static uint64_t sizes[LAST_LEVEL + 1];

@@ -1,7 +1,7 @@
 /* libnimsum: evaluates positions of Nim and its relatives in bulk.
  *
- * The library never prints, exits or handles signals, and has no mutable global state. Its threads end before
- * each call returns, so a process may fork between calls.
+ * The library never prints, exits or handles signals, and has no mutable global state. A process may fork
+ * between calls.
  *
  * Structs that start with `size` may grow in later releases. Zero the struct, set `size` to its sizeof, and
  * fill in what you need: zero is the default for every member. */

@@ -2,12 +2,13 @@
 import hashlib
 import os
 import subprocess
+import unittest
 from collections import Counter
 from itertools import product
 from pathlib import Path
 
 import numpy
-from support import BUILD, ROOT, Case, nim_sum, parse_rows
+from support import BUILD, EMULATOR, ROOT, Case, nim_sum, parse_rows
 
 # Promised to users: these may never change.
 GOLDEN = {
@@ -123,6 +124,7 @@ class Shards(Case):
         self.misuse("--shard 1/2", "pipe")
         self.misuse(f"--shard 1/2 {self.save('a', '0')}", "judge")
 
+    @unittest.skipIf(EMULATOR, "the recipe runs nimsum from the PATH")
     def test_the_parallel_recipe_resumes_after_a_failed_part(self):
         def run():
             environment = {**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}", "PARALLEL_HOME": os.getcwd()}

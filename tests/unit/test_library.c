@@ -1,5 +1,5 @@
 /* The public header, as a caller uses it. */
-#include <omp.h>
+
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -121,6 +121,7 @@ static void inside_a_callers_parallel_region(void **state) {
 
 static void in_a_forked_child(void **state) {
     (void)state;
+    if (getenv("TSAN_OPTIONS")) skip(); /* ThreadSanitizer cannot follow threads in a forked child */
     nimsum_evaluator *evaluator = open_game("nim");
     assert_true(gives_expected_sums(evaluator));
     pid_t child = fork();
