@@ -12,6 +12,7 @@ static unsigned long long read_number(const char **at) {
 }
 
 int main(void) {
+    static const char verdicts[][4] = {{'N', 'o', '\n'}, {'Y', 'e', 's', '\n'}};
     static char output[1 << 16];
     struct stat input;
     if (fstat(0, &input) != 0) return 1;
@@ -21,7 +22,7 @@ int main(void) {
     for (unsigned long long cases = read_number(&at); cases > 0; cases--) {
         unsigned long long sum = 0;
         for (unsigned long long length = read_number(&at); length > 0; length--) sum ^= read_number(&at);
-        memcpy(output + size, sum ? "Yes\n" : "No\n", 4);
+        memcpy(output + size, verdicts[sum != 0], sizeof *verdicts);
         size += sum ? 4 : 3;
         if (size + 4 > sizeof output || cases == 1) {
             fwrite(output, 1, size, stdout);

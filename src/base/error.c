@@ -24,10 +24,6 @@ bool fail_at(struct error *error, size_t at, const char *format, ...) {
     return false;
 }
 
-bool fail_memory(struct error *error) {
-    return fail(error, ERROR_MEMORY, "out of memory");
-}
-
 bool fail_system(struct error *error, const char *name, const char *action) {
     int code = errno;
     enum error_kind kind = code == EPIPE ? ERROR_STOPPED : ERROR_SYSTEM;

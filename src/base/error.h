@@ -21,7 +21,11 @@ struct error {
 /* All of these return false, so that a caller can write `return fail(...)`. */
 bool fail(struct error *error, enum error_kind kind, const char *format, ...) PRINTF_LIKE(3);
 bool fail_at(struct error *error, size_t at, const char *format, ...) PRINTF_LIKE(3);
-bool fail_memory(struct error *error);
+
+static inline bool fail_memory(struct error *error) {
+    fail(error, ERROR_MEMORY, "out of memory");
+    return false;
+}
 
 /* Reports errno as "NAME: cannot ACTION: reason". */
 bool fail_system(struct error *error, const char *name, const char *action);

@@ -2,6 +2,13 @@
 
 enum { PAGE_WIDTH = 100, HELP_COLUMN = 26 };
 
+const struct option *next_option(const struct command *command, const struct option *last) {
+    for (const struct option *option = last ? last + 1 : option_table; option < option_table + OPTION_END;
+         option++)
+        if (option->commands & command->bit) return option;
+    return NULL;
+}
+
 struct option_label label_of(const struct option *option) {
     struct option_label label;
     char letter[] = {'-', option->letter, ',', ' ', '\0'};
@@ -42,8 +49,7 @@ void print_help(const struct command *command, bool lists_commands) {
     printf("Usage: nimsum %s [options]%s\n\n", command->name, command->operands);
     print_wrapped(command->details, 0);
     puts("\nOptions:");
-    for (const struct option *option = option_table; option < option_table + OPTION_END; option++) {
-        if (!(option->commands & command->bit)) continue;
+    for (const struct option *option = NULL; (option = next_option(command, option));) {
         printf("  %-*s", HELP_COLUMN - 2, label_of(option).text);
         print_wrapped(option->help, HELP_COLUMN);
     }

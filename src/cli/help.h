@@ -10,6 +10,9 @@
 void print_overview(FILE *stream);
 void print_help(const struct command *command, bool lists_commands);
 
+/* Steps through the options that a command lists, from null to null. */
+const struct option *next_option(const struct command *command, const struct option *last);
+
 /* Such as "-o, --output FILE". */
 struct option_label {
     char text[48];

@@ -3,12 +3,6 @@
 #include "cli/help.h"
 #include "nimsum.h"
 
-#define FOR_COMMANDS(command) \
-    for (const struct command *command = command_at(0); command; command = after(command))
-#define FOR_OPTIONS(option, command)                                                               \
-    for (const struct option *option = option_table; option < option_table + OPTION_END; option++) \
-        if (option->commands & (command)->bit)
-
 static const struct command *after(const struct command *command) {
     size_t index = 0;
     while (command_at(index) != command) index++;
@@ -34,12 +28,12 @@ static void print_roff(const char *before, const char *text, const char *end) {
 static void print_man_page(void) {
     puts(".TH NIMSUM 1 \"\" \"nimsum " NIMSUM_VERSION "\"\n.SH NAME\nnimsum \\- " PURPOSE
          "\n.SH SYNOPSIS\n.nf");
-    FOR_COMMANDS(command) {
+    for (const struct command *command = command_at(0); command; command = after(command)) {
         printf(command == command_at(0) ? "\\fBnimsum\\fR [\\fB%s\\fR]" : "\\fBnimsum %s\\fR", command->name);
         print_roff(" [options]", command->operands, "\n");
     }
     puts(".fi\n.SH COMMANDS");
-    FOR_COMMANDS(command) {
+    for (const struct command *command = command_at(0); command; command = after(command)) {
         print_roff(".SS ", command->name, "\n");
         print_roff("", command->details, "\n.PP\n.EX\n");
         print_roff("", command->examples, ".EE\n");
@@ -48,7 +42,7 @@ static void print_man_page(void) {
     for (const struct option *option = option_table; option < option_table + OPTION_END; option++) {
         print_roff(".TP\n\\fB", label_of(option).text, "\\fR\n");
         print_roff("", option->help, "\n.br\nFor:");
-        FOR_COMMANDS(command) {
+        for (const struct command *command = command_at(0); command; command = after(command)) {
             if (option->commands & command->bit) printf(" %s", command->name);
         }
         putchar('\n');
@@ -69,7 +63,7 @@ static void print_choices(const struct option *option) {
 }
 
 static void print_command_names(void) {
-    FOR_COMMANDS(command) {
+    for (const struct command *command = command_at(0); command; command = after(command)) {
         printf(" %s", command->name);
     }
 }
@@ -93,7 +87,7 @@ static void print_bash(void) {
     for (size_t index = 1; command_at(index - 1); index++) {
         const struct command *command = command_at(command_at(index) ? index : 0);
         printf("        %s) words='", command_at(index) ? command->name : "*");
-        FOR_OPTIONS(option, command) {
+        for (const struct option *option = NULL; (option = next_option(command, option));) {
             printf(" --%s", option->name);
         }
         puts("' ;;");
@@ -126,9 +120,9 @@ static void print_zsh(void) {
         "    _alternative 'commands:command:compadd -a names' 'files:file:_files'\n    return\n"
         "elif ((${names[(Ie)$words[2]]})); then\n    name=$words[2]\n    shift words\n    ((CURRENT--))\nfi\n"
         "case $name in");
-    FOR_COMMANDS(command) {
+    for (const struct command *command = command_at(0); command; command = after(command)) {
         printf("%s)\n    _arguments -S \\\n", command->name);
-        FOR_OPTIONS(option, command) {
+        for (const struct option *option = NULL; (option = next_option(command, option));) {
             print_zsh_option(option, "--", option->name, option->is_value_optional ? "=-" : "=");
             if (option->letter) print_zsh_option(option, "-", (char[]){option->letter, '\0'}, "+");
         }

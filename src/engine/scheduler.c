@@ -1,5 +1,6 @@
 #include "engine/scheduler.h"
 
+#include <assert.h>
 #include <omp.h>
 #include <pthread.h>
 #include <sched.h>
@@ -116,6 +117,7 @@ static bool can_begin_task(const struct scheduler *scheduler) {
 }
 
 static struct slot *run_first_stage(struct scheduler *scheduler, int thread) {
+    assert(scheduler->schedule->window > 0);
     struct slot *chosen = scheduler->slots;
     for (struct slot *slot = scheduler->slots; slot < scheduler->slots + scheduler->schedule->window; slot++)
         if (slot->state == FREE &&

@@ -15,7 +15,7 @@ static bool write_heaps(const struct writer *writer, struct span heaps, size_t f
         if (may_overflow && writer->kernel->or_span(step) > integer->largest) {
             while (span_heap(heaps, done) <= integer->largest) done++;
             uint64_t heap = span_heap(heaps, done);
-            return fail_at(error, first + done / columns,
+            return fail_at(error, first + done / larger(columns, 1),
                            "has a heap of %" PRIu64 ", which overflows %s; --dtype %s holds it", heap,
                            integer->name, npy_integer_for(heap)->name);
         }

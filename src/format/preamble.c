@@ -89,11 +89,11 @@ static enum step settle_numeric_line(struct search *search, struct view sample, 
     enum header_choice choice = search->options->header;
     if (choice == HEADER_NO || choice == HEADER_IF_WORDS) return STEP_DONE;
     uint8_t separator = sample.bytes[0] == '\t' && search->separator == ' ' ? '\t' : search->separator;
-    bool has_index = counts_up(sample, separator, true);
+    bool has_header = search->preamble->text_lines > 0, has_index = counts_up(sample, separator, true);
     bool is_ambiguous =
-        choice == HEADER_GUESS && !header.bytes && separator == ',' && counts_up(sample, ',', false);
+        choice == HEADER_GUESS && !has_header && separator == ',' && counts_up(sample, ',', false);
     bool is_forced = choice == HEADER_YES &&
-                     (!header.bytes ||
+                     (!has_header ||
                       (separator != ' ' && count_cells(header, separator) < count_cells(sample, separator)));
     if (!has_index && !is_ambiguous && !is_forced) return STEP_DONE;
 

@@ -50,10 +50,12 @@ static bool begin(struct reader *reader, struct chunk *chunk) {
     if ((chunk->size < LONGEST_MAGIC && !chunk->is_last) || !refuse_other_containers(chunk)) return false;
     const struct format *format = choose_format(reader, chunk);
     if (!format) return false;
-    if (reader->options.columns && format->reader != &rows_reader)
-        return fail(&chunk->fault, ERROR_USAGE,
-                    "%s: --columns is for rows, csv and tsv, and this is read as %s; see --from",
-                    reader->name, format->name);
+    if (reader->options.columns && format->reader != &rows_reader) {
+        fail(&chunk->fault, ERROR_USAGE,
+             "%s: --columns is for rows, csv and tsv, and this is read as %s; see --from", reader->name,
+             format->name);
+        return false;
+    }
     reader->own = calloc(1, format->reader->state_size);
     if (!reader->own) return fail_memory(&chunk->fault);
     reader->format = format;

@@ -88,16 +88,41 @@ static bool looks_like_search(const struct stress *stress) {
            stress->failure.run.record.ending != ENDED_BY_CLOCK;
 }
 
+/* A stream that has met too large a number reads no more, and the loops around it may then never end. A
+ * search would be as slow with the heaps just below 2^31. */
+static bool is_quick_within_31_bits(struct stress *stress, bool *is_quick, struct error *error) {
+    const struct test *failure = &stress->failure.test;
+    struct trial *probe = &stress->attempt;
+    *is_quick = false;
+    if (largest_heap(failure) <= INT32_MAX || stress->sampler.limits.sizes.low > INT32_MAX) return true;
+    test_clear(&probe->test);
+    if (!test_add_cases(&probe->test, failure, 0, test_count(failure), error)) return false;
+    uint64_t *heaps = ITEMS(uint64_t, probe->test.heaps);
+    for (size_t index = 0; index < test_heap_count(failure); index++)
+        heaps[index] = smaller(heaps[index], INT32_MAX);
+    if (!trial_run(probe, stress->problem, stress->runner, error)) return false;
+    *is_quick = probe->ruling == RULING_ACCEPTED &&
+                probe->run.record.seconds < stress->runner->allowance.seconds / 10;
+    return true;
+}
+
+static bool diagnose_exhaustion(struct stress *stress, struct error *error) {
+    bool is_quick;
+    if (!is_quick_within_31_bits(stress, &is_quick, error)) return false;
+    stress->cause = is_quick                    ? CAUSE_32_BITS
+                    : looks_like_search(stress) ? "a search where a formula is needed"
+                                                : NULL;
+    return true;
+}
+
 bool diagnose_failure(struct stress *stress, struct error *error) {
     const struct trial *failure = &stress->failure;
     if (failure->ruling == RULING_WRONG_ANSWER && !find_fitting_mistake(stress, error)) return false;
     /* Hints mean something only about a solution that gets smaller tests right. */
     bool is_smallest = largest_heap(&failure->test) <= stress->sampler.limits.sizes.low;
     if (stress->cause || stress->passed == 0 || is_smallest) return true;
-    if (failure->ruling == RULING_TIME_LIMIT || failure->ruling == RULING_MEMORY_LIMIT) {
-        stress->cause = looks_like_search(stress) ? "a search where a formula is needed" : NULL;
-        return true;
-    }
+    if (failure->ruling == RULING_TIME_LIMIT || failure->ruling == RULING_MEMORY_LIMIT)
+        return diagnose_exhaustion(stress, error);
     const struct mistake *mistake;
     for (size_t index = 0; !stress->cause && (mistake = mistake_at(stress->problem->game, index)); index++)
         if (mistake->is_hinted_by && mistake->is_hinted_by(&failure->test)) stress->cause = mistake->cause;

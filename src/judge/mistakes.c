@@ -108,7 +108,7 @@ static const struct mistake mistakes[] = {
     {"the misère all-ones rule missed", "misere", 2, miss_all_ones, NULL},
     {"the wrong stairs", "staircase", 4, use_wrong_stairs, NULL},
     {"Wythoff in floating point", "wythoff", 4, use_floating_point, is_near_golden_ratio},
-    {"heaps read into 32 bits", NULL, 2, read_32_bits, stops_shrinking_at_32_bits},
+    {CAUSE_32_BITS, NULL, 2, read_32_bits, stops_shrinking_at_32_bits},
     {"the XOR not reset between cases", NULL, 2, keep_the_xor, NULL},
     {"addition for XOR", NULL, 2, add_for_xor, NULL},
     {NULL, NULL, 1, drop_last_heap, NULL},

@@ -5,6 +5,8 @@
 
 #include "judge/test.h"
 
+#define CAUSE_32_BITS "heaps read into 32 bits"
+
 /* A mistaken solution, on its way through a test. */
 struct replay {
     const struct game *game;

@@ -84,7 +84,7 @@ static void spell_absent(const struct report *report, const struct columns *colu
     const char *absent = absent_text(report->options.style);
     size_t size = strlen(absent);
     uint8_t digits[4] = {0};
-    memcpy(digits + sizeof digits - size, absent, size);
+    for (size_t at = 0; at < size; at++) digits[sizeof digits - size + at] = (uint8_t)absent[at];
     for (size_t index = 0; index < columns->no_move_count; index++) {
         size_t row = columns->rows_with_no_move[index];
         memcpy((uint8_t *)spellings->records[row] + SPELLED_BYTES - sizeof digits, digits, sizeof digits);

@@ -55,6 +55,10 @@ class Mistakes(Stress):
         report = self.found(f"--problem luogu-p2197 --time-limit 0.1 -- {SOLUTION} nim search", "time limit")
         self.assertIn("likely cause: a search where a formula is needed", report)
 
+    def test_a_hang_on_a_large_number_is_no_search(self):
+        report = self.found(f"--size 1..1e18 --time-limit 0.3 -- {SOLUTION} nim stuck-stream", "time limit")
+        self.assertIn("likely cause: heaps read into 32 bits", report)
+
     def test_the_printed_commands_work(self):
         report = self.found(f"--win \"it's\" -- {SOLUTION}", "wrong answer")
         see, repeat = (re.search(f"^to {word}: (.*)", report, re.M)[1] for word in ("see it", "repeat"))

@@ -1,5 +1,6 @@
 /* A contestant's solution, in judge layout with Yes and No: solution GAME [MISTAKE].
  * With no mistake it is right. The game "move" is Nim, answered with the heap of the first winning move. */
+#include <limits.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -24,6 +25,8 @@ static unsigned long long read_number(void) {
     static unsigned long long number;
     char word[32];
     if (scanf("%31s", word) == 1) number = strtoull(word, NULL, 10);
+    if (makes("stuck-stream") && number > INT_MAX)
+        for (;;) getchar();
     return makes("32-bits") ? (unsigned)number : number;
 }
 

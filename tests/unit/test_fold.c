@@ -177,7 +177,10 @@ static void spelling_agrees_with_printf(void **state) {
 
 static void draws_agree_with_the_plain_generator(void **state) {
     const struct kernel *kernel = kernel_or_skip(state);
-    if (!kernel->draw) skip(); /* this tier leaves drawing to plain C */
+    if (!kernel->draw) {
+        skip(); /* this tier leaves drawing to plain C */
+        return;
+    }
     struct guarded memory = guarded_open(ROOM);
     for (size_t round = 0; round < 200; round++) {
         uint64_t counters[20], low = draw_heap(63);
