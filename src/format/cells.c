@@ -1,8 +1,28 @@
 #include "format/cells.h"
 
+/* #N/A, #DIV/0!, #NAME? and their translations, or the #### of a narrow column. Taken for a comment, one
+ * would drop its row without a word. */
+static bool is_spreadsheet_error(struct view text, size_t at) {
+    static const char *const unmarked[] = {"#N/A", "#NV", "#N/D", "#N/B"};
+    size_t end = at, hashes = 0;
+    for (; end < text.size && !strchr(" \t,;\r\n", text.bytes[end]); end++) {
+        if (text.bytes[end] >= 'a' && text.bytes[end] <= 'z') return false;
+        hashes += text.bytes[end] == '#';
+    }
+    struct view cell = view_between(text, at, end);
+    for (size_t index = 0; index < COUNT_OF(unmarked); index++)
+        if (view_equals(cell, unmarked[index], strlen(unmarked[index]))) return true;
+    if (hashes == cell.size)
+        return hashes > 2 && end < text.size && text.bytes[end] != ' ' && !is_line_break(text.bytes[end]);
+    return cell.size > 3 && (text.bytes[end - 1] == '!' || text.bytes[end - 1] == '?');
+}
+
+static bool opens_comment(struct view text, size_t at) {
+    return at < text.size && text.bytes[at] == '#' && !is_spreadsheet_error(text, at);
+}
+
 bool is_comment(struct view text, size_t line) {
-    size_t at = skip_blanks(text, line);
-    return at < text.size && text.bytes[at] == '#';
+    return opens_comment(text, skip_blanks(text, line));
 }
 
 static uint8_t closing_bracket(uint8_t opening) {
@@ -45,7 +65,7 @@ static size_t skip_padding(const struct cell_walk *walk, size_t at) {
 
 static bool ends_row(const struct cell_walk *walk, size_t at) {
     if (at == walk->text.size || is_line_break(walk->text.bytes[at])) return true;
-    return walk->text.bytes[at] == '#' && !walk->has_free_text && blank_size_before(walk->text, at);
+    return !walk->has_free_text && blank_size_before(walk->text, at) && opens_comment(walk->text, at);
 }
 
 static bool ends_cell(const struct cell_walk *walk, size_t at) {
@@ -95,7 +115,7 @@ uint8_t find_separator(struct view line, bool has_free_text) {
         if (byte == ';') return ';';
         if (byte == '\t' && (has_free_text || !is_comment(line, at))) separator = '\t';
         if (byte == ',' && separator == ' ') separator = ',';
-        if (byte == '#' && !has_free_text && blank_size_before(line, at)) break;
+        if (!has_free_text && blank_size_before(line, at) && opens_comment(line, at)) break;
         at = larger(at + 1, list_end(line, at)) - 1;
     }
     return separator;
