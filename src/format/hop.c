@@ -4,6 +4,7 @@ enum {
     GUESS_WINDOW = 2048, /* cases longer than this are so few that hopping in order costs nothing */
     GUESS_HOPS = 8,
     HOPS_A_ROUND = 4096,
+    PREFETCH_BYTES = 1024, /* each hop waits for its load, and the numbers have left the first-level cache */
 };
 
 struct hopper {
@@ -71,8 +72,10 @@ SPECIALISED bool hop_at_width(struct hopper hopper, unsigned width, struct buffe
     for (size_t room = HOPS_A_ROUND;; room += HOPS_A_ROUND) {
         if (!buffer_resize(buffer, (room + 1) * sizeof(uint32_t), error)) return false;
         uint32_t *starts = ITEMS(uint32_t, *buffer);
-        for (uint64_t length; count < room && whole_case(&hopper, width, at, &length); at += length + 1)
+        for (uint64_t length; count < room && whole_case(&hopper, width, at, &length); at += length + 1) {
+            __builtin_prefetch(hopper.numbers.heaps + at * width + PREFETCH_BYTES);
             starts[count++] = (uint32_t)at + 1;
+        }
         if (count == room) continue;
         starts[count] = (uint32_t)at + 1;
         set_chain(chain, hopper.numbers, entry, starts, count);

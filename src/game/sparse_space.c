@@ -25,7 +25,8 @@ struct search {
 };
 
 struct rare_heap {
-    uint32_t heap, value;
+    int32_t back; /* minus its size, which is where the other part lies from the whole */
+    uint32_t value;
 };
 
 static uint64_t key(const struct search *search, size_t heap, uint64_t value) {
@@ -66,26 +67,24 @@ static bool note_heap(struct search *search, size_t heap, struct error *error) {
     uint32_t value = search->values[heap];
     while (search->span <= value) search->span *= 2;
     return heap == 0 || !is_rare(search, heap, value) ||
-           buffer_append(&search->rare, &(struct rare_heap){(uint32_t)heap, value}, sizeof(struct rare_heap),
+           buffer_append(&search->rare, &(struct rare_heap){-(int32_t)heap, value}, sizeof(struct rare_heap),
                          error);
 }
 
 static void mark_rare_splits(struct search *search, size_t stones) {
     const struct rare_heap *rare = ITEMS(const struct rare_heap, search->rare);
-    const uint32_t *values = search->values;
+    const uint32_t *whole = search->values + stones;
     uint8_t *restrict seen = search->seen.bytes;
+    int64_t reach = -(int64_t)stones;
     size_t count = ITEM_COUNT(struct rare_heap, search->rare);
-    while (count && rare[count - 1].heap >= stones) count--;
+    while (count && rare[count - 1].back <= reach) count--;
     search->steps += count;
-    if (search->game->needs_unequal_parts && count && 2 * (size_t)rare[count - 1].heap >= stones) {
-        for (size_t index = 0; index < count; index++)
-            if (2 * (size_t)rare[index].heap != stones)
-                seen[rare[index].value ^ values[stones - rare[index].heap]] = 1;
-        return;
-    }
+    /* Only those that are at least half of the whole can be exactly half. */
+    for (; search->game->needs_unequal_parts && count && 2 * (int64_t)rare[count - 1].back <= reach; count--)
+        if (2 * (int64_t)rare[count - 1].back != reach)
+            seen[rare[count - 1].value ^ whole[rare[count - 1].back]] = 1;
 #pragma GCC unroll 8
-    for (size_t index = 0; index < count; index++)
-        seen[rare[index].value ^ values[stones - rare[index].heap]] = 1;
+    for (size_t index = 0; index < count; index++) seen[rare[index].value ^ whole[rare[index].back]] = 1;
 }
 
 /* Marks the splits whose smaller part is in the next run. Returns false if there were none. */

@@ -114,7 +114,7 @@ static size_t convert_two_digits(const uint8_t *text, const struct survey *surve
     const uint8_t *masks = (const uint8_t *)(survey->ends + 1);
     uint8_t *end = numbers;
     for (size_t left = survey->blocks; left > 0; left--, text += BLOCK_BYTES, masks += 8) {
-        prefetch_next_tile(text);
+        prefetch_later_tile(text);
         _Alignas(32) uint8_t values[BLOCK_BYTES + 8];
         _mm256_store_si256((void *)values, two_digit_values(text));
         _mm256_store_si256((void *)(values + 32), two_digit_values(text + 32));

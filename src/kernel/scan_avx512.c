@@ -54,7 +54,7 @@ SPECIALISED __m512i tens_before(const uint8_t *text) {
 static size_t convert_two_digits(const uint8_t *text, const struct survey *survey, uint8_t *numbers) {
     size_t count = 0, blocks = survey->blocks;
     for (size_t word = 1; word <= blocks; word++, text += BLOCK_BYTES) {
-        prefetch_next_tile(text);
+        prefetch_later_tile(text);
         __m512i values = _mm512_maskz_compress_epi8(survey->ends[word],
                                                     _mm512_add_epi8(load_digits(text), tens_before(text)));
         _mm256_storeu_si256((void *)(numbers + count), _mm512_castsi512_si256(values));
@@ -97,7 +97,7 @@ SPECIALISED size_t convert_windows(const uint8_t *text, const struct survey *sur
     size_t count = 0, windows = (survey->size + WINDOW_STEP - 1) / WINDOW_STEP;
     text -= OVERLAP;
     for (size_t index = 0; index < windows; index++, text += WINDOW_STEP) {
-        prefetch_next_tile(text);
+        prefetch_later_tile(text);
         uint64_t digits = load_number(digit_masks + index * (WINDOW_STEP / 8), 8, 0);
         uint64_t ends = load_number(end_masks + index * (WINDOW_STEP / 8), 8, 0);
         struct window window;
@@ -158,7 +158,7 @@ static size_t list_ends(const uint8_t *text, const struct survey *survey, uint16
     size_t count = 0, blocks = survey->blocks;
     __m512i base = _mm512_setzero_si512();
     for (size_t word = 1; word <= blocks; word++, text += BLOCK_BYTES) {
-        prefetch_next_tile(text);
+        prefetch_later_tile(text);
         __m512i packed = _mm512_maskz_compress_epi8(survey->ends[word], counting_bytes(0, 1));
         _mm512_storeu_si512(places + count,
                             _mm512_add_epi16(_mm512_cvtepu8_epi16(_mm512_castsi512_si256(packed)), base));

@@ -40,7 +40,7 @@ SPECIALISED size_t gather(const uint8_t *text, const struct survey *survey, unsi
     size_t size = 0;
     for (const uint64_t *word = survey->ends + 1, *last = survey->ends + survey->blocks; word <= last;
          word++, text += BLOCK_BYTES) {
-        prefetch_next_tile(text);
+        prefetch_later_tile(text);
         uint64_t ends = *word;
         size_t at = size;
         size += count_bits(ends) * lane_bytes;

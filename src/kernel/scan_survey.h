@@ -33,13 +33,10 @@ SPECIALISED uint64_t match_digits(struct block block);
 SPECIALISED size_t convert(const uint8_t *text, const struct survey *survey, unsigned width,
                            uint8_t *numbers);
 
-/* Each pass brings later text one cache level nearer, so that memory is busy throughout. */
-SPECIALISED void prefetch_tile_after_next(const uint8_t *text) {
+/* Memory is slower than either pass, so both ask for later text: the first, which is short, only now and
+ * then. */
+SPECIALISED void prefetch_later_tile(const uint8_t *text) {
     __builtin_prefetch(text + (size_t)2 * TILE_BYTES, 0, 2);
-}
-
-SPECIALISED void prefetch_next_tile(const uint8_t *text) {
-    __builtin_prefetch(text + TILE_BYTES, 0, 3);
 }
 
 /* The bits of the bytes just before and just after those of one word. */
@@ -57,7 +54,7 @@ SPECIALISED uint64_t classify(const uint8_t *text, size_t word, uint64_t inside,
                               bool is_varied, bool has_rows, struct survey *restrict survey,
                               uint64_t *lines) {
     const uint8_t *bytes = text + (word - 1) * BLOCK_BYTES;
-    prefetch_tile_after_next(bytes);
+
     struct block block = load_block(bytes);
     uint64_t digits = match_digits(block) & inside, breaks = match_byte(block, '\n') & inside;
     uint64_t separators = match_byte(block, separator) & inside, blanks = 0;
@@ -82,7 +79,14 @@ SPECIALISED bool classify_tile(const uint8_t *text, uint8_t separator, bool is_v
                                struct survey *restrict survey) {
     size_t blocks = survey->blocks;
     uint64_t strays = 0, lines = 0;
-    for (size_t word = 1; word < blocks; word++)
+    size_t word = 1;
+    for (; word + 4 <= blocks; word += 4) {
+        prefetch_later_tile(text + word * BLOCK_BYTES);
+#pragma GCC unroll 4
+        for (size_t step = 0; step < 4; step++)
+            strays |= classify(text, word + step, UINT64_MAX, separator, is_varied, has_rows, survey, &lines);
+    }
+    for (; word < blocks; word++)
         strays |= classify(text, word, UINT64_MAX, separator, is_varied, has_rows, survey, &lines);
     uint64_t inside = low_bits(survey->size - (blocks - 1) * BLOCK_BYTES);
     strays |= classify(text, blocks, inside, separator, is_varied, has_rows, survey, &lines);
