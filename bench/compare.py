@@ -83,7 +83,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("nimsum", help="the command to time")
     parser.add_argument("-o", "--output", type=Path, default=Path("report"), metavar="DIR")
-    parser.add_argument("--rounds", type=int, default=5, choices=range(1, 100), metavar="N")
+    parser.add_argument("--rounds", type=int, default=3, choices=range(1, 100), metavar="N")
     parser.add_argument("--scale", type=float, default=1, help="times the usual 200 MB a file")
     arguments = parser.parse_args()
     results = {}
