@@ -6,6 +6,7 @@
 #include <sched.h>
 
 #include "base/clock.h"
+#include "engine/placement.h"
 
 enum slot_state { FREE, RUNNING, PARKED, READY };
 enum { NOBODY = -1 };
@@ -178,6 +179,19 @@ static void work(struct scheduler *scheduler, int thread) {
     pthread_mutex_unlock(&scheduler->lock);
 }
 
+/* libgomp spins while a team starts, which keeps a new thread off the CPU that it was put on; but it sleeps
+ * if it has more threads than CPUs. So a team that fills the machine gets one spare thread, which does
+ * nothing. */
+static void work_as_team(struct scheduler *scheduler, int threads) {
+    struct placement placement = {0};
+    bool has_spare = threads == omp_get_num_procs() && omp_get_proc_bind() == omp_proc_bind_false;
+#pragma omp parallel num_threads(threads + has_spare)
+    if (omp_get_thread_num() < threads) {
+        take_own_cpu(&placement);
+        work(scheduler, omp_get_thread_num());
+    }
+}
+
 void *schedule_run(struct schedule *schedule) {
     struct scheduler *scheduler = schedule->running =
         calloc(1, sizeof *scheduler + schedule->window * sizeof(struct slot));
@@ -191,12 +205,10 @@ void *schedule_run(struct schedule *schedule) {
     begin_tasks(scheduler, 0);
     bool needs_team = !is_finished(scheduler) && schedule->threads > 1;
     pthread_mutex_unlock(&scheduler->lock);
-    if (needs_team) {
-#pragma omp parallel num_threads(schedule->threads)
-        work(scheduler, omp_get_thread_num());
-    } else {
+    if (needs_team)
+        work_as_team(scheduler, (int)schedule->threads);
+    else
         work(scheduler, 0);
-    }
 
     pthread_mutex_lock(&scheduler->lock);
     schedule->threads_used = (unsigned)larger(schedule->threads_used, scheduler->workers);
