@@ -7,7 +7,7 @@ install(TARGETS nimsum)
 install(TARGETS nimsum_shared nimsum_static EXPORT nimsum)
 install(FILES src/nimsum.h TYPE INCLUDE)
 install(FILES README.md LICENSE TYPE DOC)
-install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY docs data examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/nimsum)

@@ -154,11 +154,10 @@ SPECIALISED wide_plane multiply(wide_plane lanes, uint32_t factor) {
     return (wide_plane)_mm512_mul_epu32((__m512i)lanes, _mm512_set1_epi64(factor));
 }
 
-static size_t list_ends(const uint8_t *text, const struct survey *survey, uint16_t *places) {
+static size_t list_ends(const struct survey *survey, uint16_t *places) {
     size_t count = 0, blocks = survey->blocks;
     __m512i base = _mm512_setzero_si512();
-    for (size_t word = 1; word <= blocks; word++, text += BLOCK_BYTES) {
-        prefetch_later_tile(text);
+    for (size_t word = 1; word <= blocks; word++) {
         __m512i packed = _mm512_maskz_compress_epi8(survey->ends[word], counting_bytes(0, 1));
         _mm512_storeu_si512(places + count,
                             _mm512_add_epi16(_mm512_cvtepu8_epi16(_mm512_castsi512_si256(packed)), base));
@@ -170,13 +169,14 @@ static size_t list_ends(const uint8_t *text, const struct survey *survey, uint16
 
 static size_t convert_wide(const uint8_t *text, const struct survey *survey, uint8_t *numbers) {
     uint16_t ends[TILE_NUMBERS];
-    size_t count = list_ends(text, survey, ends);
+    size_t count = list_ends(survey, ends);
     for (size_t lane = 0; count && lane < WIDE_LANES; lane++) ends[count + lane] = ends[0];
     wide_plane overflows = {0};
     for (size_t done = 0; done < count; done += WIDE_LANES) {
         size_t places[WIDE_LANES];
 #pragma GCC unroll 8
         for (size_t lane = 0; lane < WIDE_LANES; lane++) places[lane] = ends[done + lane];
+        for (size_t lane = 0; lane < WIDE_LANES; lane += 3) prefetch_later_tile(text + places[lane]);
         convert_wide_lanes(load_wide_planes(text, places), numbers + done * sizeof(uint64_t), &overflows);
     }
     return count_unless_overflowed(count, overflows);
