@@ -4,8 +4,8 @@
 # usage: slurm.sh BUILD
 set -euo pipefail
 export PATH=$PATH:/usr/sbin
-if ((EUID != 0)) || ! command -v slurmctld munged >/dev/null; then
-    echo "SKIPPED: this needs root, slurm-wlm and munge"
+if ((EUID != 0)) || ! command -v slurmctld >/dev/null || ! unshare --uts true; then
+    echo "SKIPPED: this needs root, slurm-wlm, munge and a UTS namespace"
     exit 77
 fi
 PATH=$(cd "$1" && pwd):$PATH

@@ -6,6 +6,7 @@
 enum { MOST_MOVES_SHOWN = 1000 };
 
 struct lesson {
+    const char *title; /* the game as it was typed, or null */
     const struct game *game;
     const uint64_t *heaps;
     size_t length;
@@ -141,7 +142,7 @@ static bool teach(struct lesson *lesson, struct error *error) {
     const struct game_type *type = lesson->game->type;
     if (!game_judge(lesson->game, span_of(lesson->heaps, lesson->length), &lesson->verdict, error))
         return error->kind == ERROR_INPUT && error_prefix(error, "this position ");
-    printf("%s: %s.\n\n%s\n\n", type->syntax, type->description, type->theorem);
+    printf("%s: %s.\n\n%s\n\n", lesson->title ? lesson->title : type->name, type->description, type->theorem);
     print_reason(lesson);
     print_moves(lesson);
     return true;
@@ -150,7 +151,8 @@ static bool teach(struct lesson *lesson, struct error *error) {
 static bool run(struct invocation *invocation, struct error *error) {
     struct buffer heaps = {0};
     bool is_done = read_heaps(&invocation->arguments, &heaps, error) &&
-                   teach(&(struct lesson){.game = &invocation->game,
+                   teach(&(struct lesson){.title = invocation->arguments.values[OPTION_GAME],
+                                          .game = &invocation->game,
                                           .heaps = ITEMS(uint64_t, heaps),
                                           .length = ITEM_COUNT(uint64_t, heaps)},
                          error);

@@ -78,14 +78,18 @@ static bool find_fitting_mistake(struct stress *stress, struct error *error) {
     return true;
 }
 
+static bool is_brief(const struct stress *stress, const struct trial *trial) {
+    return trial->run.record.seconds < stress->runner->allowance.seconds / 4;
+}
+
 /* It copes with the smallest tests, and is undone by a few large numbers. */
 static bool looks_like_search(const struct stress *stress) {
     const struct test *test = &stress->failure.test;
+    bool is_idle = stress->failure.ruling == RULING_TIME_LIMIT && is_brief(stress, &stress->failure);
     uint128 stones = 0;
     for (size_t index = 0; index < test_heap_count(test); index++)
         stones += ITEMS(uint64_t, test->heaps)[index];
-    return test_heap_count(test) <= MOST_SEARCHED_HEAPS && stones >= FEWEST_SEARCHED_STONES &&
-           stress->failure.run.record.ending != ENDED_BY_CLOCK;
+    return test_heap_count(test) <= MOST_SEARCHED_HEAPS && stones >= FEWEST_SEARCHED_STONES && !is_idle;
 }
 
 /* A stream that has met too large a number reads no more, and the loops around it may then never end. A
@@ -101,8 +105,7 @@ static bool is_quick_within_31_bits(struct stress *stress, bool *is_quick, struc
     for (size_t index = 0; index < test_heap_count(failure); index++)
         heaps[index] = smaller(heaps[index], INT32_MAX);
     if (!trial_run(probe, stress->problem, stress->runner, error)) return false;
-    *is_quick = probe->ruling == RULING_ACCEPTED &&
-                probe->run.record.seconds < stress->runner->allowance.seconds / 10;
+    *is_quick = probe->ruling == RULING_ACCEPTED && is_brief(stress, probe);
     return true;
 }
 

@@ -47,7 +47,7 @@ static enum ruling rule_on_ending(const struct run_record *record, struct allowa
         fail_at(detail, 0, "it took more than %g s of CPU time", allowance.seconds);
         return RULING_TIME_LIMIT;
     case ENDED_BY_CLOCK:
-        fail_at(detail, 0, "it was idle, and had not ended after three times %g s", allowance.seconds);
+        fail_at(detail, 0, "it had not ended after three times %g s on the clock", allowance.seconds);
         return RULING_TIME_LIMIT;
     case ENDED_BY_MEMORY:
         fail_at(detail, 0, "it used more than %" PRIu64 " MB", allowance.megabytes);

@@ -52,11 +52,11 @@ class Mistakes(Stress):
             self.fails(f"check {options} found/fail.in found/fail.got found/fail.expected", "", "wrong answer")
 
     def test_a_search_is_named(self):
-        report = self.found(f"--problem luogu-p2197 --time-limit 0.1 -- {SOLUTION} nim search", "time limit")
+        report = self.found(f"--problem luogu-p2197 --time-limit 0.3 -- {SOLUTION} nim search", "time limit")
         self.assertIn("likely cause: a search where a formula is needed", report)
 
     def test_a_hang_on_a_large_number_is_no_search(self):
-        report = self.found(f"--size 1..1e18 --time-limit 0.3 -- {SOLUTION} nim stuck-stream", "time limit")
+        report = self.found(f"--size 1..1e18 --time-limit 0.6 -- {SOLUTION} nim stuck-stream", "time limit")
         self.assertIn("likely cause: heaps read into 32 bits", report)
 
     def test_the_printed_commands_work(self):
