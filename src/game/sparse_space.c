@@ -3,10 +3,16 @@
  * In many such games a mask sorts the heaps in two classes: nearly all are common, with an odd number of the
  * mask's bits in their value, and a few are rare. Two common parts always XOR to a rare value. So the splits
  * with a rare part give every common value in reach, and the least common value left is the answer unless a
- * rare one below it is out of reach too. The other splits are tried only until those have all turned up,
+ * rare one below it is out of reach too. The other splits are searched only until those have all turned up,
  * which is soon. Any mask gives the right values; a good one gives them fast. */
 
 #include "game/splitting.h"
+
+enum {
+    GROUP = 8,   /* neighbouring heaps, whose splits with one rare part are marked from one cache line */
+    SMALL = 256, /* heaps below this count as rare, as their splits spare the search half its values */
+    RUN = 1024,  /* splits that are searched at a time */
+};
 
 struct search {
     const struct splitting *game;
@@ -19,14 +25,18 @@ struct search {
     uint32_t parity_offset;
     uint64_t mask; /* over key() */
 
-    struct buffer rare; /* heaps, ascending */
+    struct buffer rare; /* heaps of GROUP stones or more, ascending */
     size_t span;        /* a power of two above every value so far, and so above every XOR of two */
-    struct buffer seen; /* a byte for each value up to that */
+
+    struct buffer seen;    /* by value, then by member of the group; uint32_t, as bytes scatter slowly */
+    struct buffer missing; /* rare values, ascending, that no split has given yet */
+
+    /* The low byte of each value, by heap, from the start of one array and from the end of the other. */
+    uint8_t *rising, *falling_end;
 };
 
 struct rare_heap {
-    int32_t back; /* minus its size, which is where the other part lies from the whole */
-    uint32_t value;
+    uint32_t size, value;
 };
 
 static uint64_t key(const struct search *search, size_t heap, uint64_t value) {
@@ -65,74 +75,128 @@ static bool choose_mask(struct search *search, size_t done, struct error *error)
 
 static bool note_heap(struct search *search, size_t heap, struct error *error) {
     uint32_t value = search->values[heap];
+    search->rising[heap] = *(search->falling_end - heap) = (uint8_t)value;
     while (search->span <= value) search->span *= 2;
-    return heap == 0 || !is_rare(search, heap, value) ||
-           buffer_append(&search->rare, &(struct rare_heap){-(int32_t)heap, value}, sizeof(struct rare_heap),
+    return heap < GROUP || (heap >= SMALL && !is_rare(search, heap, value)) ||
+           buffer_append(&search->rare, &(struct rare_heap){(uint32_t)heap, value}, sizeof(struct rare_heap),
                          error);
 }
 
+/* For GROUP heaps from `stones` on. The splits that this leaves out have a part below GROUP. */
 static void mark_rare_splits(struct search *search, size_t stones) {
     const struct rare_heap *rare = ITEMS(const struct rare_heap, search->rare);
-    const uint32_t *whole = search->values + stones;
-    uint8_t *restrict seen = search->seen.bytes;
-    int64_t reach = -(int64_t)stones;
-    size_t count = ITEM_COUNT(struct rare_heap, search->rare);
-    while (count && rare[count - 1].back <= reach) count--;
-    search->steps += count;
-    /* Only those that are at least half of the whole can be exactly half. */
-    for (; search->game->needs_unequal_parts && count && 2 * (int64_t)rare[count - 1].back <= reach; count--)
-        if (2 * (int64_t)rare[count - 1].back != reach)
-            seen[rare[count - 1].value ^ whole[rare[count - 1].back]] = 1;
-#pragma GCC unroll 8
-    for (size_t index = 0; index < count; index++) seen[rare[index].value ^ whole[rare[index].back]] = 1;
-}
-
-/* Marks the splits whose smaller part is in the next run. Returns false if there were none. */
-static bool mark_run_of_splits(struct search *search, size_t heap, size_t first, size_t run) {
     const uint32_t *values = search->values;
-    uint8_t *restrict seen = search->seen.bytes;
-    uint64_t steps_before = search->steps;
-    for (size_t take = 0; take < search->game->digit_count && take <= heap; take++) {
-        size_t stones = heap - take, end = smaller(first + run, largest_part(search->game, stones) + 1);
-        if (!(search->game->digits[take] & LEAVES_TWO) || end <= first) continue;
+    uint32_t *seen = ITEMS(uint32_t, search->seen);
+    size_t count = ITEM_COUNT(struct rare_heap, search->rare);
+    while (count && rare[count - 1].size >= stones) count--;
+    search->steps += count * GROUP;
+    for (size_t index = 0; index < count; index++) {
+        struct rare_heap part = rare[index];
+        const uint32_t *others = values + (stones - part.size);
 #pragma GCC unroll 8
-        for (size_t part = first; part < end; part++) seen[values[part] ^ values[stones - part]] = 1;
-        search->steps += end - first;
+        for (size_t member = 0; member < GROUP; member++)
+            seen[(size_t)(part.value ^ others[member]) * GROUP + member] = 1;
     }
-    return search->steps != steps_before;
 }
 
-static uint32_t compute_value(struct search *search, size_t heap) {
-    enum { RUN = 128 };
-    uint8_t *seen = search->seen.bytes;
-    memset(seen, 0, search->span + 1);
+static bool begin_group(struct search *search, size_t first, struct error *error) {
+    size_t row_size = search->span * sizeof(uint32_t);
+    if (!buffer_resize(&search->seen, GROUP * row_size, error) ||
+        !buffer_resize(&search->missing, row_size, error))
+        return false;
+    memset(search->seen.bytes, 0, search->seen.size);
+    for (size_t take = 0; take < search->game->digit_count && take <= first; take++)
+        if (search->game->digits[take] & LEAVES_TWO) mark_rare_splits(search, first - take);
+    return true;
+}
+
+/* Drops the missing values that a run of splits gives, from the smaller part `first` on, and returns how many
+ * are left. Searching the low bytes for each is far quicker than marking every split. */
+static size_t search_run(const struct search *search, size_t stones, size_t first, size_t length,
+                         uint32_t *missing, size_t count) {
+    const uint8_t *smaller_parts = search->rising + first,
+                  *larger_parts = search->falling_end - (stones - first);
+    uint8_t sums[RUN];
+    for (size_t index = 0; index < length; index++) sums[index] = smaller_parts[index] ^ larger_parts[index];
+    size_t left = 0;
+    for (size_t index = 0; index < count; index++) {
+        uint32_t wanted = missing[left] = missing[index];
+        const uint8_t *match = memchr(sums, (uint8_t)wanted, length);
+        for (; match; match = memchr(match + 1, (uint8_t)wanted, length - 1 - (size_t)(match - sums))) {
+            size_t part = first + (size_t)(match - sums);
+            if ((search->values[part] ^ search->values[stones - part]) == wanted) break;
+        }
+        left += !match;
+    }
+    return left;
+}
+
+/* Returns how many of the missing values no split gives. */
+static size_t search_splits(struct search *search, size_t heap, uint32_t *missing, size_t count) {
+    for (size_t first = 1; count && first <= heap / 2; first += RUN)
+        for (size_t take = 0; take < search->game->digit_count && take <= heap; take++) {
+            size_t stones = heap - take, end = smaller(first + RUN, largest_part(search->game, stones) + 1);
+            if (!(search->game->digits[take] & LEAVES_TWO) || end <= first) continue;
+            count = search_run(search, stones, first, end - first, missing, count);
+            search->steps += end - first;
+        }
+    return count;
+}
+
+static void mark_near_moves(const struct search *search, size_t heap, uint32_t *seen) {
+    const uint32_t *values = search->values;
     for (size_t take = 0; take < search->game->digit_count && take <= heap; take++) {
         uint8_t digit = search->game->digits[take];
-        if (may_leave_whole(digit, heap - take)) seen[search->values[heap - take]] = 1;
-        if (digit & LEAVES_TWO) mark_rare_splits(search, heap - take);
+        size_t stones = heap - take,
+               last = digit & LEAVES_TWO ? smaller(GROUP - 1, largest_part(search->game, stones)) : 0;
+        if (may_leave_whole(digit, stones)) seen[(size_t)values[stones] * GROUP] = 1;
+        for (size_t part = 1; part <= last; part++)
+            seen[(size_t)(values[part] ^ values[stones - part]) * GROUP] = 1;
     }
-    uint32_t value = 0;
-    for (size_t first = 1;; first += RUN) {
-        value = (uint32_t)((uint8_t *)memchr(seen + value, 0, search->span + 1 - value) - seen);
-        if (value == search->span || !is_rare(search, heap, value) ||
-            !mark_run_of_splits(search, heap, first, RUN))
-            return value;
+}
+
+static uint32_t compute_value(struct search *search, size_t heap, uint32_t *seen) {
+    uint32_t *missing = ITEMS(uint32_t, search->missing), value = 0;
+    size_t count = 0;
+    /* A split into equal parts may have marked 0, so the search decides that value. */
+    if (search->game->needs_unequal_parts) missing[count++] = value++;
+    mark_near_moves(search, heap, seen);
+    for (; value < search->span && (seen[(size_t)value * GROUP] | is_rare(search, heap, value)); value++) {
+        missing[count] = value;
+        count += !seen[(size_t)value * GROUP];
     }
+    return search_splits(search, heap, missing, count) ? missing[0] : value;
+}
+
+/* Stops early if a value widens the span, as the marks then lack room. */
+static bool compute_group(struct search *search, size_t *heap, size_t size, struct error *error) {
+    if (!begin_group(search, *heap, error)) return false;
+    for (size_t member = 0, span = search->span; member < GROUP && *heap < size && search->span == span;
+         member++, ++*heap) {
+        search->values[*heap] = compute_value(search, *heap, ITEMS(uint32_t, search->seen) + member);
+        if (!note_heap(search, *heap, error)) return false;
+    }
+    return true;
 }
 
 bool splitting_extend(struct table *table, uint32_t *values, size_t done, size_t size, struct error *error) {
-    struct search search = {.game = (const struct splitting *)table, .values = values, .span = 1};
+    uint8_t *low_bytes = malloc(2 * size);
+    if (!low_bytes) return fail_memory(error);
+    struct search search = {.game = (const struct splitting *)table,
+                            .values = values,
+                            .span = 1,
+                            .rising = low_bytes,
+                            .falling_end = low_bytes + 2 * size - 1};
     find_take_parity(&search);
     for (size_t heap = 0; heap < done; heap++)
         while (search.span <= values[heap]) search.span *= 2;
     bool is_good = choose_mask(&search, done, error);
-    for (size_t heap = 0; is_good && heap < size; heap++) {
-        is_good = buffer_resize(&search.seen, search.span + 1, error);
-        if (is_good && heap >= done) values[heap] = compute_value(&search, heap);
-        is_good = is_good && note_heap(&search, heap, error);
-    }
+    for (size_t heap = 0; is_good && heap < done; heap++) is_good = note_heap(&search, heap, error);
+    for (size_t heap = done; is_good && heap < size;) is_good = compute_group(&search, &heap, size, error);
     table->work += search.steps;
     buffer_free(&search.rare);
     buffer_free(&search.seen);
+    buffer_free(&search.missing);
+    free(low_bytes);
     return is_good;
 }

@@ -11,7 +11,7 @@ struct splitting {
     struct table table;
     uint8_t digits[1 + MOST_OCTAL_DIGITS]; /* by take */
     size_t digit_count;
-    bool needs_unequal_parts;
+    bool needs_unequal_parts; /* only for a game whose moves are all splits */
 };
 
 /* The largest that the smaller part of so many stones may be. */

@@ -2,6 +2,8 @@
 from itertools import product
 from math import isqrt
 
+import numpy
+
 import oracle
 from oracle import Game
 from support import LARGEST, Case, judge, lines, nim_sum, parse_rows, words
@@ -86,6 +88,16 @@ class LargeHeaps(Case):
                 reached = {nim_sum(values[part] for part in move[2]) for move in options((heap,))}
                 values.append(min(set(range(len(reached) + 1)) - reached))
             self.assertEqual(self.table(name, 699), values, name)
+
+    def test_long_tables_agree_with_the_plain_mex(self):
+        """Far enough for values to pass one byte, and for a search to take several runs."""
+        for name, take, allows_equal_parts in ("grundy", 0, False), ("octal:0.04", 2, True):
+            values = numpy.zeros(13000, int)
+            for heap in range(take + 2, len(values)):
+                parts = numpy.arange(1, (heap - take + 1 + allows_equal_parts) // 2)
+                values[heap] = numpy.bincount(values[parts] ^ values[heap - take - parts], minlength=1024).argmin()
+            self.assertEqual(self.table(name, len(values) - 1), values.tolist(), name)
+        self.assertGreater(values.max(), 255)
 
     def test_published_values(self):
         """From Winning Ways; the losses of Grundy's game are OEIS A036685."""
