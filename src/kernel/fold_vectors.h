@@ -2,6 +2,7 @@
  *
  * A long position is a plain stream of vectors. For short ones a loop a position would mispredict its end, so
  * a running XOR is stored for many positions at once, and each sum is the difference of two of its entries.
+ * Where they fill a few vectors each, every lane keeps a running XOR of its own.
  * Positions of one length that fit in a word are spread one to a 64-bit lane and folded there.
  *
  * The including file defines `vector`, a vector of uint64_t, before it, and the functions declared below
@@ -14,9 +15,10 @@ enum {
     VECTOR_BYTES = sizeof(vector),
     VECTOR_WORDS = VECTOR_BYTES / 8,
     CACHE_LINE = 64,
-    PREFETCH_BYTES = 4096, /* the hardware's prefetcher stops at each page */
-    RUNNING_BYTES = 8192,  /* of running XOR: a small part of the first-level cache */
-    LONG_BYTES = 768,      /* from here on, a loop a position is the faster way */
+    PREFETCH_BYTES = 4096,           /* the hardware's prefetcher stops at each page */
+    RUNNING_BYTES = 8192,            /* of running XOR: a small part of the first-level cache */
+    MEDIUM_BYTES = 2 * VECTOR_BYTES, /* from here on, folding a vector for each position is the faster way */
+    LONG_BYTES = 768,                /* and from here on, a loop a position */
 };
 
 /* Reads fewer bytes than a vector holds, and zeroes the rest. */
@@ -163,6 +165,38 @@ SPECIALISED void xor_short_positions(struct batch batch, unsigned width, enum pl
     }
 }
 
+/* Each lane keeps its own running XOR, which takes no shuffles. The XOR of all heaps before a place is then
+ * that of the one vector of running values that ends there. */
+SPECIALISED void xor_medium_positions(struct batch batch, unsigned width, uint64_t *restrict sums) {
+    typedef uint64_t pair __attribute__((vector_size(16), aligned(1), may_alias));
+    _Alignas(CACHE_LINE) uint8_t running[RUNNING_BYTES + 2 * VECTOR_BYTES];
+    struct span heaps = batch_extent(&batch);
+    size_t size = heaps.length * width, at = 0;
+    vector lanes = {0};
+    store_vector(running, lanes);
+    for (; at + CACHE_LINE <= size; at += CACHE_LINE) {
+        prefetch_ahead(heaps.heaps + at);
+        for (size_t part = 0; part < CACHE_LINE; part += VECTOR_BYTES)
+            store_vector(running + VECTOR_BYTES + at + part, lanes ^= load_vector(heaps.heaps + at + part));
+    }
+    for (; at + VECTOR_BYTES <= size; at += VECTOR_BYTES)
+        store_vector(running + VECTOR_BYTES + at, lanes ^= load_vector(heaps.heaps + at));
+    store_vector(running + VECTOR_BYTES + at, lanes ^ load_partial(heaps.heaps + at, size - at));
+
+    size_t first = batch_start(&batch, 0);
+#pragma GCC unroll 2
+    for (size_t index = 0; index < batch.count; index++) {
+        const uint8_t *before = running + (batch_start(&batch, index) - first) * width,
+                      *after = running + (batch_start(&batch, index + 1) - first - batch.gap) * width;
+        pair total = {0};
+        for (size_t part = 0; part < VECTOR_BYTES; part += sizeof total)
+            total ^= *(const pair *)(before + part) ^ *(const pair *)(after + part);
+        uint64_t sum = total[0] ^ total[1];
+        for (unsigned shift = 32; shift >= 8 * width; shift /= 2) sum ^= sum >> shift;
+        sums[index] = sum & low_bits(8 * (size_t)width);
+    }
+}
+
 /* Returns how many positions it summed: it stops where a load would pass the last heap. */
 SPECIALISED size_t xor_word_positions(struct batch batch, unsigned width, enum places places,
                                       uint64_t *sums) {
@@ -190,6 +224,8 @@ SPECIALISED void xor_positions(const struct batch *batch, unsigned width, enum p
         struct batch group = batch_slice(batch, done, larger(count, 1));
         if (count == 0 || batch_extent(&group).length * width > count * LONG_BYTES)
             xor_long_positions(&group, places, sums + done);
+        else if (places == EVERY_PLACE && batch_extent(&group).length * width > count * MEDIUM_BYTES)
+            xor_medium_positions(group, width, sums + done);
         else if (places == EVERY_PLACE)
             xor_short_positions(group, width, EVERY_PLACE, sums + done);
         else
