@@ -28,6 +28,11 @@ SPECIALISED uint64_t match_digits(struct block block) {
     return _mm512_cmplt_epu8_mask(_mm512_sub_epi8(block.bytes, _mm512_set1_epi8('0')), _mm512_set1_epi8(10));
 }
 
+SPECIALISED size_t skim(const uint8_t *text, struct survey *restrict survey, uint64_t *lines) {
+    (void)text, (void)survey, (void)lines;
+    return 0;
+}
+
 /* Byte i holds first + i / repeats. */
 SPECIALISED __m512i counting_bytes(int first, int repeats) {
     int8_t bytes[BLOCK_BYTES];
@@ -177,7 +182,7 @@ static size_t convert_wide(const uint8_t *text, const struct survey *survey, uin
 #pragma GCC unroll 8
         for (size_t lane = 0; lane < WIDE_LANES; lane++) places[lane] = ends[done + lane];
         for (size_t lane = 0; lane < WIDE_LANES; lane += 3) prefetch_later_tile(text + places[lane]);
-        convert_wide_lanes(load_wide_planes(text, places), numbers + done * sizeof(uint64_t), &overflows);
+        overflows |= convert_wide_lanes(load_wide_planes(text, places), numbers + done * sizeof(uint64_t));
     }
     return count_unless_overflowed(count, overflows);
 }

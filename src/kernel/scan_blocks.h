@@ -1,5 +1,6 @@
-/* The second pass for tiers that cannot compress a vector: each block's numbers go straight from the bits of
- * its mask into planes. Spare lanes load whatever follows the block, and are overwritten. */
+/* Both passes for tiers that have no mask registers and cannot compress a vector. Each block's numbers go
+ * straight from the bits of its mask into planes. Spare lanes load whatever follows the block, and are
+ * overwritten. */
 #pragma once
 
 #include "kernel/scan_planes.h"
@@ -12,8 +13,35 @@ SPECIALISED void store_narrowed(plane lanes, unsigned width, uint8_t *numbers);
 /* The lowest bit that is set; for none, anything up to 64. */
 SPECIALISED size_t first_place(uint64_t bits);
 
-SPECIALISED void convert_lanes(struct planes planes, unsigned width, uint8_t *numbers) {
+SPECIALISED uint64_t sum_of_bytes(plane_bytes bytes) {
+    uint16_t sum = 0;
+    for (size_t lane = 0; lane < sizeof bytes; lane++) sum += bytes[lane];
+    return sum;
+}
 
+/* Each byte lane counts what it sees, at most 252 times. The text is plain if the counts add up to its size.
+ */
+SPECIALISED size_t skim(const uint8_t *text, struct survey *restrict survey, uint64_t *lines) {
+    typedef int8_t signed_bytes __attribute__((vector_size(sizeof(plane))));
+    plane_bytes breaks = {0}, others = {0};
+    size_t blocks = survey->blocks - 1;
+#pragma GCC unroll 4
+    for (size_t word = 1; word <= blocks; word++, text += BLOCK_BYTES) {
+        survey->digits[word] = match_digits(load_block(text));
+        for (size_t at = 0; at < BLOCK_BYTES; at += sizeof(plane)) {
+            plane_bytes bytes;
+            memcpy(&bytes, text + at, sizeof bytes);
+            signed_bytes is_digit = (signed_bytes)(bytes + (INT8_MAX - '9')) > INT8_MAX - 10;
+            breaks -= (plane_bytes)(bytes == '\n');
+            others -= (plane_bytes)is_digit | (plane_bytes)(bytes == ' ');
+        }
+    }
+    if (sum_of_bytes(breaks) + sum_of_bytes(others) != blocks * BLOCK_BYTES) return 0;
+    *lines += sum_of_bytes(breaks);
+    return blocks;
+}
+
+SPECIALISED void convert_lanes(struct planes planes, unsigned width, uint8_t *numbers) {
     plane is_going = ~(plane){0};
     plane values = four_digit_values(planes.of[0], 4, &is_going);
     if (width < 4) {
@@ -25,57 +53,46 @@ SPECIALISED void convert_lanes(struct planes planes, unsigned width, uint8_t *nu
     memcpy(numbers, &values, sizeof values);
 }
 
-typedef plane loose_plane __attribute__((aligned(1), may_alias));
-
-/* Each plane of all the tile's numbers. Loading and converting in one loop would be too long a chain to
- * overlap. */
-struct gathered {
-    _Alignas(sizeof(plane)) uint8_t of[3][TILE_NUMBERS * sizeof(uint64_t)];
+/* Planes that have been loaded, and where their numbers go. */
+struct pending {
+    struct planes planes;
+    uint8_t *numbers;
 };
 
-/* Returns the bytes that each plane has. */
-SPECIALISED size_t gather(const uint8_t *text, const struct survey *survey, unsigned width,
-                          struct gathered *gathered) {
-    const size_t lane_bytes = width == 8 ? 8 : 4, plane_count = width < 4 ? 1 : 3;
-    size_t size = 0;
+/* Returns what convert_wide_lanes() does. */
+SPECIALISED wide_plane convert_pending(struct pending pending, unsigned width) {
+    if (width == 8) return convert_wide_lanes(pending.planes, pending.numbers);
+    convert_lanes(pending.planes, width, pending.numbers);
+    return (wide_plane){0};
+}
+
+/* Each step converts the planes that the step before loaded: both in one step are too long a chain to
+ * overlap. */
+SPECIALISED size_t convert_blocks(const uint8_t *text, const struct survey *survey, unsigned width,
+                                  uint8_t *numbers) {
+    const size_t lanes = width == 8 ? WIDE_LANES : LANES;
+    struct pending pending = {.numbers = numbers};
+    wide_plane overflows = {0};
+    uint8_t *end = numbers;
     for (const uint64_t *word = survey->ends + 1, *last = survey->ends + survey->blocks; word <= last;
          word++, text += BLOCK_BYTES) {
         prefetch_later_tile(text);
         uint64_t ends = *word;
-        size_t at = size;
-        size += count_bits(ends) * lane_bytes;
+        uint8_t *at = end;
+        end += count_bits(ends) * width;
         do {
             size_t places[LANES];
 #pragma GCC unroll 8
-            for (size_t lane = 0; lane < sizeof(plane) / lane_bytes; lane++, ends &= ends - 1)
-                places[lane] = first_place(ends);
+            for (size_t lane = 0; lane < lanes; lane++, ends &= ends - 1) places[lane] = first_place(ends);
             struct planes planes = width == 8 ? load_wide_planes(text, places) : load_planes(text, places);
-#pragma GCC unroll 3
-            for (size_t index = 0; index < plane_count; index++)
-                *(loose_plane *)(gathered->of[index] + at) = planes.of[index];
-            at += sizeof(plane);
+            overflows |= convert_pending(pending, width);
+            pending = (struct pending){planes, at};
+            at += lanes * width;
         } while (ends);
     }
-    for (size_t index = 0; index < plane_count; index++)
-        *(loose_plane *)(gathered->of[index] + size) = (plane){0};
-    return size;
-}
-
-SPECIALISED size_t convert_blocks(const uint8_t *text, const struct survey *survey, unsigned width,
-                                  uint8_t *numbers) {
-    struct gathered gathered;
-    size_t size = gather(text, survey, width, &gathered), lane_bytes = width == 8 ? 8 : 4;
-    wide_plane overflows = {0};
-#pragma GCC unroll 2
-    for (size_t at = 0; at < size; at += sizeof(plane), numbers += sizeof(plane) / lane_bytes * width) {
-        struct planes planes;
-#pragma GCC unroll 3
-        for (size_t index = 0; index < 3; index++)
-            planes.of[index] = *(const loose_plane *)(gathered.of[width < 4 ? 0 : index] + at);
-        if (width == 8)
-            convert_wide_lanes(planes, numbers, &overflows);
-        else
-            convert_lanes(planes, width, numbers);
-    }
-    return count_unless_overflowed(size / lane_bytes, overflows);
+    /* Only the last spare lanes hold bytes from past the tile, which may be anything. */
+    wide_plane last_overflows = convert_pending(pending, width);
+    for (size_t lane = 0; lane < WIDE_LANES; lane++)
+        if (pending.numbers + lane * width < end) overflows[0] |= last_overflows[lane];
+    return count_unless_overflowed((size_t)(end - numbers) / width, overflows);
 }

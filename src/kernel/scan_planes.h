@@ -47,18 +47,17 @@ SPECIALISED wide_plane eight_digit_values(plane text, plane *is_going) {
     return (wide_plane)join_halves((plane)(fours | fours >> 16), 10000);
 }
 
-/* Sets the top bit of a lane of `overflows` if its number passes 2^64-1. Where the four leading digits are
+/* Returns lanes whose top bit is set if their number passes 2^64-1. Where the four leading digits are
  * the largest that can fit, it has wrapped around exactly if its own top bit is clear. */
-SPECIALISED void convert_wide_lanes(struct planes planes, uint8_t *numbers, wide_plane *overflows) {
+SPECIALISED wide_plane convert_wide_lanes(struct planes planes, uint8_t *numbers) {
     const uint64_t top_unit = UINT64_C(10000000000000000);
-
     plane is_going = ~(plane){0};
     wide_plane values = eight_digit_values(planes.of[0], &is_going) & UINT32_MAX;
     values += multiply(eight_digit_values(planes.of[1], &is_going), 100000000);
     wide_plane top = (wide_plane)four_digit_values(planes.of[2], 8, &is_going);
     values += multiply(top, (uint32_t)top_unit) + (multiply(top, (uint32_t)(top_unit >> 32)) << 32);
-    *overflows |= (UINT64_MAX / top_unit - 1) + (values >> 63) - top;
     memcpy(numbers, &values, sizeof values);
+    return (UINT64_MAX / top_unit - 1) + (values >> 63) - top;
 }
 
 SPECIALISED size_t count_unless_overflowed(size_t count, wide_plane overflows) {

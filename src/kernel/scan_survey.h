@@ -28,13 +28,18 @@ SPECIALISED struct block load_block(const uint8_t *text);
 SPECIALISED uint64_t match_byte(struct block block, uint8_t byte);
 SPECIALISED uint64_t match_digits(struct block block);
 
+/* A quicker first pass, for tiers where masks are dear, over text that should have only digits, blanks and
+ * LFs. Writes the digit masks of some leading blocks, fewer than all, and counts their lines. Returns how
+ * many blocks it did: none, if it met any other byte. */
+SPECIALISED size_t skim(const uint8_t *text, struct survey *restrict survey, uint64_t *lines);
+
 /* Writes the tile's numbers, which fit the width but for 20-digit ones. Returns their count, or
  * NUMBER_TOO_LARGE. */
 SPECIALISED size_t convert(const uint8_t *text, const struct survey *survey, unsigned width,
                            uint8_t *numbers);
 
-/* Memory is slower than either pass, so both ask for later text: the first, which is short, only now and
- * then. */
+/* Memory is slower than either pass, so both ask for later text: the first, which is short, at most now
+ * and then. */
 SPECIALISED void prefetch_later_tile(const uint8_t *text) {
     __builtin_prefetch(text + (size_t)2 * TILE_BYTES, 0, 2);
 }
@@ -79,7 +84,7 @@ SPECIALISED bool classify_tile(const uint8_t *text, uint8_t separator, bool is_v
                                struct survey *restrict survey) {
     size_t blocks = survey->blocks;
     uint64_t strays = 0, lines = 0;
-    size_t word = 1;
+    size_t word = 1 + (is_varied || has_rows ? 0 : skim(text, survey, &lines));
     for (; word + 4 <= blocks; word += 4) {
         prefetch_later_tile(text + word * BLOCK_BYTES);
 #pragma GCC unroll 4

@@ -134,10 +134,23 @@ static void one_long_number_among_short_ones_at_every_place(void **state) {
     bench_close(bench);
 }
 
+static void a_tile_of_nothing_but_lines_or_blanks(void **state) {
+    struct bench bench = bench_open(state);
+    static struct tile tile = {.separator = ' ', .size = TILE_BYTES};
+    for (size_t has_lines = 0; has_lines <= 1; has_lines++) {
+        memset(tile.text, has_lines ? '\n' : ' ', TILE_BYTES);
+        tile.lines = has_lines * TILE_BYTES;
+        for (unsigned width = 1; width <= 8; width *= 2) check_tile(bench, &tile, width, false);
+    }
+    bench_close(bench);
+}
+
 static void check_is_odd(struct bench bench, const char *before, const char *odd, uint8_t separator) {
     char text[400];
     struct scan scan = {.separator = separator, .width = 1U << draw_below(4)};
     size_t size = (size_t)sprintf(text, "%s%s%c5", before, odd, separator);
+    for (size_t more = draw_below(2) * draw_below(64); more > 0; more--)
+        size += (size_t)sprintf(text + size, "%c5", separator);
     if (scan_text(bench, text, size, &scan) != SCAN_ODD) FAIL("'%s' passed as plain", text);
     assert_int_equal(scan.count, 0);
 }
@@ -167,6 +180,7 @@ int main(void) {
         cmocka_unit_test(every_mix_of_digit_counts_at_every_width),
         cmocka_unit_test(every_size_of_tile),
         cmocka_unit_test(one_long_number_among_short_ones_at_every_place),
+        cmocka_unit_test(a_tile_of_nothing_but_lines_or_blanks),
         cmocka_unit_test(anything_odd_is_left_to_the_slow_path),
     };
     return run_for_each_kernel(tests, COUNT_OF(tests));
