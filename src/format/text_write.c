@@ -36,6 +36,14 @@ static bool write_queue(const struct kernel *kernel, const struct queue *queue, 
     return true;
 }
 
+/* Through an array of its own, which tells the compiler that it may use vectors. */
+SPECIALISED void copy_short(uint32_t *numbers, const uint8_t *heaps, unsigned width) {
+    uint32_t widened[SHORT_LENGTH];
+    for (size_t index = 0; index < SHORT_LENGTH; index++)
+        widened[index] = (uint32_t)load_number(heaps, width, index);
+    memcpy(numbers, widened, sizeof widened);
+}
+
 /* Takes positions from `first` on, while they fit and have heaps. Returns the first that it leaves. */
 SPECIALISED size_t queue_positions(struct batch batch, unsigned width, size_t first, struct line_style style,
                                    struct queue *restrict queue) {
@@ -51,8 +59,7 @@ SPECIALISED size_t queue_positions(struct batch batch, unsigned width, size_t fi
         }
         const uint8_t *heaps = batch.heaps + start * width;
         if (length <= SHORT_LENGTH && start + SHORT_LENGTH <= readable)
-            for (size_t index = 0; index < SHORT_LENGTH; index++)
-                queue->numbers[count + index] = (uint32_t)load_number(heaps, width, index);
+            copy_short(queue->numbers + count, heaps, width);
         else
             copy_heaps(queue->numbers + count, sizeof(uint32_t), (struct span){heaps, length, width});
         count += length;

@@ -28,7 +28,6 @@ bool generator_open(struct generator *generator, const struct generator_options 
     struct random keys = random_stream(options->seed, 0);
     *generator = (struct generator){.game = game, .options = *options, .count = options->count};
     generator->position_key = random_next(&keys);
-    generator->shuffle_key = random_next(&keys);
 
     struct shape *shape = &generator->options.shape;
     uint64_t fixed = game->type->fixed_length;
@@ -48,12 +47,14 @@ bool generator_open(struct generator *generator, const struct generator_options 
 
     generator->losses =
         (uint64_t)(((uint128)options->count * options->losing_share + SHARE_WHOLE / 2) / SHARE_WHOLE);
-    return verdicts_open(&generator->verdicts, game, shape, error) &&
+    return shuffle_open(&generator->shuffle, options->count, random_next(&keys), error) &&
+           verdicts_open(&generator->verdicts, game, shape, error) &&
            check_verdict(generator, false, generator->losses, error) &&
            check_verdict(generator, true, options->count - generator->losses, error);
 }
 
 void generator_close(struct generator *generator) {
+    shuffle_close(&generator->shuffle);
     verdicts_close(&generator->verdicts);
 }
 
@@ -93,7 +94,8 @@ static bool draw_position(const struct generator *generator, uint64_t index, str
     enum { PATIENCE = 32, MOST_TRIES = 1 << 24, LENGTHS_TRIED = 512 };
     const struct generator_options *options = &generator->options;
     struct random random = random_stream(generator->position_key, index);
-    bool is_win = options->is_balanced && must_win(generator, index);
+    bool is_win = false;
+    if (options->is_balanced) choose_wins(generator, index, 1, &is_win);
     uint64_t patience = options->side == SIDE_BOTH
                             ? 1
                             : smaller(SHARE_WHOLE / side_share(options), MOST_TRIES / PATIENCE) * PATIENCE;

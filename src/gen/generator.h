@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/part.h"
+#include "gen/shuffle.h"
 #include "gen/verdicts.h"
 
 enum side { SIDE_BOTH, SIDE_TRAIN, SIDE_TEST };
@@ -23,7 +24,8 @@ struct generator {
     struct generator_options options;
     uint64_t count; /* of indexes; with `lists_all` and a side, only some of them give a position */
     uint64_t losses;
-    uint64_t position_key, shuffle_key;
+    uint64_t position_key;
+    struct shuffle shuffle;
     struct verdicts verdicts;
 };
 
@@ -45,6 +47,6 @@ bool generator_make(const struct generator *generator, struct stretch stretch, s
                     struct buffer *starts, struct buffer *scratch, struct part *part, struct error *error);
 
 /* For a balanced generator. The losses are scattered by a shuffle, which makes their count exact. */
-SPECIALISED bool must_win(const struct generator *generator, uint64_t index) {
-    return permute(index, generator->count, generator->shuffle_key) >= generator->losses;
+static inline void choose_wins(const struct generator *generator, uint64_t first, size_t count, bool *wins) {
+    shuffle_compare(&generator->shuffle, first, count, generator->losses, wins);
 }

@@ -23,7 +23,7 @@ static void draw_lengths(const struct generator *generator, struct stretch stret
 static void draw_verdicts_and_lengths(const struct generator *generator, uint64_t first,
                                       struct group *restrict group, uint32_t *restrict starts) {
     size_t count = group->count, loss_count = 0;
-    for (size_t index = 0; index < count; index++) group->wins[index] = must_win(generator, first + index);
+    choose_wins(generator, first, count, group->wins);
     for (size_t index = 0; index < count; index++) {
         struct random random = random_stream(generator->position_key, first + index);
         starts[index + 1] =

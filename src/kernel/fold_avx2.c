@@ -5,6 +5,7 @@
 typedef uint64_t vector __attribute__((vector_size(32)));
 #include "kernel/draw_vectors.h"
 #include "kernel/fold_vectors.h"
+#include "kernel/spell_avx2.h"
 
 SPECIALISED vector shuffle_halves(vector bytes, uint64_t low_word, uint64_t high_word) {
     return (vector)_mm256_shuffle_epi8((__m256i)bytes,
@@ -44,4 +45,5 @@ SPECIALISED vector multiply_halves(vector first, vector second) {
 void install_fold_avx2(struct kernel *kernel) {
     install_fold_vectors(kernel);
     kernel->draw = draw;
+    kernel->spell = spell_with_avx2;
 }
