@@ -20,21 +20,18 @@ SPECIALISED bool whole_case(const struct hopper *hopper, unsigned width, size_t 
 }
 
 /* Heaps tend to be larger than lengths, so the true chain covers the least ground. A wrong one often joins
- * it. */
+ * it, so the end of the best chain is a safer guess than its start. */
 SPECIALISED size_t likeliest_entry(const struct hopper *hopper, unsigned width) {
-    size_t best = hopper->numbers.length, best_end = SIZE_MAX;
+    size_t best_end = SIZE_MAX;
     for (size_t entry = 0; entry < smaller(smaller(GUESS_WINDOW, hopper->numbers.length), best_end);
          entry++) {
         size_t at = entry, hops = 0;
         for (uint64_t length; hops < GUESS_HOPS && at < best_end && whole_case(hopper, width, at, &length);
              hops++)
             at += length + 1;
-        if (hops == GUESS_HOPS && at < best_end) {
-            best = entry;
-            best_end = at;
-        }
+        if (hops == GUESS_HOPS && at < best_end) best_end = at;
     }
-    return best;
+    return smaller(best_end, hopper->numbers.length);
 }
 
 static void set_chain(struct chain *chain, struct span numbers, size_t entry, const uint32_t *starts,
@@ -51,13 +48,9 @@ SPECIALISED bool hop_evenly(const struct hopper *hopper, unsigned width, size_t 
     size_t stride = length + 1, count = (hopper->numbers.length - entry) / stride,
            exit = entry + count * stride;
     const uint8_t *first = hopper->numbers.heaps + entry * width;
-    for (size_t done = 0; done < count; done += 64) {
-        uint64_t differences = 0;
 #pragma GCC unroll 8
-        for (size_t index = done; index < smaller(count, done + 64); index++)
-            differences |= load_number(first, width, index * stride) ^ length;
-        if (differences) return false;
-    }
+    for (size_t index = 0; index < count; index++)
+        if (load_number(first, width, index * stride) != length) return false;
     uint64_t last_length;
     if (whole_case(hopper, width, exit, &last_length)) return false;
     *chain = (struct chain){
