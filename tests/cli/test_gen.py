@@ -17,6 +17,7 @@ GOLDEN = {
     "--count 500 --size 0..18446744073709551615": "968f738d92545671",
     "--count 2 --heaps 300000 --size 1..1e9": "ea2d01bec83b2765",
     "--count 5000 --heaps 1..16 --size 1..1e9 --losing 0.5": "c329ac62872ebc09",
+    "--count 1e10 --losing 0.5 --shard 7777777/10000000": "28df3d2c20639a3c",
     "--count 500 --size 0..3 --losing 0.3 --game misere": "5e39bbedb126cc73",
     "--count 500 --losing 0.5 --game staircase:0": "d7c53c5086aec71a",
     "--count 500 --losing 0.5 --game bash:5": "98429a9e964b2b3e",
