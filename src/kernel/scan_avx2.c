@@ -1,5 +1,5 @@
-/* Parsing with AVX2. Numbers of up to two digits are too dense to load one by one: a value is computed at
- * every byte, and shuffles keep those at the ends of numbers. Longer ones go through planes. */
+/* Parsing with AVX2. Numbers of up to two digits are too dense to load one by one: a value is computed for
+ * every pair of bytes, and shuffles keep those at the ends of numbers. Longer ones go through planes. */
 #include <immintrin.h>
 #include <stdint.h>
 
@@ -89,41 +89,53 @@ SPECIALISED void store_narrowed(plane lanes, unsigned width, uint8_t *numbers) {
     _mm_storeu_si128((void *)numbers, width == 2 ? words : _mm_packus_epi16(words, words));
 }
 
-/* The value of the two digits that end at each byte. Every separator counts as a leading zero. */
-SPECIALISED __m256i two_digit_values(const uint8_t *text) {
-    __m256i times_ten =
-        _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 10, 20, 30, 40, 50, 60, 70, 80, 90, 0, 0, 0, 0, 0, 0));
-    __m256i tens = _mm256_shuffle_epi8(
-        times_ten, (__m256i)digit_values((plane)_mm256_loadu_si256((const void *)(text - 1))));
-    return _mm256_add_epi8(tens, (__m256i)digit_values((plane)_mm256_loadu_si256((const void *)text)));
+/* Ends are never neighbours, so a pair of bytes holds at most one: the second byte, if that is a digit.
+ * Gives each pair the value of the two digits that end there. Every separator counts as a leading zero. */
+SPECIALISED __m256i pair_values(const uint8_t *text) {
+    __m256i pairs = _mm256_loadu_si256((const void *)text);
+    __m256i ends_late = _mm256_cmpgt_epi16(_mm256_add_epi8(pairs, _mm256_set1_epi8(INT8_MAX - '9')),
+                                           _mm256_set1_epi16((INT8_MAX - 10) << 8 | 0xff));
+    __m256i digits = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(text - 1)), pairs, ends_late);
+    return _mm256_maddubs_epi16((__m256i)digit_values((plane)digits), _mm256_set1_epi16(1 << 8 | 10));
 }
 
-/* For each byte of a mask of ends, the places of its bits. Ends are never neighbours, so a pair holds at most
- * one. */
-#define HAS_END(mask, pair) (((mask) >> 2 * (pair)&3) != 0)
-#define PLACE(mask, pair) (2U * (pair) + ((mask) >> (2 * (pair) + 1) & 1))
-#define PREPEND(mask, pair, rest) (HAS_END(mask, pair) ? (rest) << 8 | PLACE(mask, pair) : (rest))
-#define ROW(mask) PREPEND(mask, 0, PREPEND(mask, 1, PREPEND(mask, 2, PLACE(mask, 3))))
+/* One bit for each pair of bytes, set if a number ends in it. */
+SPECIALISED void mark_pairs(const struct survey *survey, uint8_t *masks) {
+    for (size_t index = 0; index < 4 * survey->blocks; index++) {
+        uint16_t bits = (uint16_t)load_number(survey->ends + 1, 2, index);
+        bits = (bits | bits >> 1) & 0x5555;
+        bits = (bits | bits >> 1) & 0x3333;
+        bits = (bits | bits >> 2) & 0x0f0f;
+        masks[index] = (uint8_t)(bits | bits >> 4);
+    }
+}
+
+/* For each mask, the places of the pairs that it marks. */
+#define PLACE(mask, bit) \
+    ((uint64_t)((mask) >> (bit)&1) * 2 * (bit) << 8 * __builtin_popcount((mask) & ((1 << (bit)) - 1)))
+#define ROW(mask)                                                                                          \
+    (PLACE(mask, 1) | PLACE(mask, 2) | PLACE(mask, 3) | PLACE(mask, 4) | PLACE(mask, 5) | PLACE(mask, 6) | \
+     PLACE(mask, 7))
 #define ROWS_4(mask) ROW(mask), ROW((mask) + 1), ROW((mask) + 2), ROW((mask) + 3)
 #define ROWS_16(mask) ROWS_4(mask), ROWS_4((mask) + 4), ROWS_4((mask) + 8), ROWS_4((mask) + 12)
 #define ROWS_64(mask) ROWS_16(mask), ROWS_16((mask) + 16), ROWS_16((mask) + 32), ROWS_16((mask) + 48)
-static const uint32_t end_places[256] = {ROWS_64(0), ROWS_64(64), ROWS_64(128), ROWS_64(192)};
+static const uint64_t pair_places[256] = {ROWS_64(0), ROWS_64(64), ROWS_64(128), ROWS_64(192)};
 
-/* Each eight bytes hold at most four numbers, which one shuffle packs and one store writes. */
+/* Each sixteen bytes hold at most eight numbers, which one shuffle packs and one store writes. */
 static size_t convert_two_digits(const uint8_t *text, const struct survey *survey, uint8_t *numbers) {
-    const uint8_t *masks = (const uint8_t *)(survey->ends + 1);
-    uint8_t *end = numbers;
-    for (size_t left = survey->blocks; left > 0; left--, text += BLOCK_BYTES, masks += 8) {
+    uint8_t all_masks[4 * TILE_BLOCKS], *end = numbers;
+    mark_pairs(survey, all_masks);
+    for (const uint8_t *masks = all_masks, *last = masks + 4 * survey->blocks; masks < last;
+         masks += 4, text += BLOCK_BYTES) {
         prefetch_later_tile(text);
-        _Alignas(32) uint8_t values[BLOCK_BYTES + 8];
-        _mm256_store_si256((void *)values, two_digit_values(text));
-        _mm256_store_si256((void *)(values + 32), two_digit_values(text + 32));
-#pragma GCC unroll 8
-        for (size_t eighth = 0; eighth < 8; eighth++) {
-            unsigned ends = masks[eighth];
-            __m128i packed = _mm_shuffle_epi8(_mm_loadl_epi64((const void *)(values + 8 * eighth)),
-                                              _mm_cvtsi32_si128((int)end_places[ends]));
-            store_number(end, 4, 0, (uint32_t)_mm_cvtsi128_si32(packed));
+        __m256i early = pair_values(text), late = pair_values(text + 32);
+        __m128i quarters[] = {_mm256_castsi256_si128(early), _mm256_extracti128_si256(early, 1),
+                              _mm256_castsi256_si128(late), _mm256_extracti128_si256(late, 1)};
+#pragma GCC unroll 4
+        for (size_t quarter = 0; quarter < 4; quarter++) {
+            unsigned ends = masks[quarter];
+            __m128i places = _mm_loadl_epi64((const void *)&pair_places[ends]);
+            _mm_storel_epi64((void *)end, _mm_shuffle_epi8(quarters[quarter], places));
             end += count_bits(ends);
         }
     }
