@@ -123,7 +123,7 @@ static const uint64_t pair_places[256] = {ROWS_64(0), ROWS_64(64), ROWS_64(128),
 
 /* Each sixteen bytes hold at most eight numbers, which one shuffle packs and one store writes. */
 static size_t convert_two_digits(const uint8_t *text, const struct survey *survey, uint8_t *numbers) {
-    uint8_t all_masks[4 * TILE_BLOCKS], *end = numbers;
+    uint8_t all_masks[4 * TILE_BLOCKS] = {0}, *end = numbers;
     mark_pairs(survey, all_masks);
     for (const uint8_t *masks = all_masks, *last = masks + 4 * survey->blocks; masks < last;
          masks += 4, text += BLOCK_BYTES) {
