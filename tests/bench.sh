@@ -14,7 +14,7 @@ OMP_THREAD_LIMIT=1 "$1/nimsum-bench" --benchmark_filter='^xor/.*/32/fixed/[0-9]{
 for fact in cpu caches instruction_sets compiler flags commit positions_per_second; do
     grep -q "\"$fact\": " "$folder/slice.json"
 done
-"$root/bench/report.py" "$folder/slice.json" "$root"/bench/results/*/*.json -o "$folder"
+"$root/bench/report.py" "$folder/slice.json" "$root"/bench/results/*.json -o "$folder"
 [[ -s $folder/slice-speed-up.png && -s $folder/machines-all.png ]]
 (($(nproc) == 1)) || grep -q 'got fewer threads' "$folder/README.md"
 
