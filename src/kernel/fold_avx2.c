@@ -21,15 +21,16 @@ SPECIALISED vector load_partial(const uint8_t *bytes, size_t size) {
     return load_by_copy(bytes, size);
 }
 
-SPECIALISED vector running_xor(vector lanes, unsigned lane_bytes) {
+/* Each half has its own carry, which grows by the totals of the two halves before it: one crossing a vector.
+ */
+SPECIALISED vector running_xor(vector lanes, unsigned lane_bytes, struct carry *carry) {
     lanes = running_xor_in_words(lanes, lane_bytes);
     if (lane_bytes <= 8) lanes ^= shuffle_halves(lanes, UINT64_MAX, lane_before(8, lane_bytes));
-    __m256i totals = (__m256i)repeat_last_in_halves(lanes, lane_bytes);
-    return lanes ^ (vector)_mm256_permute2x128_si256(totals, totals, 0x08);
-}
-
-SPECIALISED vector repeat_last(vector lanes, unsigned lane_bytes) {
-    return (vector)_mm256_permute4x64_epi64((__m256i)repeat_last_in_halves(lanes, lane_bytes), 0xee);
+    vector totals = repeat_last_in_halves(lanes, lane_bytes);
+    carry->sums ^=
+        carry->totals ^ (vector)_mm256_permute2x128_si256((__m256i)carry->totals, (__m256i)totals, 0x21);
+    carry->totals = totals;
+    return lanes ^ carry->sums;
 }
 
 SPECIALISED vector load_spread(const uint8_t *bytes, size_t stride) {

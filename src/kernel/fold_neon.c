@@ -10,17 +10,17 @@ SPECIALISED vector load_partial(const uint8_t *bytes, size_t size) {
     return load_by_copy(bytes, size);
 }
 
-SPECIALISED vector running_xor(vector lanes, unsigned lane_bytes) {
+SPECIALISED vector repeat_last(vector lanes, unsigned lane_bytes) {
+    if (lane_bytes == 16) return lanes;
+    return (vector)vqtbl1q_u8((uint8x16_t)lanes, (uint8x16_t)vdupq_n_u64(lane_before(16, lane_bytes)));
+}
+
+SPECIALISED vector running_xor(vector lanes, unsigned lane_bytes, struct carry *carry) {
     if (lane_bytes <= 1) lanes ^= SHIFT_BYTES_UP(lanes, 1);
     if (lane_bytes <= 2) lanes ^= SHIFT_BYTES_UP(lanes, 2);
     if (lane_bytes <= 4) lanes ^= SHIFT_BYTES_UP(lanes, 4);
     if (lane_bytes <= 8) lanes ^= SHIFT_BYTES_UP(lanes, 8);
-    return lanes;
-}
-
-SPECIALISED vector repeat_last(vector lanes, unsigned lane_bytes) {
-    if (lane_bytes == 16) return lanes;
-    return (vector)vqtbl1q_u8((uint8x16_t)lanes, (uint8x16_t)vdupq_n_u64(lane_before(16, lane_bytes)));
+    return add_carry(lanes, repeat_last(lanes, lane_bytes), carry);
 }
 
 SPECIALISED vector load_spread(const uint8_t *bytes, size_t stride) {

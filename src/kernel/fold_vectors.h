@@ -24,9 +24,15 @@ enum {
 /* Reads fewer bytes than a vector holds, and zeroes the rest. */
 SPECIALISED vector load_partial(const uint8_t *bytes, size_t size);
 
-/* For lanes of 1 to 16 bytes: each lane's XOR with all lanes before it, and the last lane in every place. */
-SPECIALISED vector running_xor(vector lanes, unsigned lane_bytes);
-SPECIALISED vector repeat_last(vector lanes, unsigned lane_bytes);
+/* What one vector of a running XOR leaves for the next. It starts as zeros. */
+struct carry {
+    vector sums;
+    vector totals; /* for a tier that adds them in one step late */
+};
+
+/* For lanes of 1 to 16 bytes: each lane's XOR with all lanes before it, in this vector and the earlier ones.
+ */
+SPECIALISED vector running_xor(vector lanes, unsigned lane_bytes, struct carry *carry);
 
 /* Starts word i at byte i * stride, for a stride of at most 8. It may read a whole vector. */
 SPECIALISED vector load_spread(const uint8_t *bytes, size_t stride);
@@ -57,6 +63,13 @@ SPECIALISED vector running_xor_in_words(vector lanes, unsigned lane_bytes) {
     if (lane_bytes <= 1) lanes ^= lanes << 8;
     if (lane_bytes <= 2) lanes ^= lanes << 16;
     if (lane_bytes <= 4) lanes ^= lanes << 32;
+    return lanes;
+}
+
+/* Its last step, given the vector's own running XOR and its last lane in every place. */
+SPECIALISED vector add_carry(vector lanes, vector last, struct carry *carry) {
+    lanes ^= carry->sums;
+    carry->sums ^= last;
     return lanes;
 }
 
@@ -114,14 +127,13 @@ static void xor_long_positions(const struct batch *batch, enum places places, ui
 /* Stores, for each lane of the heaps, the XOR of the lanes up to it. */
 SPECIALISED void store_running_xor(struct span heaps, unsigned lane_bytes, uint8_t *running) {
     size_t size = heaps.length * heaps.width, at = 0;
-    vector carry = {0};
+    struct carry carry = {{0}, {0}};
+#pragma GCC unroll 2
     for (; at + VECTOR_BYTES <= size; at += VECTOR_BYTES) {
         prefetch_ahead(heaps.heaps + at);
-        vector lanes = running_xor(load_vector(heaps.heaps + at), lane_bytes);
-        store_vector(running + at, lanes ^ carry);
-        carry ^= repeat_last(lanes, lane_bytes);
+        store_vector(running + at, running_xor(load_vector(heaps.heaps + at), lane_bytes, &carry));
     }
-    store_vector(running + at, running_xor(load_partial(heaps.heaps + at, size - at), lane_bytes) ^ carry);
+    store_vector(running + at, running_xor(load_partial(heaps.heaps + at, size - at), lane_bytes, &carry));
 }
 
 /* With a step of 2, lanes are two heaps wide, which keeps one running XOR for even places and one for odd. */
