@@ -110,14 +110,13 @@ static inline struct batch batch_of_one(struct span position) {
 
 /* How many positions from `first` on have an extent of at most `room` numbers. */
 static inline size_t batch_fit(const struct batch *batch, size_t first, size_t room) {
-    size_t low = 0, high = batch->count - first;
+    size_t low = 0, unsure = batch->count - first;
     room += batch->gap;
-    if (!batch->starts) return smaller(high, room / larger(batch->length + batch->gap, 1));
-    while (low < high) {
-        size_t middle = high - (high - low) / 2;
-        bool fits = batch->starts[first + middle] - batch->starts[first] <= room;
-        low = fits ? middle : low;
-        high = fits ? high : middle - 1;
+    if (!batch->starts) return smaller(unsure, room / larger(batch->length + batch->gap, 1));
+    /* The count of steps does not depend on the data, so no branch is mispredicted. */
+    for (size_t half; unsure > 0; unsure -= half) {
+        half = (unsure + 1) / 2;
+        low += half * (batch->starts[first + low + half] - batch->starts[first] <= room);
     }
     return low;
 }

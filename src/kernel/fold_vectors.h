@@ -15,6 +15,8 @@ enum {
     VECTOR_BYTES = sizeof(vector),
     VECTOR_WORDS = VECTOR_BYTES / 8,
     CACHE_LINE = 64,
+    STEP_VECTORS = 4,
+    STEP_BYTES = STEP_VECTORS * VECTOR_BYTES,
     PREFETCH_BYTES = 4096,           /* the hardware's prefetcher stops at each page */
     RUNNING_BYTES = 8192,            /* of running XOR: a small part of the first-level cache */
     MEDIUM_BYTES = 2 * VECTOR_BYTES, /* from here on, folding a vector for each position is the faster way */
@@ -47,8 +49,9 @@ SPECIALISED void store_vector(void *bytes, vector stored) {
     memcpy(bytes, &stored, sizeof stored);
 }
 
-SPECIALISED void prefetch_ahead(const uint8_t *bytes) {
-    __builtin_prefetch(bytes + PREFETCH_BYTES, 0, 2);
+SPECIALISED void prefetch_step(const uint8_t *bytes) {
+    for (size_t line = 0; line < STEP_BYTES; line += CACHE_LINE)
+        __builtin_prefetch(bytes + line + PREFETCH_BYTES, 0, 2);
 }
 
 /* For tiers with no masked load. */
@@ -78,12 +81,11 @@ SPECIALISED vector combine(vector first, vector second, bool is_or) {
 }
 
 SPECIALISED vector reduce_to_vector(struct span heaps, bool is_or) {
-    enum { STREAMS = 4, STEP = STREAMS * VECTOR_BYTES };
     size_t size = heaps.length * heaps.width, at = 0;
-    vector streams[STREAMS] = {{0}};
-    for (; at + STEP <= size; at += STEP) {
-        for (size_t line = 0; line < STEP; line += CACHE_LINE) prefetch_ahead(heaps.heaps + at + line);
-        for (size_t stream = 0; stream < STREAMS; stream++)
+    vector streams[STEP_VECTORS] = {{0}};
+    for (; at + STEP_BYTES <= size; at += STEP_BYTES) {
+        prefetch_step(heaps.heaps + at);
+        for (size_t stream = 0; stream < STEP_VECTORS; stream++)
             streams[stream] =
                 combine(streams[stream], load_vector(heaps.heaps + at + stream * VECTOR_BYTES), is_or);
     }
@@ -128,11 +130,15 @@ static void xor_long_positions(const struct batch *batch, enum places places, ui
 SPECIALISED void store_running_xor(struct span heaps, unsigned lane_bytes, uint8_t *running) {
     size_t size = heaps.length * heaps.width, at = 0;
     struct carry carry = {{0}, {0}};
-#pragma GCC unroll 2
-    for (; at + VECTOR_BYTES <= size; at += VECTOR_BYTES) {
-        prefetch_ahead(heaps.heaps + at);
-        store_vector(running + at, running_xor(load_vector(heaps.heaps + at), lane_bytes, &carry));
+    for (; at + STEP_BYTES <= size; at += STEP_BYTES) {
+        prefetch_step(heaps.heaps + at);
+#pragma GCC unroll 8
+        for (size_t part = 0; part < STEP_BYTES; part += VECTOR_BYTES)
+            store_vector(running + at + part,
+                         running_xor(load_vector(heaps.heaps + at + part), lane_bytes, &carry));
     }
+    for (; at + VECTOR_BYTES <= size; at += VECTOR_BYTES)
+        store_vector(running + at, running_xor(load_vector(heaps.heaps + at), lane_bytes, &carry));
     store_vector(running + at, running_xor(load_partial(heaps.heaps + at, size - at), lane_bytes, &carry));
 }
 
@@ -162,7 +168,7 @@ SPECIALISED void xor_short_positions(struct batch batch, unsigned width, enum pl
     } else if (batch.gap == 0 && places == EVERY_PLACE) {
         uint64_t previous = 0;
         size_t first = batch.starts[0];
-#pragma GCC unroll 4
+#pragma GCC unroll 8
         for (size_t index = 0; index < batch.count; index++) {
             uint64_t running = load_number(before, width, batch.starts[index + 1] - first);
             sums[index] = running ^ previous;
@@ -186,9 +192,9 @@ SPECIALISED void xor_medium_positions(struct batch batch, unsigned width, uint64
     size_t size = heaps.length * width, at = 0;
     vector lanes = {0};
     store_vector(running, lanes);
-    for (; at + CACHE_LINE <= size; at += CACHE_LINE) {
-        prefetch_ahead(heaps.heaps + at);
-        for (size_t part = 0; part < CACHE_LINE; part += VECTOR_BYTES)
+    for (; at + STEP_BYTES <= size; at += STEP_BYTES) {
+        prefetch_step(heaps.heaps + at);
+        for (size_t part = 0; part < STEP_BYTES; part += VECTOR_BYTES)
             store_vector(running + VECTOR_BYTES + at + part, lanes ^= load_vector(heaps.heaps + at + part));
     }
     for (; at + VECTOR_BYTES <= size; at += VECTOR_BYTES)
@@ -217,11 +223,15 @@ SPECIALISED size_t xor_word_positions(struct batch batch, unsigned width, enum p
     for (size_t place = places == ODD_PLACES; place < batch.length; place += places == EVERY_PLACE ? 1 : 2)
         summed_bits |= heap_bits << (place * width * 8);
 
-    size_t done = 0;
-    for (; done + VECTOR_WORDS <= batch.count && done * stride + VECTOR_BYTES <= size; done += VECTOR_WORDS) {
-        prefetch_ahead(batch.heaps + done * stride);
-        vector words = load_spread(batch.heaps + done * stride, stride) & summed_bits;
-        store_vector(sums + done, running_xor_in_words(words, width) >> (64 - 8 * width));
+    size_t done = 0, step = STEP_VECTORS * VECTOR_WORDS;
+    for (; done + step <= batch.count && (done + step - VECTOR_WORDS) * stride + VECTOR_BYTES <= size;
+         done += step) {
+        prefetch_step(batch.heaps + done * stride);
+#pragma GCC unroll 4
+        for (size_t part = 0; part < step; part += VECTOR_WORDS) {
+            vector words = load_spread(batch.heaps + (done + part) * stride, stride) & summed_bits;
+            store_vector(sums + done + part, running_xor_in_words(words, width) >> (64 - 8 * width));
+        }
     }
     return done;
 }

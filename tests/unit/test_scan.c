@@ -156,8 +156,14 @@ static void check_is_odd(struct bench bench, const char *before, const char *odd
 }
 
 static void anything_odd_is_left_to_the_slow_path(void **state) {
-    static const char *const numbers[] = {"18446744073709551616", "30000000000000000000",
-                                          "99999999999999999999", "100000000000000000000"};
+    static const char *const numbers[] = {
+        "18446744073709551616",
+        "30000000000000000000",
+        "99999999999999999999",
+        "100000000000000000000",
+        "100000000000000000000000",
+        "1000000000000000000000000",
+        "10000000000000000000000000000000000000000000000000000000000000000000007"};
     static const char *const cells[] = {"1,,2", "1 2", "1 ,2", "1,\n2", "1\n,2", "1;2"};
     struct bench bench = bench_open(state);
     char before[200];
