@@ -22,7 +22,7 @@ file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/commit "${commit}") # for compare.py
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 string(STRIP "${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${build_type}}" flags)
 set(nimsum_contenders_flags ${contender_flags})
-foreach(part ${nimsum_tiers} contenders)
+foreach(part ${nimsum_tiers} all_tiers contenders)
   list(JOIN nimsum_${part}_flags " " own)
   if(own)
     string(APPEND flags " (${part}: ${own})")

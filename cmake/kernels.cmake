@@ -23,10 +23,13 @@ macro(nimsum_add_tier name)
   endforeach()
   add_library(nimsum_kernel_${name} OBJECT ${nimsum_${name}_sources})
   target_link_libraries(nimsum_kernel_${name} PRIVATE nimsum_flags)
-  target_compile_options(nimsum_kernel_${name} PRIVATE ${tier_FLAGS})
+  target_compile_options(nimsum_kernel_${name} PRIVATE ${tier_FLAGS} ${nimsum_all_tiers_flags})
   target_compile_definitions(nimsum_kernel_${name} PRIVATE ${nimsum_${name}_definitions})
   list(APPEND nimsum_kernel_objects $<TARGET_OBJECTS:nimsum_kernel_${name}>)
 endmacro()
+
+# A short loop that straddles two cache lines can run at half speed, so its place is not left to the linker.
+set(nimsum_all_tiers_flags -falign-functions=64 -falign-loops=32)
 
 nimsum_add_tier(scalar VECTOR_BYTES 8 FLAGS -fno-tree-vectorize -fno-tree-slp-vectorize)
 
