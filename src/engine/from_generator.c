@@ -106,7 +106,7 @@ static bool generate(struct pass *pass, const struct generator *generator, struc
     struct pipeline pipeline;
     bool is_good = pipeline_open(&pipeline, pass, wanted, count, error) &&
                    (!is_unique || unique_open(&source.unique, generator, indexes.high, error));
-    touch_table(pass, &source.unique.seen);
+    touch_table(pass, &source.unique.seen.memory);
     pipeline.source = &source;
     pipeline.next_index = indexes.low;
     is_good = is_good && pipeline_run(&pipeline, is_unique ? unique_stages : stages,

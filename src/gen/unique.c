@@ -1,9 +1,12 @@
 #include "gen/unique.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include "gen/group.h"
 #include "gen/listing.h"
 
-enum { MOST_SPARE_HEAPS = 1 << 16 }; /* that are drawn at once */
+enum { MOST_SPARE_HEAPS = 1 << 15 }; /* that are drawn at once */
 
 /* In a list of replacements, each is followed by its heaps. */
 struct replacement {
@@ -27,13 +30,14 @@ bool unique_open(struct unique *unique, const struct generator *generator, uint6
                                      " different positions, and these limits hold only %" PRIu64
                                      "; lower " OPTION("count") " or widen the limits",
                     generator->count, most);
-    return (end < UINT64_MAX / 32 && key_table_open(&unique->seen, 2 * end + 1)) ||
+    return key_set_open(&unique->seen, end) ||
            fail(error, ERROR_MEMORY,
-                "out of memory: " OPTION("unique") " needs 16 bytes for each of %" PRIu64 " positions", end);
+                "out of memory: " OPTION("unique") " needs %d bytes for each of %" PRIu64 " positions",
+                BYTES_PER_KEY, end);
 }
 
 void unique_close(struct unique *unique) {
-    key_table_close(&unique->seen);
+    key_set_close(&unique->seen);
     for (struct spares *spares = unique->spares; spares < unique->spares + 2; spares++) {
         buffer_free(&spares->heaps);
         buffer_free(&spares->starts);
@@ -42,28 +46,47 @@ void unique_close(struct unique *unique) {
     }
 }
 
-/* Positions that padding would make equal get one key. Its lowest bit is the verdict. */
+SPECIALISED void hash_rows(const uint8_t *rows, size_t size, size_t count, uint64_t *restrict hashes) {
+    for (size_t row = 0; row < count; row++) hashes[row] = XXH3_64bits(rows + row * size, size);
+}
+
+/* Positions that padding would make equal get one hash. XXH3 has a way for each range of sizes, and choosing
+ * among them would cost more than the hash of a short row, so the commonest have a loop each. */
+__attribute__((flatten)) static void hash_positions(struct batch batch, uint64_t pad,
+                                                    uint64_t *restrict hashes) {
+    size_t size = batch.starts || pad ? 0 : batch.length * batch.width;
+    /* NOLINTBEGIN(bugprone-branch-clone) */
+    if (size >= 4 && size <= 8)
+        hash_rows(batch.heaps, size, batch.count, hashes);
+    else if (size > 8 && size <= 16)
+        hash_rows(batch.heaps, size, batch.count, hashes);
+    /* NOLINTEND(bugprone-branch-clone) */
+    else
+        for (size_t index = 0; index < batch.count; index++) {
+            struct span heaps = batch_position(&batch, index);
+            while (heaps.length - 1 < pad && span_heap(heaps, heaps.length - 1) == 0) heaps.length--;
+            hashes[index] = XXH3_64bits(heaps.heaps, heaps.length * heaps.width);
+        }
+}
+
+/* A key is a hash, with the verdict as its lowest bit. */
 bool unique_hash(const struct generator *generator, uint64_t first, const struct batch *batch,
                  struct buffer *buffer, struct error *error) {
     if (!buffer_resize(buffer, batch->count * sizeof(uint64_t), error)) return false;
-    checksum_operation *hash = generator->game->setup.kernel->checksum;
-    uint64_t *keys = ITEMS(uint64_t, *buffer);
-    bool wins[GROUP];
-    for (size_t index = 0; index < batch->count; index++) {
-        if (index % GROUP == 0)
-            choose_wins(generator, first + index, smaller(GROUP, batch->count - index), wins);
-        struct span heaps = batch_position(batch, index);
-        while (heaps.length - 1 < generator->options.pad && span_heap(heaps, heaps.length - 1) == 0)
-            heaps.length--;
-        keys[index] =
-            larger(2, hash(heaps.heaps, heaps.length * heaps.width) & ~UINT64_C(1)) | wins[index % GROUP];
+    for (size_t done = 0; done < batch->count; done += GROUP) {
+        struct batch some = batch_slice(batch, done, smaller(GROUP, batch->count - done));
+        uint64_t *keys = ITEMS(uint64_t, *buffer) + done;
+        bool wins[GROUP];
+        choose_wins(generator, first + done, some.count, wins);
+        hash_positions(some, generator->options.pad, keys);
+        for (size_t at = 0; at < some.count; at++) keys[at] = larger(2, keys[at] & ~UINT64_C(1)) | wins[at];
     }
     return true;
 }
 
 /* Few at first, since a run may need just one, and each may be slow to draw. */
 static bool draw_spares(struct spares *spares, struct error *error) {
-    uint64_t room = smaller(GROUP, MOST_SPARE_HEAPS / (spares->generator.options.shape.lengths.high + 1));
+    uint64_t room = MOST_SPARE_HEAPS / (spares->generator.options.shape.lengths.high + 1);
     struct position_range range = {spares->drawn, .count = larger(1, smaller(spares->drawn, room))};
     struct part part;
     if (!generator_make(&spares->generator, range, &spares->heaps, &spares->starts, &spares->scratch, &part,
@@ -91,12 +114,11 @@ static bool fail_too_few(const struct unique *unique, bool is_win, uint64_t foun
 /* Lengths are uniform, and so are the positions of each. If enough positions are left, a spare is therefore
  * new with a chance of at least (needed / wanted) / lengths. To miss 64 times as often as that suggests has a
  * chance below 10^-27, and is taken to show that too few exist. */
-static bool replace(struct unique *unique, size_t index, bool is_win, struct buffer *replacements,
-                    struct error *error) {
+static bool replace(struct unique *unique, size_t index, bool is_win, uint64_t found,
+                    struct buffer *replacements, struct error *error) {
     struct spares *spares = &unique->spares[is_win];
     const struct game_setup *setup = &unique->generator->game->setup;
     struct range lengths = spares->generator.options.shape.lengths;
-    uint64_t found = spares->found;
     uint128 patience = (uint128)spares->wanted * 64 * (lengths.high - lengths.low + 1);
     for (uint128 spent = 0; spent < patience; spent += spares->wanted - found) {
         if (spares->taken == spares->batch.count) {
@@ -104,8 +126,8 @@ static bool replace(struct unique *unique, size_t index, bool is_win, struct buf
             if (!draw_spares(spares, error)) return false;
         }
         const uint64_t *keys = ITEMS(const uint64_t, spares->keys);
-        prefetch_slots(&unique->seen, keys, spares->taken, spares->batch.count);
-        if (!add_key(&unique->seen, keys[spares->taken++])) continue;
+        prefetch_lines(&unique->seen, keys, spares->taken, spares->batch.count);
+        if (!key_set_add(&unique->seen, keys[spares->taken++])) continue;
         struct span heaps = batch_position(&spares->batch, spares->taken - 1);
         struct replacement replacement = {(uint32_t)index, (uint32_t)heaps.length};
         return buffer_append(replacements, &replacement, sizeof replacement, error) &&
@@ -117,16 +139,20 @@ static bool replace(struct unique *unique, size_t index, bool is_win, struct buf
 bool unique_find_repeats(struct unique *unique, const struct buffer *key_buffer, struct buffer *replacements,
                          struct error *error) {
     const uint64_t *keys = ITEMS(const uint64_t, *key_buffer);
-    const struct key_table seen = unique->seen;
+    const struct key_set seen = unique->seen;
     size_t count = ITEM_COUNT(uint64_t, *key_buffer);
     replacements->size = 0;
+    uint64_t wins = unique->wins;
     for (size_t index = 0; index < count; index++) {
         bool is_win = keys[index] & 1;
-        prefetch_slots(&seen, keys, index, count);
-        if (!add_key(&seen, keys[index]) && !replace(unique, index, is_win, replacements, error))
+        prefetch_lines(&seen, keys, index, count);
+        if (UNLIKELY(!key_set_add(&seen, keys[index])) &&
+            !replace(unique, index, is_win, is_win ? wins : unique->done + index - wins, replacements, error))
             return false;
-        unique->spares[is_win].found++;
+        wins += is_win;
     }
+    unique->wins = wins;
+    unique->done += count;
     return true;
 }
 

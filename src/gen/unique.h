@@ -3,13 +3,12 @@
  * shards agree on it. Only a 64-bit hash of each is kept: two that are equal cost a spare, never a repeat. */
 #pragma once
 
-#include "base/key_table.h"
 #include "gen/generator.h"
+#include "gen/key_set.h"
 
 struct spares {
     struct generator generator;
     uint64_t wanted; /* positions of this verdict in the whole dataset */
-    uint64_t found;  /* of those, so far */
     uint64_t drawn;  /* from this stream */
     struct batch batch;
     size_t taken; /* of the batch */
@@ -18,7 +17,8 @@ struct spares {
 
 struct unique {
     const struct generator *generator;
-    struct key_table seen;
+    struct key_set seen;
+    uint64_t done, wins;     /* positions so far, and the wins among them */
     struct spares spares[2]; /* losses and wins; with no balance, the second has both */
 };
 
