@@ -1,12 +1,14 @@
 #include "base/platform.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 
 #if NIMSUM_LINUX
-#include <fcntl.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 const uint8_t *find_last_byte(const uint8_t *bytes, uint8_t wanted, size_t size) {
@@ -39,6 +41,12 @@ void start_writeback(int descriptor, uint64_t offset, size_t size) {
     sync_file_range(descriptor, (off_t)offset, (off_t)size, SYNC_FILE_RANGE_WRITE);
 }
 
+int open_for_polling(const char *path) {
+    struct stat status;
+    bool is_pipe = stat(path, &status) == 0 && S_ISFIFO(status.st_mode);
+    return open(path, O_RDONLY | O_CLOEXEC | (is_pipe ? O_NONBLOCK : 0));
+}
+
 void widen_pipe(int descriptor) {
     fcntl(descriptor, F_SETPIPE_SZ, 1 << 20);
 }
@@ -63,6 +71,10 @@ void release_pages(const void *mapped, size_t size) {
 
 void start_writeback(int descriptor, uint64_t offset, size_t size) {
     (void)descriptor, (void)offset, (void)size;
+}
+
+int open_for_polling(const char *path) {
+    return open(path, O_RDONLY | O_CLOEXEC);
 }
 
 void widen_pipe(int descriptor) {

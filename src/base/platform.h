@@ -19,5 +19,10 @@ void release_pages(const void *mapped, size_t size);
 /* Lets the disk begin on a range of a file, so that the sync at its end has less to wait for. */
 void start_writeback(int descriptor, uint64_t offset, size_t size);
 
+/* Opens a file to be read. A named pipe is opened without the wait for a writer, which nothing could cut
+ * short; poll() then waits for one. POSIX lets poll() report such a pipe as ended, so elsewhere it is open()
+ * that waits. */
+int open_for_polling(const char *path);
+
 /* Asks for a pipe that holds a whole task, so that its two ends wake each other less often. */
 void widen_pipe(int descriptor);

@@ -1,7 +1,6 @@
 #include "io/raw.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -24,7 +23,7 @@ static void map_file(struct raw_input *raw) {
 bool raw_open(struct raw_input *raw, const char *path, bool may_map, struct error *error) {
     bool is_standard = same_text(path, "-");
     *raw = (struct raw_input){.name = is_standard ? "<stdin>" : path, .is_borrowed = is_standard};
-    raw->descriptor = is_standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    raw->descriptor = is_standard ? STDIN_FILENO : open_for_polling(path);
     if (raw->descriptor < 0) return fail_system(error, raw->name, "open");
 
     struct stat status;

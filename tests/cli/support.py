@@ -14,6 +14,8 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("NIMSUM_BUILD", ROOT / "build"))
 EMULATOR = shlex.split(os.environ.get("NIMSUM_EMULATOR", ""))
 IS_SANITIZED = bool(os.environ.get("NIMSUM_SANITIZE"))
+CACHE = BUILD / "CMakeCache.txt"
+IS_POSIX = sys.platform != "linux" or (CACHE.exists() and "NIMSUM_POSIX:BOOL=ON" in CACHE.read_text())
 NIMSUM = [*EMULATOR, str(BUILD / "nimsum")]
 RIGGED = [*EMULATOR, str(BUILD / "tests" / "nimsum_rigged")]
 LARGEST = 2**64 - 1

@@ -9,11 +9,10 @@ import time
 import unittest
 from pathlib import Path
 
-from support import BUILD, NIMSUM, ROOT, Case
+from support import BUILD, IS_POSIX, NIMSUM, ROOT, Case
 
 SOLUTION = shlex.quote(str(BUILD / "tests" / "solution"))
 PYTHON = shlex.quote(sys.executable)
-IS_POSIX = sys.platform != "linux" or "NIMSUM_POSIX:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
 # Only Linux finds a process that has left its group.
 DETACH = "" if IS_POSIX else "setsid "
 
