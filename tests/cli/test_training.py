@@ -2,28 +2,38 @@
 import io
 import json
 import os
+import threading
+import unittest
 from collections import Counter
-from itertools import product
+from itertools import permutations, product
 from pathlib import Path
 
 import numpy
 import oracle
 from oracle import Game
-from support import Case, judge, lines, nim_sum, parse_rows, words
+from support import IS_POSIX, Case, judge, lines, nim_sum, parse_rows, words
 
 GRADES = ["best", "blunder", "lost", "illegal"]
 GAMES = {
     "nim": Game(oracle.NIM),
     "misere": Game(oracle.NIM, is_misere=True),
+    "misere:3": Game(oracle.subtraction([1, 2, 3]), is_misere=True),
     "staircase": Game(oracle.staircase(0)),
     "staircase:0": Game(oracle.staircase(1)),
     "bash:3": Game(oracle.subtraction([1, 2, 3])),
+    "subtract:2..4": Game(oracle.subtraction([2, 3, 4])),
     "subtract:2..3,5": Game(oracle.subtraction([2, 3, 5])),
     "subtract:squares": Game(oracle.subtraction([1, 4])),
     "octal:0.3102": Game(oracle.octal("0.3102")),
 }
 NIM = GAMES["nim"]
 SMALL = [heaps for length, largest in enumerate((0, 6, 6, 3)) for heaps in product(range(largest + 1), repeat=length)]
+# Each game whose move is a heap and a take, with positions that suit it and their largest take.
+WITH_TAKES = [
+    *((name, game, SMALL, 6) for name, game in GAMES.items()),
+    ("fibonacci", Game(oracle.fibonacci), [(heap,) for heap in range(60)], 58),
+    ("coins", Game(oracle.coins), [coins for length in range(5) for coins in permutations(range(1, 8), length)], 6),
+]
 
 
 def grade(game, position, heap, take):
@@ -65,12 +75,19 @@ class Training(Case):
 
 class Grades(Training):
     def test_every_move_of_every_game(self):
-        cases = [(position, heap, take) for position in SMALL for heap in range(5) for take in range(8)]
-        self.save("in", judge([case[0] for case in cases]))
-        self.save("moves.csv", lines(f"{heap},{take}" for _, heap, take in cases))
-        for name, game in GAMES.items():
-            expected = lines(grade(game, *case) for case in cases)
-            self.assertSame(self.out(f"in --game {name} --moves-from moves.csv --print grade"), expected, name)
+        for name, game, positions, max_take in WITH_TAKES:
+            cases = list(product(positions, range(6), range(max_take + 2)))
+            self.save("moves.csv", lines(f"{heap},{take}" for _, heap, take in cases))
+            got = self.out(f"--game {name} --moves-from moves.csv --print grade", judge([case[0] for case in cases]))
+            self.assertSame(got, lines(grade(game, *case) for case in cases), name)
+
+    def test_the_games_that_are_searched_are_all_that_have_takes(self):
+        self.save("pairs", "0 1\n")
+        arguments = {"bash": ":3", "subtract": ":2", "octal": ":0.33", "moore": ":2", "graph": ":pairs", "values": ":pairs"}
+        names = [line.split()[0] for line in self.out("list games").splitlines()]
+        have_takes = {name for name in names if self.attempt(
+            f"--game {name}{arguments.get(name, '')} --print legal --max-take 1", "0\n").returncode != 2}
+        self.assertEqual(have_takes, {entry[0].split(":")[0] for entry in WITH_TAKES})
 
     def test_formats_and_the_summary(self):
         boards, _, grades = self.sample(300)
@@ -159,6 +176,18 @@ class Grades(Training):
         with open("moves", "r+b", buffering=0):
             self.fails("none.csv --moves-from moves --print grade", "", "none.csv: cannot open")
 
+    @unittest.skipIf(IS_POSIX, "only on Linux can the wait for a pipe's writer be cut short")
+    def test_a_fault_does_not_wait_for_a_pipe_to_be_opened(self):
+        os.mkfifo("moves")
+        self.fails("none.csv --moves-from moves --print grade", "", "none.csv: cannot open")
+
+    def test_moves_may_come_from_a_pipe_that_is_opened_late(self):
+        os.mkfifo("moves")
+        writer = threading.Timer(0.2, self.save, ["moves", "2,1\n"])
+        writer.daemon = True
+        writer.start()
+        self.assertEqual(self.out("--moves-from moves --print grade", "1,2\n"), "best\n")
+
     def test_faults_name_their_place(self):
         self.save("x", "1,2\n3,4\n")
         self.fails("x --moves-from - --print grade", "1,1\n1,x\n", "<stdin>:2:3")
@@ -184,11 +213,11 @@ class Grades(Training):
 
 class Masks(Training):
     def test_every_game(self):
-        self.save("in", judge(SMALL))
-        for name, game in GAMES.items():
-            expected = [dict(zip(("policy", "legal"), masks(game, position, 7))) for position in SMALL]
-            rows = self.out(f"in --game {name} --print policy,legal --max-take 7 --to jsonl").splitlines()
-            self.assertEqual(list(map(json.loads, rows)), expected, name)
+        for (name, game, positions, max_take), spare in product(WITH_TAKES, (0, 300)):
+            some = positions[::1 + spare // 30]
+            expected = [dict(zip(("policy", "legal"), masks(game, position, max_take + spare))) for position in some]
+            rows = self.out(f"--game {name} --print policy,legal --max-take {max_take + spare} --to jsonl", judge(some))
+            self.assertEqual(list(map(json.loads, rows.splitlines())), expected, name)
 
     def test_formats(self):
         boards, _, _ = self.sample(150)
@@ -222,14 +251,35 @@ class Masks(Training):
 
 
 class Picks(Training):
+    def games(self):
+        edges = [(1, 0), (2, 0), (2, 1), (3, 0), (3, 2), (4, 3), (5, 1), (5, 4), (6, 0), (6, 1), (6, 4)]
+        self.save("edges", lines(map(words, edges)))
+        yield from (entry[:3] for entry in WITH_TAKES)
+        yield "wythoff", Game(oracle.wythoff), list(product(range(12), repeat=2))
+        for name, options in [("octal:0.77", oracle.octal("0.77")), ("grundy", oracle.GRUNDY), ("lasker", oracle.LASKER),
+                              ("graph:edges", oracle.graph(edges))]:
+            yield name, Game(options), SMALL
+
+    def picks(self, name, positions):
+        text = self.out(f"--game {name} --pick random --win '{{heap}} {{next}}' --lose ''", judge(positions))
+        return parse_rows(text)
+
+    @staticmethod
+    def winning_moves(name, game, position):
+        """Fibonacci's oracle keeps the limit on the next take after the heap."""
+        return {(move[0], *move[2][:1 if name == "fibonacci" else None]) for move in game.winning_moves(position)}
+
+    def test_every_winning_move_is_picked_and_no_other(self):
+        for name, game, positions in self.games():
+            wins = list(filter(game.winning_moves, positions))
+            wanted = {(position, move) for position in wins for move in self.winning_moves(name, game, position)}
+            self.assertEqual(set(zip(wins * 70, self.picks(name, wins * 70))), wanted, name)
+
     def test_each_winning_move_is_as_likely(self):
-        games = {**GAMES, "octal:0.77": Game(oracle.octal("0.77")), "wythoff": Game(oracle.wythoff)}
-        for name, game in games.items():
-            position = max((heaps for heaps in SMALL if name != "wythoff" or len(heaps) == 2),
-                           key=lambda heaps: len(game.winning_moves(heaps)))
-            moves = {(move[0], move[1], *move[2]) for move in game.winning_moves(position)}
-            text = self.out(f"--game {name} --pick random --print heap,take,next", judge([position] * 600 * len(moves)))
-            counts = Counter(parse_rows(text))
+        for name, game, positions in self.games():
+            position = max(positions, key=lambda heaps: len(game.winning_moves(heaps)))
+            moves = self.winning_moves(name, game, position)
+            counts = Counter(self.picks(name, [position] * 600 * len(moves)))
             self.assertEqual(set(counts), moves, name)
             self.assertLess(max(abs(count - 600) for count in counts.values()), 100, name)
 
