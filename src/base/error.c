@@ -8,6 +8,7 @@ static void set(struct error *error, enum error_kind kind, size_t byte, size_t p
     error->kind = kind;
     error->byte = byte;
     error->position = position;
+    error->heap = 0;
 }
 
 #define FORMAT_MESSAGE(error, format)                                           \

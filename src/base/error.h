@@ -19,6 +19,7 @@ struct error {
     /* An ERROR_INPUT is at one of these, until a caller that knows more turns it into words. */
     size_t byte;     /* of the bytes that the failing function was given */
     size_t position; /* of the positions that it was given */
+    size_t heap;     /* of that position, from 1; or 0 */
     char message[1024];
 };
 

@@ -16,6 +16,11 @@ bool is_direct_element(struct element_type element) {
     return (element.kind == 'u' || element.kind == 'i') && (!element.is_big_endian || element.size == 1);
 }
 
+bool fail_negative(struct error *error, uint64_t number, unsigned size) {
+    return fail(error, ERROR_INPUT, "-%" PRIu64 " is negative, and a heap is 0 or more",
+                -number & low_bits(8 * (size_t)size));
+}
+
 /* Works on the bits, so that half, single and double precision are one case. Returns the cause of a fault, or
  * null. */
 SPECIALISED const char *read_float(uint64_t bits, unsigned size, uint64_t *value) {
@@ -42,9 +47,8 @@ SPECIALISED size_t convert_each(struct element_type element, struct span element
         uint64_t value = load_number(elements.heaps, size, index);
         if (element.is_big_endian) value = __builtin_bswap64(value) >> (64 - 8 * size);
         if (element.kind == 'b') value = value != 0;
-        if (element.kind == 'i' && value >> (8 * size - 1)) {
-            fail(error, ERROR_INPUT, "-%" PRIu64 " is negative, and a heap is 0 or more",
-                 -value & low_bits(8 * (size_t)size));
+        if (element.kind == 'i' && has_sign(value, size)) {
+            fail_negative(error, value, size);
             return index;
         }
         const char *cause = element.kind == 'f' && size > 1 ? read_float(value, size, &value) : NULL;
@@ -99,8 +103,7 @@ static size_t convert_plain_floats(struct span elements, uint8_t *target) {
 size_t convert_elements(const struct kernel *kernel, struct element_type element, struct span elements,
                         uint8_t *target, struct error *error) {
     if (is_direct_element(element)) {
-        if (element.kind == 'u' || kernel->or_span(elements) >> (8 * element.size - 1) == 0)
-            return elements.length;
+        if (element.kind == 'u' || !has_sign(kernel->or_span(elements), element.size)) return elements.length;
         target = NULL;
     }
     size_t done = 0;

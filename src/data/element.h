@@ -19,3 +19,10 @@ bool is_direct_element(struct element_type element);
  * are direct. Returns how many come before the first bad one, whose cause is then in the error. */
 size_t convert_elements(const struct kernel *kernel, struct element_type element, struct span elements,
                         uint8_t *target, struct error *error);
+
+/* For the bits of a signed integer of that size. */
+static inline bool has_sign(uint64_t number, unsigned size) {
+    return number >> (8 * size - 1);
+}
+
+bool fail_negative(struct error *error, uint64_t number, unsigned size);

@@ -31,6 +31,8 @@ enum {
     MASK_FIELDS = 1 << FIELD_POLICY | 1 << FIELD_LEGAL,
     PLAY_FIELDS = 1 << FIELD_GAME | 1 << FIELD_PLY,
     LIST_FIELDS = POSITION_FIELDS | MASK_FIELDS,
+    /* Which one pass over Nim's heaps can give, or which need nothing. */
+    SOLVED_FIELDS = (1 << FIELD_NEXT) - 1 - (1 << FIELD_HEAPS),
     /* Which a fold cannot give. */
     FIELDS_FROM_HEAPS = MOVE_FIELDS | LIST_FIELDS | 1 << FIELD_COUNT | 1 << FIELD_GRADE,
 };

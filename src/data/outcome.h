@@ -27,7 +27,9 @@ struct evaluated {
     uint64_t first_length;         /* of the first position that this run handles */
     const struct kept_cells *kept; /* or null */
     const uint8_t *grades;         /* of the given moves, or null */
-    const struct ply *plies;       /* if the positions arose in play, the move made from each; else null */
+    const struct span
+        *solved; /* null, or the columns by field that are worked out already; then `sums` is unset */
+    const struct ply *plies; /* if the positions arose in play, the move made from each; else null */
 };
 
 /* How a move changes a position: `removed` heaps from `first` on give way to `added` others. */

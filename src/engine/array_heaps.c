@@ -126,17 +126,29 @@ static bool give_sums(struct task *task, struct span sums, struct batch *batch) 
     return true;
 }
 
-bool take_column_sums(struct task *task, const struct joined *joined, struct batch *batch) {
-    struct chunk *chunk = &task->chunk;
-    if (!buffer_resize(&chunk->numbers, batch->count * joined->width, &task->error) ||
-        !buffer_resize(&chunk->own, joined->columns * sizeof(struct span), &task->error))
-        return false;
-    struct span *columns = ITEMS(struct span, chunk->own), *next = columns;
+static const struct span *view_columns(struct task *task, const struct joined *joined) {
+    if (!buffer_resize(&task->chunk.own, joined->columns * sizeof(struct span), &task->error)) return NULL;
+    struct span *columns = ITEMS(struct span, task->chunk.own), *next = columns;
     for (const struct heap_array *array = joined->arrays; array < joined->arrays + joined->count; array++)
         for (size_t column = 0; column < array->columns; column++)
-            *next++ = (struct span){column_start(task, array, column), batch->count, joined->width};
+            *next++ = (struct span){column_start(task, array, column), task->range.count, joined->width};
+    return columns;
+}
+
+bool add_in_place(struct task *task, const struct joined *joined) {
+    struct part part = {.batch = {column_start(task, joined->arrays, 0), joined->width,
+                                  .count = task->range.count, .length = joined->columns},
+                        .is_signed = joined->arrays->element.kind == 'i'};
+    return (lies_in_rows(joined) || (part.columns = view_columns(task, joined))) &&
+           add_part(&task->chunk.parts, part, &task->error);
+}
+
+bool take_column_sums(struct task *task, const struct joined *joined, struct batch *batch) {
+    struct chunk *chunk = &task->chunk;
+    const struct span *columns = view_columns(task, joined);
+    if (!columns || !buffer_resize(&chunk->numbers, batch->count * joined->width, &task->error)) return false;
     uint64_t bits = task->pipeline->pass->kernel->xor_columns(columns, joined->columns, chunk->numbers.bytes);
-    if (joined->arrays->element.kind == 'i' && bits >> (8 * joined->width - 1))
+    if (joined->arrays->element.kind == 'i' && has_sign(bits, joined->width))
         return take_by_columns(task, joined, batch); /* which names the negative heap */
     return give_sums(task, (struct span){chunk->numbers.bytes, batch->count, joined->width}, batch);
 }
@@ -158,20 +170,14 @@ static uint64_t xor_in_steps(const struct kernel *kernel, const struct batch *ba
 }
 
 bool take_row_sums(struct task *task, const struct joined *joined, struct batch *batch) {
-    enum { CACHED_BYTES = 4 << 20, SHORTEST_STREAMED = 4, LONGEST_STREAMED = 16 };
     const struct kernel *kernel = task->pipeline->pass->kernel;
     uint64_t start = start_of(joined, task->range.first);
     if (!buffer_resize(&task->chunk.notes, batch->count * sizeof(uint64_t), &task->error)) return false;
     uint64_t *sums = ITEMS(uint64_t, task->chunk.notes);
     batch->heaps = joined->arrays->data + start * joined->width;
     batch->width = joined->width;
-    /* A loop for each row is the faster only while it waits for memory. */
-    bool is_streamed = batch->width == 8 && !batch->starts && batch->length >= SHORTEST_STREAMED &&
-                       batch->length <= LONGEST_STREAMED &&
-                       array_work(joined->arrays) * batch->width > CACHED_BYTES;
-    uint64_t bits = is_streamed ? kernel->xor_rows(batch->heaps, batch->count, batch->length, sums)
-                                : xor_in_steps(kernel, batch, sums);
+    uint64_t bits = xor_in_steps(kernel, batch, sums);
     struct span heaps = batch_extent(batch);
-    if (bits >> (8 * joined->width - 1)) return take_by_rows(task, joined, start, &heaps); /* as above */
+    if (has_sign(bits, joined->width)) return take_by_rows(task, joined, start, &heaps); /* as above */
     return give_sums(task, span_of(sums, batch->count), batch);
 }

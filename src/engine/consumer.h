@@ -22,6 +22,10 @@ struct consumer {
     /* It may be given whole sets of bit planes as they are. Otherwise every part has its heaps. */
     bool takes_planes;
 
+    /* It reads every part that is_solvable() in one pass, so such a part may have columns or unchecked signs.
+     */
+    bool solves;
+
     /* It needs no position's index, nor anything beside the heaps, so a part may be copied with some left
      * out. */
     bool reads_only_heaps;

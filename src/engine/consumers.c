@@ -1,5 +1,6 @@
 #include "engine/consumers.h"
 
+#include "engine/solving.h"
 #include "game/legal.h"
 #include "report/play.h"
 
@@ -12,10 +13,7 @@ static bool evaluate_planes(const struct evaluation *evaluation, const struct pa
     size_t count = part->batch.count, step = evaluation->take ? MOST_OUTCOMES : count;
     for (size_t done = 0; done < count; done += step) {
         struct batch batch = batch_slice(&part->batch, 0, smaller(step, count - done));
-        struct evaluated evaluated = {.batch = &batch,
-                                      .outcomes = &outcomes,
-                                      .first_index = part->index + done,
-                                      .positions_done = part->positions_done + done};
+        struct evaluated evaluated = evaluated_in(part, done, &batch, &outcomes, NULL);
         outcomes.win_count =
             game->type->judge_planes(game, planes_from(part->planes, done / PLANE_ROWS),
                                      batch.count / PLANE_ROWS, evaluation->take ? outcomes.wins : NULL);
@@ -55,25 +53,26 @@ static bool grade_batch(const struct evaluation *evaluation, const struct game *
     return true;
 }
 
+static bool solves(const struct evaluation *evaluation, const struct game *game) {
+    return game->type->is_plain_xor && !evaluation->grades &&
+           (!evaluation->take || evaluation->solved_fields);
+}
+
 static bool evaluate_part(void *context, const struct part *part, const void *fold, struct sink *sink,
                           struct totals *totals, struct error *error) {
     const struct evaluation *evaluation = context;
     if (part->planes.bytes) return evaluate_planes(evaluation, part, sink, totals, error);
     const struct game *game = part->game ? part->game : evaluation->game;
+    if (solves(evaluation, game) && !part->is_fragment && is_solvable(&part->batch))
+        return solve_part(evaluation, game, part, sink, totals, error);
     struct outcomes outcomes;
     uint8_t grades[MOST_OUTCOMES];
-    struct kept_cells kept = part->kept ? *part->kept : (struct kept_cells){0};
-    kept.first_index = part->index - part->clipped;
+    struct kept_cells kept = kept_cells_of(part);
     size_t count = part_positions(part);
     for (size_t done = 0; done < count; done += MOST_OUTCOMES) {
         struct batch batch = batch_slice(&part->batch, done, smaller(MOST_OUTCOMES, count - done));
-        struct evaluated evaluated = {.batch = &batch,
-                                      .outcomes = &outcomes,
-                                      .first_index = part->index + done,
-                                      .positions_done = part->positions_done + done,
-                                      .first_length = part->first_length,
-                                      .kept = part->kept ? &kept : NULL,
-                                      .grades = evaluation->grades ? grades : NULL};
+        struct evaluated evaluated = evaluated_in(part, done, &batch, &outcomes, &kept);
+        evaluated.grades = evaluation->grades ? grades : NULL;
         if (!(part->is_fragment ? game->type->finish(game, fold, part_heaps(part), &outcomes, error)
                                 : game->type->evaluate(game, &batch, &outcomes, error)) ||
             (evaluation->grades &&
@@ -95,6 +94,7 @@ struct consumer evaluating_consumer(struct evaluation *evaluation) {
         .holding = evaluation->game->type->fold && !evaluation->grades ? HOLD_NONE : HOLD_ALL,
         .game = evaluation->game,
         .consume = evaluate_part,
+        .solves = solves(evaluation, evaluation->game),
         .takes_planes = evaluation->game->type->judge_planes && !evaluation->take && !evaluation->grades};
 }
 
@@ -106,6 +106,12 @@ static bool write_results(void *report, const struct game *game, const struct ev
 static bool write_games(void *report, const struct game *game, const struct evaluated *evaluated,
                         struct sink *sink, struct totals *totals, struct error *error) {
     return report_play(report, game, evaluated, sink, &totals->rows, error);
+}
+
+static bool report_can_be_solved(const struct report *report) {
+    const struct report_options *options = &report->options;
+    return !(report->writer.fields & ~(unsigned)SOLVED_FIELDS) && !options->plays &&
+           !options->has_all_moves && !options->picks_at_random;
 }
 
 static const struct report *report_of(const void *evaluation) {
@@ -122,9 +128,13 @@ static bool open_results(void *context, const struct totals *totals, struct buff
 struct consumer reporting_consumer(struct evaluation *evaluation, const struct game *game,
                                    struct report *report) {
     bool plays = report->options.plays;
-    *evaluation = (struct evaluation){game, plays ? write_games : write_results, report,
-                                      !plays && is_among(FIELD_GRADE, report->writer.fields),
-                                      report->options.is_zero_based};
+    *evaluation =
+        (struct evaluation){game,
+                            plays ? write_games : write_results,
+                            report,
+                            !plays && is_among(FIELD_GRADE, report->writer.fields),
+                            report->options.is_zero_based,
+                            report_can_be_solved(report) ? report->writer.fields | 1U << FIELD_WIN : 0};
     struct consumer consumer = evaluating_consumer(evaluation);
     if (plays || report->writer.fields & FIELDS_FROM_HEAPS) consumer.holding = HOLD_ALL;
     consumer.takes_planes =
@@ -148,7 +158,7 @@ static bool write_summary(void *context, const struct totals *totals, struct buf
 struct consumer summing_consumer(struct evaluation *evaluation, const struct game *game,
                                  struct report *report) {
     *evaluation =
-        (struct evaluation){game, NULL, report, report->options.has_moves, report->options.is_zero_based};
+        (struct evaluation){game, NULL, report, report->options.has_moves, report->options.is_zero_based, 0};
     struct consumer consumer = evaluating_consumer(evaluation);
     consumer.closing = write_summary;
     return consumer;

@@ -32,10 +32,9 @@ bool fold_fragments(void *context) {
             return drop_parts_from(task, part);
         const struct game *game = game_of(task, part);
         void *fold = fold_of(task, part);
-        bool is_folded =
-            !fold || game->type->fold(game, fragment_heaps(part), part->heaps_before, fold, &task->error);
         if (!verify_part(task, part, &task->error)) return drop_parts_from(task, part);
-        if (!is_folded) return fail_part(task, part);
+        if (fold && !game->type->fold(game, fragment_heaps(part), part->heaps_before, fold, &task->error))
+            return fail_part(task, part);
         if (is_held(task, part) && !copy_fragment(task, part)) return drop_parts_from(task, part);
     }
     return true;

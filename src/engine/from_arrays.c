@@ -59,13 +59,20 @@ static bool sums_rows(const struct pass *pass, const struct joined *joined) {
            lies_in_rows(joined);
 }
 
+static bool is_solved(const struct pass *pass, const struct joined *joined) {
+    return pass_solves(pass) && !joined->arrays->offsets.heaps &&
+           is_solvable(&(struct batch){.length = joined->columns}) &&
+           is_direct_element(joined->arrays->element) && (lies_in_rows(joined) || lies_in_columns(joined));
+}
+
 static bool plan(void *context) {
     enum { GATHERED_SHARE = 4 }; /* a copy must fit the cache beside what it is made from */
     struct task *task = context;
     struct viewing *source = task->pipeline->source;
     struct joined joined = joined_at(source->arrays, source->first_array);
     size_t rows = joined.arrays->rows;
-    bool is_gathered = !lies_in_rows(&joined) && !sums_columns(task->pipeline->pass, &joined);
+    bool is_gathered = !lies_in_rows(&joined) && !sums_columns(task->pipeline->pass, &joined) &&
+                       !is_solved(task->pipeline->pass, &joined);
     size_t room = larger(task->pipeline->task_size / joined.width / (is_gathered ? GATHERED_SHARE : 1),
                          joined.count > 1 ? joined.columns : 1);
     struct position_range next = range_after(source->last);
@@ -114,6 +121,7 @@ static bool view(void *context) {
     const struct heap_array *array = joined.arrays;
     struct position_range range = task->range;
     if (range.count == 0 && range.whole_length == 0) return true;
+    if (!range.whole_length && is_solved(task->pipeline->pass, &joined)) return add_in_place(task, &joined);
     struct batch batch = {.count = range.count, .length = joined.columns};
     if (joined.count > 1 || (!lies_in_rows(&joined) && range.count >= FEWEST_ROWS_BY_COLUMNS &&
                              array->row_stride == (ptrdiff_t)array->element.size))

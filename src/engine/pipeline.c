@@ -52,7 +52,11 @@ bool drop_parts_from(struct task *task, const struct part *part) {
 bool fail_part(struct task *task, struct part *part) {
     struct error *error = &task->error;
     if (error->kind == ERROR_INPUT) {
-        error_prefix(error, "position %" PRIu64 " ", part->index + error->position + 1);
+        uint64_t number = part->index + error->position + 1;
+        if (error->heap)
+            error_prefix(error, "position %" PRIu64 ", heap %zu: ", number, error->heap);
+        else
+            error_prefix(error, "position %" PRIu64 " ", number);
         if (task->pipeline->reader) reader_locate(task->pipeline->reader, &task->chunk, part, error);
     }
     return drop_parts_from(task, part);
@@ -100,9 +104,13 @@ static bool write_output(struct task *task, struct error *error) {
 static bool drain_early(struct sink *sink, struct error *error) {
     struct task *task = sink->context;
     struct schedule *schedule = &task->pipeline->schedule;
-    if (!verify_part(task, task->current, error) || !compress_output(task, error)) return false;
+    if (!compress_output(task, error)) return false;
     if (!schedule_await_turn(schedule, task, schedule->stage_count - 2)) return fail_stopped(error);
     return place_output(task, error) && write_output(task, error);
+}
+
+bool pass_solves(const struct pass *pass) {
+    return pass->consumer.solves && !pass->side.name;
 }
 
 bool hand_over(struct task *task, const struct part *part, const struct consumer *consumer) {
@@ -111,16 +119,12 @@ bool hand_over(struct task *task, const struct part *part, const struct consumer
     return consumer->consume(consumer->context, part, fold, &task->sink, &task->totals, &task->error);
 }
 
-/* A part is verified after it is used, while it is in the cache; if it is damaged, its output is taken back.
- */
+/* The check comes just before the use, so that it brings the part into the cache. */
 static bool consume_part(struct task *task, struct part *part) {
     const struct pass *pass = task->pipeline->pass;
-    size_t size_before = task->sink.buffer.size;
-    task->current = part;
-    bool is_consumed = pass->side.name ? sift_part(task, part) : hand_over(task, part, &pass->consumer);
-    if (verify_part(task, part, &task->error)) return is_consumed || fail_part(task, part);
-    task->sink.buffer.size = size_before;
-    return false;
+    if (!verify_part(task, part, &task->error)) return false;
+    return (pass->side.name ? sift_part(task, part) : hand_over(task, part, &pass->consumer)) ||
+           fail_part(task, part);
 }
 
 /* A part that names a game has it open only while it is consumed. */

@@ -35,7 +35,6 @@ struct task {
     size_t copies_done;
     struct buffer folds;    /* one for each part, of which only the fragments' are used */
     struct buffer unpacked; /* some heaps of a part that is stored as bit planes */
-    struct part *current;   /* the part that is being consumed */
     struct sieve sieve;
     struct fetched_moves moves;
     struct sink sink;
@@ -115,6 +114,9 @@ bool hold_fragment(struct task *task, struct part *part);
 /* Once a task's parts are used, and once all the tasks are released. */
 void release_gathered(struct task *task);
 void free_gathered(struct pipeline *pipeline);
+
+/* Whether a source may leave the parts that is_solvable() as columns, or with their signs unchecked. */
+bool pass_solves(const struct pass *pass);
 
 /* Gives a part to a consumer; by way of the second, a slice at a time, if it is stored as bit planes. */
 bool hand_over(struct task *task, const struct part *part, const struct consumer *consumer);

@@ -100,8 +100,8 @@ bool reader_verify(const struct reader *reader, const struct chunk *chunk, struc
 
 void reader_locate(const struct reader *reader, const struct chunk *chunk, const struct part *part,
                    struct error *error) {
-    name_place(reader, chunk, chunk->type->locate(reader, chunk, part, part->clipped + error->position),
-               error);
+    size_t start = chunk->type->locate(reader, chunk, part, part->clipped + error->position);
+    name_place(reader, chunk, start + (error->heap ? (error->heap - 1) * part->batch.width : 0), error);
 }
 
 void reader_free(struct reader *reader) {

@@ -68,6 +68,7 @@ struct reader {
     struct store store;   /* for the input's own bytes, so that a plain file needs no copy */
     struct store scratch; /* for bytes that the format has rearranged, at the offsets of those they replace */
     size_t task_size;
+    bool may_leave_signs;              /* unchecked, in the parts that is_solvable() */
     uint64_t wanted_first, wanted_end; /* positions outside these need only be counted */
 
     const struct format *format;
@@ -88,7 +89,7 @@ struct reader_type {
     size_t (*locate)(const struct reader *reader, const struct chunk *chunk, const struct part *part,
                      size_t position);
 
-    /* For parts that need a check. It checks their bytes, which is cheapest just after they were used. */
+    /* For parts that need a check. It checks their bytes. */
     bool (*verify)(const struct reader *reader, const struct chunk *chunk, const struct part *part,
                    struct error *error);
     void (*destroy)(struct reader *reader); /* may be null */
@@ -104,7 +105,7 @@ bool reader_stitch(struct reader *reader, struct chunk *chunk);
 bool reader_verify(const struct reader *reader, const struct chunk *chunk, struct part *part,
                    struct error *error);
 
-/* Puts the place of position `error->position` of the part in front of the message. */
+/* Puts the place of the error's position in the part, or of its heap, in front of the message. */
 void reader_locate(const struct reader *reader, const struct chunk *chunk, const struct part *part,
                    struct error *error);
 

@@ -114,7 +114,7 @@ bool fail_fixed_length(const struct game *game, size_t position, uint64_t length
 }
 
 void mark_nonzero_sums(const struct game *game, size_t count, struct outcomes *outcomes) {
-    outcomes->win_count = game->setup.kernel->mark_wins(outcomes->sums, count, outcomes->wins);
+    outcomes->win_count = game->setup.kernel->mark_wins(span_of(outcomes->sums, count), outcomes->wins);
 }
 
 void set_outcome(struct outcomes *outcomes, uint64_t sum, bool is_win) {

@@ -11,7 +11,4 @@ typedef uint64_t narrow_operation(struct span numbers, unsigned width, uint8_t *
 /* Writes the XOR of each row, for one or more columns of the same length and width, at that width. */
 typedef uint64_t xor_columns_operation(const struct span *columns, size_t count, uint8_t *sums);
 
-/* Writes the XOR of each of `count` rows of `length` 64-bit numbers. */
-typedef uint64_t xor_rows_operation(const uint8_t *numbers, size_t count, size_t length, uint64_t *sums);
-
-#define EACH_FETCHING_OPERATION(DO) DO(narrow) DO(xor_rows) DO(xor_columns)
+#define EACH_FETCHING_OPERATION(DO) DO(narrow) DO(xor_columns)

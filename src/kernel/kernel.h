@@ -11,12 +11,14 @@
 #include "kernel/parsing.h"
 #include "kernel/reducing.h"
 #include "kernel/reporting.h"
+#include "kernel/solving.h"
 
 #define EACH_OPERATION(DO)      \
     EACH_PARSING_OPERATION(DO)  \
     EACH_FETCHING_OPERATION(DO) \
     EACH_CELL_OPERATION(DO)     \
     EACH_PACKING_OPERATION(DO)  \
+    EACH_SOLVING_OPERATION(DO)  \
     EACH_REDUCING_OPERATION(DO) EACH_REPORTING_OPERATION(DO) EACH_DRAWING_OPERATION(DO)
 
 /* It has a member for each operation: `parse` points to a parse_operation, and so on. */

@@ -19,7 +19,7 @@ typedef uint64_t or_span_operation(struct span heaps);
 typedef void xor_batch_operation(const struct batch *batch, enum places places, uint64_t *sums);
 
 /* Writes 1 for each sum that is not zero, else 0, and counts the ones. */
-typedef size_t mark_wins_operation(const uint64_t *sums, size_t count, uint8_t *wins);
+typedef size_t mark_wins_operation(struct span sums, uint8_t *wins);
 
 /* Writes each heap, of at most 4 bytes, less as many periods as leave it at `floor` or above. */
 typedef void wrap_operation(struct span heaps, uint32_t floor, uint32_t period, uint32_t *wrapped);

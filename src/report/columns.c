@@ -66,6 +66,8 @@ static bool flush(struct columns *columns, struct error *error) {
     numbers[FIELD_TAKE] = span_of(moves->take, count);
     numbers[FIELD_BEFORE] = span_of(moves->before, count);
     numbers[FIELD_AFTER] = span_of(moves->after, count);
+    for (enum field field = 0; columns->evaluated->solved && field < FIELD_NEXT; field++)
+        if (columns->evaluated->solved[field].heaps) numbers[field] = columns->evaluated->solved[field];
     results->edits =
         columns->edits.bytes ? ITEMS(const struct edit, columns->edits) : &(const struct edit){0};
     results->edit_starts = columns->edit_starts;
@@ -143,6 +145,10 @@ static bool add_plain_edits(struct columns *columns, size_t count, struct error 
 static bool add_first_moves(struct columns *columns, struct error *error) {
     const struct game_type *type = columns->game->type;
     size_t positions = columns->evaluated->batch->count, *done = &columns->results.count;
+    if (columns->evaluated->solved) {
+        *done = positions;
+        return true;
+    }
     bool has_next = is_among(FIELD_NEXT, columns->fields);
     bool is_one_by_one =
         !type->first_moves || (has_next && type->edit) || columns->report->options.picks_at_random;

@@ -62,26 +62,8 @@ static void xor_of_any_number_of_columns(void **state) {
     guarded_close(target);
 }
 
-static void xor_of_rows_of_any_length(void **state) {
-    const struct kernel *kernel = kernel_or_skip(state);
-    struct guarded source = guarded_open(ROOM), target = guarded_open(ROOM);
-    for (size_t length = 0; length <= MOST_COLUMNS; length++)
-        for (size_t index = 0; index < COUNT_OF(lengths); index++) {
-            size_t rows = lengths[index];
-            uint64_t seen = 0, *sums = (uint64_t *)(void *)target.end - rows;
-            struct span numbers = draw_numbers(source.end, rows * length, 8, &seen);
-            assert_int_equal(kernel->xor_rows(numbers.heaps, rows, length, sums), seen);
-            for (size_t place = 0; place < numbers.length; place++)
-                sums[place / length] ^= span_heap(numbers, place);
-            for (size_t row = 0; row < rows; row++) assert_int_equal(sums[row], 0);
-        }
-    guarded_close(source);
-    guarded_close(target);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(narrowing_between_all_widths),
-                                       cmocka_unit_test(xor_of_rows_of_any_length),
                                        cmocka_unit_test(xor_of_any_number_of_columns)};
     return run_for_each_kernel(tests, COUNT_OF(tests));
 }

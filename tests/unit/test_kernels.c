@@ -128,16 +128,20 @@ static void ragged_batches(void **state) {
 static void wins_are_the_sums_that_are_not_zero(void **state) {
     const struct kernel *kernel = kernel_or_skip(state);
     struct guarded input = guarded_open(ROOM), output = guarded_open(ROOM);
-    for (size_t count = 0; count <= MOST_OUTCOMES; count += count < 130 ? 1 : 149) {
-        uint64_t *sums = (uint64_t *)(void *)input.end - count, expected = 0;
-        uint8_t *wins = output.end - count;
-        for (size_t index = 0; index < count; index++) {
-            sums[index] = draw_below(2) << draw_below(64);
-            expected += sums[index] != 0;
+    for (unsigned width = 1; width <= 8; width *= 2)
+        for (size_t count = 0; count <= MOST_OUTCOMES; count += count < 130 ? 1 : 149) {
+            uint8_t *sums = input.end - count * width, *wins = output.end - count;
+            uint64_t expected = 0,
+                     losses = draw_below(3); /* with none, a narrow count would overflow soonest */
+            for (size_t index = 0; index < count; index++) {
+                store_number(sums, width, index,
+                             (uint64_t)(draw_below(3) >= losses) << draw_below(8 * (size_t)width));
+                expected += load_number(sums, width, index) != 0;
+            }
+            assert_int_equal(kernel->mark_wins((struct span){sums, count, width}, wins), expected);
+            for (size_t index = 0; index < count; index++)
+                assert_int_equal(wins[index], load_number(sums, width, index) != 0);
         }
-        assert_int_equal(kernel->mark_wins(sums, count, wins), expected);
-        for (size_t index = 0; index < count; index++) assert_int_equal(wins[index], sums[index] != 0);
-    }
     guarded_close(input);
     guarded_close(output);
 }

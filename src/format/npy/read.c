@@ -117,22 +117,6 @@ static size_t place_of(const struct chunk *chunk, const struct array *array, uin
     return array->offset + element * array->element.size - chunk->offset;
 }
 
-/* A part's origin is its first element, counted through all the runs of the chunk. */
-static bool add_rows(struct chunk *chunk, const struct element_run *run, struct span heaps, size_t origin) {
-    uint64_t columns = run->array.columns, before = run->first % columns;
-    size_t head = before ? smaller(columns - before, heaps.length) : 0,
-           rows = (heaps.length - head) / columns;
-    size_t tail = head + rows * columns;
-    struct batch whole = {
-        .heaps = heaps.heaps + head * heaps.width, .width = heaps.width, .count = rows, .length = columns};
-    return add_part(&chunk->parts, fragment_part(span_slice(heaps, 0, head), before, columns, origin),
-                    &chunk->fault) &&
-           add_part(&chunk->parts, whole_part(whole, origin + head), &chunk->fault) &&
-           add_part(&chunk->parts,
-                    fragment_part(span_slice(heaps, tail, heaps.length - tail), 0, columns, origin + tail),
-                    &chunk->fault);
-}
-
 static bool needs_copy(const struct element_run *run) {
     return run->array.is_stored || !is_direct_element(run->array.element);
 }
@@ -160,6 +144,39 @@ static bool add_rows_with_moves(const struct reader *reader, struct chunk *chunk
     return add_part(&chunk->parts, part, &chunk->fault) && is_good;
 }
 
+/* Turns a slice of the run's elements into heaps. It is shortened to those before any fault. */
+static bool convert(const struct reader *reader, struct chunk *chunk, const struct element_run *run,
+                    struct span elements, uint8_t *copy, size_t first, size_t *count) {
+    size_t good = convert_elements(reader->kernel, run->array.element, span_slice(elements, first, *count),
+                                   copy + first * elements.width, &chunk->fault);
+    if (good == *count) return true;
+    *count = good;
+    return fail_element(chunk, &run->array, run->first + first + good, "heap");
+}
+
+/* A run may start and end inside a row. A part's origin is its first element, counted through all the runs of
+ * the chunk. */
+static bool add_rows(const struct reader *reader, struct chunk *chunk, const struct element_run *run,
+                     struct span elements, uint8_t *copy, bool is_wanted, size_t origin) {
+    uint64_t columns = run->array.columns;
+    struct span heaps = {needs_copy(run) ? copy : elements.heaps, elements.length, elements.width};
+    bool is_good = true;
+    for (size_t done = 0, count; is_good && done < heaps.length; done += count) {
+        size_t before = (run->first + done) % columns, left = heaps.length - done;
+        bool is_whole = before == 0 && left >= columns;
+        count = is_whole ? left / columns * columns : smaller(columns - before, left);
+        struct part part = whole_part(
+            (struct batch){heaps.heaps + done * heaps.width, heaps.width, .length = columns}, origin + done);
+        part.is_signed = is_whole && reader->may_leave_signs && is_solvable(&part.batch) &&
+                         !needs_copy(run) && run->array.element.kind == 'i';
+        is_good = !is_wanted || part.is_signed || convert(reader, chunk, run, elements, copy, done, &count);
+        part.batch.count = count / columns;
+        if (!is_whole) part = fragment_part(span_slice(heaps, done, count), before, columns, origin + done);
+        if (!add_part(&chunk->parts, part, &chunk->fault)) return false;
+    }
+    return is_good;
+}
+
 static bool decode_run(const struct reader *reader, struct chunk *chunk, const struct element_run *run,
                        uint8_t *copy, size_t origin) {
     const struct array *array = &run->array;
@@ -168,18 +185,14 @@ static bool decode_run(const struct reader *reader, struct chunk *chunk, const s
                         whole_part((struct batch){.heaps = copy, .width = 1, .count = array->rows}, origin),
                         &chunk->fault);
     const uint8_t *elements = array->is_stored ? copy : chunk->bytes + place_of(chunk, array, run->first);
-    struct span heaps = {needs_copy(run) ? copy : elements, run->count, array->element.size};
     bool is_wanted =
         array->first_row + run->first / array->columns < reader->wanted_end &&
         array->first_row + (run->first + run->count - 1) / array->columns >= reader->wanted_first;
-    if (!is_wanted) return add_rows(chunk, run, heaps, origin);
-    if (array->is_stored && !fortran_fetch(reader, chunk, run, copy)) return false;
-    if (reader->options.moves) return add_rows_with_moves(reader, chunk, run, elements, copy, origin);
-
-    heaps.length = convert_elements(reader->kernel, array->element,
-                                    (struct span){elements, run->count, heaps.width}, copy, &chunk->fault);
-    if (heaps.length < run->count) fail_element(chunk, array, run->first + heaps.length, "heap");
-    return add_rows(chunk, run, heaps, origin) && heaps.length == run->count;
+    if (is_wanted && array->is_stored && !fortran_fetch(reader, chunk, run, copy)) return false;
+    if (is_wanted && reader->options.moves)
+        return add_rows_with_moves(reader, chunk, run, elements, copy, origin);
+    return add_rows(reader, chunk, run, (struct span){elements, run->count, array->element.size}, copy,
+                    is_wanted, origin);
 }
 
 static bool decode(const struct reader *reader, struct chunk *chunk) {

@@ -173,11 +173,7 @@ static bool sort_rows(const struct result_writer *writer, const struct results *
         memcpy(kinds, results_wins(results), count);
         return true;
     }
-    if (heaps.width == sizeof(uint64_t))
-        writer->kernel->mark_wins((const void *)heaps.heaps, count, kinds);
-    else
-        FOR_WIDTH(heaps.width, for (size_t row = 0; row < count; row++) kinds[row] =
-                                   load_number(heaps.heaps, WIDTH, row) != 0);
+    writer->kernel->mark_wins(span_slice(heaps, 0, count), kinds);
     return !is_among(FIELD_VERDICT, writer->fields) || memcmp(kinds, results_wins(results), count) == 0;
 }
 

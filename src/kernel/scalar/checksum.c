@@ -2,6 +2,7 @@
 #if VECTOR_BYTES < 16
 #define XXH_VECTOR 0
 #endif
+#define XXH_NO_PREFETCH /* asking for every line is slower than leaving a plain stream to the hardware */
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 

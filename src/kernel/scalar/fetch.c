@@ -92,32 +92,3 @@ uint64_t OWN(xor_columns)(const struct span *columns, size_t count, uint8_t *sum
     }
     return seen & low_bits(8 * (size_t)width);
 }
-
-typedef uint64_t pair __attribute__((vector_size(16), aligned(1), may_alias));
-
-SPECIALISED uint64_t xor_row(const uint8_t *row, size_t length, pair *seen) {
-    pair total = {length % 2 ? load_number(row, 8, length - 1) : 0, 0};
-    *seen |= total;
-    for (size_t index = 0; index < length / 2; index++) {
-        total ^= ((const pair *)row)[index];
-        *seen |= ((const pair *)row)[index];
-    }
-    return total[0] ^ total[1];
-}
-
-/* Memory sets the pace, so narrow vectors do. It is faster when several places in it are read by turns. */
-uint64_t OWN(xor_rows)(const uint8_t *numbers, size_t count, size_t length, uint64_t *sums) {
-    enum { STREAMS = 4 };
-    size_t each = count / STREAMS, size = length * sizeof(uint64_t);
-    pair seen = {0};
-    for (size_t done = 0; done < each; done++)
-#pragma GCC unroll 4
-        for (size_t stream = 0; stream < STREAMS; stream++) {
-            size_t row = stream * each + done;
-            __builtin_prefetch(numbers + row * size + AHEAD_BYTES / STREAMS, 0, 2);
-            sums[row] = xor_row(numbers + row * size, length, &seen);
-        }
-    for (size_t row = STREAMS * each; row < count; row++)
-        sums[row] = xor_row(numbers + row * size, length, &seen);
-    return seen[0] | seen[1];
-}

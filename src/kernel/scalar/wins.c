@@ -1,9 +1,6 @@
-/* Sums to verdicts, in loops that a compiler vectorises. */
-#include "kernel/operations.h"
+/* Sums to verdicts, for a tier with no better way. */
+#include "kernel/simd/wins.h"
 
-size_t OWN(mark_wins)(const uint64_t *restrict sums, size_t count, uint8_t *restrict wins) {
-    for (size_t index = 0; index < count; index++) wins[index] = sums[index] != 0;
-    uint32_t total = 0;
-    for (size_t index = 0; index < count; index++) total += wins[index];
-    return total;
+size_t OWN(mark_wins)(struct span sums, uint8_t *wins) {
+    return mark_plainly(sums, wins);
 }

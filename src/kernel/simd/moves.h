@@ -17,21 +17,8 @@ SPECIALISED size_t group_heaps(unsigned width) {
 /* A bit for each heap of a group, set if its XOR with the sum is smaller than it. */
 SPECIALISED uint32_t winning_bits(const uint8_t *heaps, unsigned width, uint64_t sum);
 
-/* The same for the heaps in the lanes of two vectors: all ones, or zero. */
 SPECIALISED vector winning_lanes(vector heaps, vector sums, unsigned width) {
-    typedef uint8_t lanes_8 __attribute__((vector_size(VECTOR_BYTES)));
-    typedef uint16_t lanes_16 __attribute__((vector_size(VECTOR_BYTES)));
-    typedef uint32_t lanes_32 __attribute__((vector_size(VECTOR_BYTES)));
-    vector after = heaps ^ sums;
-    if (width == 1) return (vector)((lanes_8)after < (lanes_8)heaps);
-    if (width == 2) return (vector)((lanes_16)after < (lanes_16)heaps);
-    if (width == 4) return (vector)((lanes_32)after < (lanes_32)heaps);
-    return (vector)(after < heaps);
-}
-
-/* A 1 in the lowest bit of each of a word's heaps. */
-SPECIALISED uint64_t each_heap(unsigned width) {
-    return UINT64_MAX / low_bits(8 * (size_t)width);
+    return ~losing_lanes(heaps, sums, width);
 }
 
 SPECIALISED vector repeat_in_words(vector sums, unsigned width) {

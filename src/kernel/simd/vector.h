@@ -24,6 +24,30 @@ SPECIALISED vector load_by_copy(const uint8_t *bytes, size_t size) {
     return loaded;
 }
 
+/* All ones for each heap that has no winning move, given the sum in the same lane, and else zero. */
+SPECIALISED vector losing_lanes(vector heaps, vector sums, unsigned width) {
+    typedef uint8_t lanes_8 __attribute__((vector_size(VECTOR_BYTES)));
+    typedef uint16_t lanes_16 __attribute__((vector_size(VECTOR_BYTES)));
+    typedef uint32_t lanes_32 __attribute__((vector_size(VECTOR_BYTES)));
+    vector after = heaps ^ sums;
+    if (width == 1) return (vector)((lanes_8)after >= (lanes_8)heaps);
+    if (width == 2) return (vector)((lanes_16)after >= (lanes_16)heaps);
+    if (width == 4) return (vector)((lanes_32)after >= (lanes_32)heaps);
+    return ~(vector)(after < heaps);
+}
+
+/* A 1 in the lowest bit of each of a word's heaps. */
+SPECIALISED uint64_t each_heap(unsigned width) {
+    return UINT64_MAX / low_bits(8 * (size_t)width);
+}
+
+SPECIALISED uint64_t or_of_lanes(vector lanes, unsigned width) {
+    uint64_t seen = 0;
+    for (size_t word = 0; word < VECTOR_WORDS; word++) seen |= lanes[word];
+    for (unsigned shift = 32; shift >= 8 * width; shift /= 2) seen |= seen >> shift;
+    return seen & low_bits(8 * (size_t)width);
+}
+
 /* Byte-shuffle controls, a word at a time. */
 #define EACH_BYTE UINT64_C(0x0101010101010101)
 #define BYTE_PLACES UINT64_C(0x0706050403020100)

@@ -88,12 +88,7 @@ struct xor_pair OWN(xor_span)(struct span heaps) {
 }
 
 uint64_t OWN(or_span)(struct span heaps) {
-    vector total = reduce_to_vector(heaps, true);
-    unsigned bits = heaps.width * 8;
-    uint64_t seen = 0;
-    for (size_t word = 0; word < VECTOR_WORDS; word++) seen |= total[word];
-    for (unsigned shift = 32; shift >= bits; shift /= 2) seen |= seen >> shift;
-    return seen & low_bits(bits);
+    return or_of_lanes(reduce_to_vector(heaps, true), heaps.width);
 }
 
 static void xor_long_positions(const struct batch *batch, enum places places, uint64_t *sums) {

@@ -1,0 +1,41 @@
+/* Nim on short positions of one length, in one pass over their heaps. No result is wider than a heap, so a
+ * vector holds as many positions as it holds heaps. */
+#pragma once
+
+#include "base/batch.h"
+
+enum { SOLVED_ROWS = 1024, MOST_SOLVED_LENGTH = 16 };
+
+/* Positions that lie row after row, or as columns with no gaps. */
+struct matrix {
+    const uint8_t *columns[MOST_SOLVED_LENGTH]; /* the heaps of the first row */
+    size_t stride;                              /* bytes from a row to the next: the width, for columns */
+    size_t rows, length;
+    unsigned width;
+};
+
+static inline bool is_solvable(const struct batch *batch) {
+    return !batch->starts && batch->length && batch->length <= MOST_SOLVED_LENGTH;
+}
+
+/* Each of these includes the one before. */
+enum solving { SOLVE_SUMS, SOLVE_MOVES, SOLVE_ALL };
+
+/* Numbers as wide as the heaps. The spare line keeps the columns apart in the cache's sets. */
+struct solved_column {
+    _Alignas(64) uint8_t numbers[SOLVED_ROWS * sizeof(uint64_t) + 64];
+};
+
+/* The first winning move counts its heap from 1, and is all zeros for a loss. */
+struct solution {
+    struct solved_column sums;
+    struct solved_column heaps, takes;            /* from SOLVE_MOVES on */
+    struct solved_column befores, afters, counts; /* only with SOLVE_ALL */
+};
+
+/* Solves the rows from `first` up to `end`, and puts the results of each at its number modulo SOLVED_ROWS,
+ * which must not wrap round. Returns the OR of their heaps, which shows whether any was negative. */
+typedef uint64_t solve_operation(const struct matrix *matrix, size_t first, size_t end, enum solving solving,
+                                 struct solution *solution);
+
+#define EACH_SOLVING_OPERATION(DO) DO(solve)
