@@ -236,6 +236,7 @@ bool pipeline_run(struct pipeline *pipeline, const struct stage *first_stages, s
     /* The default is read from files, which a small call should not wait for. */
     if (!pipeline->threads && size_in_tasks > 1) pipeline->threads = default_thread_count();
     schedule->threads = (unsigned)smaller(smaller(pipeline->threads, schedule->window), size_in_tasks);
+    schedule->has_many_tasks = size_in_tasks > 1 && size_in_tasks != UNKNOWN;
     pipeline->released = 0;
 
     const struct task *last = schedule_run(schedule);

@@ -233,7 +233,7 @@ void *schedule_run(struct schedule *schedule) {
     pthread_cond_init(&scheduler->changed, NULL);
 
     pthread_mutex_lock(&scheduler->lock);
-    begin_tasks(scheduler, 0);
+    if (!schedule->has_many_tasks) begin_tasks(scheduler, 0);
     bool needs_team = !is_finished(scheduler) && schedule->threads > 1;
     pthread_mutex_unlock(&scheduler->lock);
     if (needs_team)

@@ -21,6 +21,7 @@ struct schedule {
     size_t stage_count;
     void *tasks; /* `window` of them, `task_size` bytes apart, each used again and again */
     size_t task_size, window;
+    bool has_many_tasks; /* else the first runs before any thread is started, in case it is the only one */
     unsigned threads;
 
     /* Either may be null. The first says that the first stage is the bottleneck, and is called while it is

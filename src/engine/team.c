@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <omp.h>
 #include <pthread.h>
+#include <sched.h>
 
 #include "base/common.h"
 #include "base/limits.h"
@@ -13,9 +14,10 @@
 #include "engine/thread.h"
 
 struct team {
-    unsigned threads;
+    unsigned threads, first; /* the members from `first` on are OpenMP's, and any before is the caller */
     void (*work)(void *context, int thread);
     void *context;
+    struct placement placement;
 };
 
 /* What OpenMP will give its threads; 0 for the system's default. A bare number is in KiB. */
@@ -65,27 +67,36 @@ static void work_as_member(void *context) {
 }
 
 /* libgomp spins while a team starts, which keeps a new thread off the CPU that it was put on; but it sleeps
- * if it has more threads than CPUs. So a team that fills the machine gets one spare thread, which does
- * nothing. */
+ * if it has more threads than CPUs. So a team that fills the machine gets spare threads, which do nothing. */
 static void open_team(void *context) {
-    const struct team *team = context;
-    struct placement placement = {0};
-    bool has_spare = team->threads == processor_count() && omp_get_proc_bind() == omp_proc_bind_false;
+    struct team *team = context;
+    unsigned members = team->threads - team->first, size = members;
+    if (members > 1 && team->threads == processor_count() && omp_get_proc_bind() == omp_proc_bind_false)
+        size = team->threads + 1;
+    take_own_cpu(&team->placement);
     /* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): the analyser does not read the pragma */
-    unsigned size = 1 + count_startable(team->threads - 1 + has_spare);
+    if (size > 1) size = 1 + count_startable(size - 1);
 #pragma omp parallel num_threads(size)
-    if ((unsigned)omp_get_thread_num() < team->threads) {
-        take_own_cpu(&placement);
+    if ((unsigned)omp_get_thread_num() < members) {
+        if (omp_get_thread_num() > 0) take_own_cpu(&team->placement);
         /* A member that cannot get a stack leaves the work to the others; the first has one. */
-        call_with_stack(work_as_member, &(struct member){team, omp_get_thread_num()});
+        call_with_stack(work_as_member, &(struct member){team, (int)team->first + omp_get_thread_num()});
     }
 }
 
+/* The caller works while the others start, unless OpenMP is to bind or limit them: it would not count it. */
 void run_team(unsigned threads, void (*work)(void *context, int thread), void *context) {
+    bool has_caller =
+        omp_get_proc_bind() == omp_proc_bind_false && (unsigned)omp_get_thread_limit() >= threads;
+    struct team team = {threads, has_caller, work, .context = context};
+    struct call opening;
     /* Inside the host's own parallel region, its setting for nested teams holds. */
     bool may_nest = omp_get_active_level() < omp_get_max_active_levels();
-    if (!may_nest || !call_on_new_thread(open_team, &(struct team){threads, work, context}, NULL))
-        work(context, 0);
+    if (has_caller) take_own_cpu(&team.placement);
+    bool is_started = may_nest && call_start(&opening, open_team, &team);
+    if (is_started) sched_yield(); /* it may have been put on this CPU, and must run to leave it */
+    if (has_caller || !is_started) work(context, 0);
+    if (is_started) call_join(&opening);
 }
 
 unsigned processor_count(void) {
