@@ -24,6 +24,7 @@
 
 #define __mmask8 uint8_t
 #define __mmask16 uint16_t
+#define __mmask32 uint32_t
 
 union lanes {
     __m512i whole;
@@ -97,16 +98,29 @@ DEFINE_COMPARISON(_mm512_cmplt_epu32_mask, __m512i, uint32_t, <)
 DEFINE_COMPARISON(_mm512_cmplt_epu64_mask, __m512i, uint64_t, <)
 DEFINE_COMPARISON(_mm_test_epi8_mask, __m128i, uint8_t, &)
 
+#undef _mm512_maskz_loadu_epi16
 #undef _mm512_maskz_loadu_epi32
+#undef _mm512_maskz_loadu_epi64
+#undef _mm512_cvtepu32_epi64
 
 static inline uint64_t _bzhi_u64(uint64_t bits, unsigned count) {
     return (count & 0xff) < 64 ? bits & ((UINT64_C(1) << (count & 0xff)) - 1) : bits;
 }
 
-static inline __m512i _mm512_maskz_loadu_epi32(uint16_t mask, const void *lanes) {
+static inline __m512i load_masked_lanes(uint64_t mask, const void *lanes, int width) {
     uint64_t bytes = 0;
-    for (int lane = 0; lane < 16; lane++) bytes |= (uint64_t)(mask >> lane & 1) * 0xf << 4 * lane;
+    for (int place = 0; place < 64; place++) bytes |= (mask >> place / width & 1) << place;
     return _mm512_maskz_loadu_epi8(bytes, lanes);
+}
+#define _mm512_maskz_loadu_epi16(mask, lanes) load_masked_lanes(mask, lanes, 2)
+#define _mm512_maskz_loadu_epi32(mask, lanes) load_masked_lanes(mask, lanes, 4)
+#define _mm512_maskz_loadu_epi64(mask, lanes) load_masked_lanes(mask, lanes, 8)
+
+static inline __m512i _mm512_cvtepu32_epi64(__m256i halves) {
+    union lanes source = {_mm512_castsi256_si512(halves)}, result;
+    for (int lane = 0; lane < 8; lane++)
+        result.words[lane] = (uint32_t)(source.words[lane / 2] >> lane % 2 * 32);
+    return result.whole;
 }
 
 #undef _mm512_cvtepu8_epi32

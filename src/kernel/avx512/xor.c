@@ -48,43 +48,63 @@ SPECIALISED vector fold_vectors(const vector vectors[VECTOR_WORDS]) {
         fold_quarters(fold_words(vectors[4], vectors[5]), fold_words(vectors[6], vectors[7])));
 }
 
-/* The length may be up to two vectors' worth. */
-SPECIALISED vector load_first_heaps(const uint8_t *heaps, uint32_t length, unsigned width) {
-    if (width == 4) return (vector)_mm512_maskz_loadu_epi32((__mmask16)_bzhi_u64(UINT64_MAX, length), heaps);
-    return (vector)_mm512_maskz_loadu_epi8(_bzhi_u64(UINT64_MAX, length * width), heaps);
+/* A bit for each heap of the vector that is wanted. */
+SPECIALISED vector load_masked(const uint8_t *heaps, uint64_t mask, unsigned width) {
+    if (width == 1) return (vector)_mm512_maskz_loadu_epi8(mask, heaps);
+    if (width == 2) return (vector)_mm512_maskz_loadu_epi16((__mmask32)mask, heaps);
+    return (vector)(width == 4 ? _mm512_maskz_loadu_epi32((__mmask16)mask, heaps)
+                               : _mm512_maskz_loadu_epi64((__mmask8)mask, heaps));
 }
 
-SPECIALISED size_t xor_masked_positions(struct batch batch, unsigned width, vector summed,
-                                        bool has_two_vectors, uint64_t *sums) {
-    size_t done = 0;
-    for (; done + VECTOR_WORDS <= batch.count; done += VECTOR_WORDS) {
+SPECIALISED void xor_masked_positions(struct batch batch, unsigned width, vector summed,
+                                      const uint64_t *masks, bool has_two_vectors, uint64_t *sums) {
+    for (size_t done = 0; done < batch.count; done += VECTOR_WORDS) {
         vector vectors[VECTOR_WORDS];
 #pragma GCC unroll 8
         for (size_t index = 0; index < VECTOR_WORDS; index++) {
-            uint32_t start = batch.starts[done + index],
-                     length = batch.starts[done + index + 1] - start - batch.gap;
-            uint32_t first_length = (uint32_t)smaller(length, VECTOR_BYTES / width);
-            const uint8_t *heaps = batch.heaps + (size_t)start * width;
+            const uint8_t *heaps = batch.heaps + (size_t)batch.starts[done + index] * width;
             prefetch_line(heaps);
-            vectors[index] = load_first_heaps(heaps, length, width);
+            vectors[index] = load_masked(heaps, masks[done + index], width);
             if (has_two_vectors)
-                vectors[index] ^= load_first_heaps(heaps + VECTOR_BYTES, length - first_length, width);
+                vectors[index] ^= load_masked(heaps + VECTOR_BYTES,
+                                              masks[done + index] >> VECTOR_BYTES / width % 64, width);
         }
         store_sums(vectors, width, summed, sums + done);
     }
-    return done;
+}
+
+/* Writes a bit for each heap of each position, up to 64, and returns the greatest length. Made here in
+ * vectors, a mask then costs the loop above only a load. */
+SPECIALISED uint32_t make_masks(const uint32_t *starts, uint32_t gap, size_t count, uint64_t *masks) {
+    typedef uint32_t lanes __attribute__((vector_size(VECTOR_BYTES / 2), aligned(4), may_alias));
+    lanes longest = {0};
+    for (size_t done = 0; done < count; done += VECTOR_WORDS) {
+        __m256i lengths =
+            (__m256i)(*(const lanes *)(starts + done + 1) - *(const lanes *)(starts + done) - gap);
+        store_vector(masks + done,
+                     ~(vector)_mm512_sllv_epi64(_mm512_set1_epi64(-1), _mm512_cvtepu32_epi64(lengths)));
+        longest = (lanes)_mm256_max_epu32((__m256i)longest, lengths);
+    }
+    uint64_t greatest = 0;
+    for (size_t lane = 0; lane < VECTOR_WORDS; lane++) greatest = larger(greatest, longest[lane]);
+    return (uint32_t)greatest;
 }
 
 SPECIALISED size_t xor_ragged_by_folding(const struct batch *batch, unsigned width, enum places places,
                                          uint64_t *sums) {
-    enum { LEAST_MEAN_BYTES = 18 };
-    if (batch_heap_count(batch) * width < LEAST_MEAN_BYTES * batch->count) return 0;
-    uint32_t longest = 0;
-    for (size_t index = 0; index < batch->count; index++) {
-        uint32_t length = batch->starts[index + 1] - batch->starts[index] - batch->gap;
-        longest = length > longest ? length : longest;
-    }
+    enum { LEAST_MEAN_BYTES = 18, STEP = 256 };
+    size_t size = batch_heap_count(batch) * width, done = 0, lanes = VECTOR_BYTES / width;
+    if (size < LEAST_MEAN_BYTES * batch->count || size > 2 * VECTOR_BYTES * batch->count) return 0;
     vector summed = summed_lanes(width, places);
-    if (longest <= VECTOR_BYTES / width) return xor_masked_positions(*batch, width, summed, false, sums);
-    return longest <= 2 * VECTOR_BYTES / width ? xor_masked_positions(*batch, width, summed, true, sums) : 0;
+    for (size_t count; (count = smaller(STEP, batch->count - done) / VECTOR_WORDS * VECTOR_WORDS);
+         done += count) {
+        uint64_t masks[STEP];
+        size_t longest = make_masks(batch->starts + done, batch->gap, count, masks);
+        if (longest > smaller(64, 2 * lanes)) break;
+        if (width == 1 || longest <= lanes)
+            xor_masked_positions(batch_slice(batch, done, count), width, summed, masks, false, sums + done);
+        else
+            xor_masked_positions(batch_slice(batch, done, count), width, summed, masks, true, sums + done);
+    }
+    return done;
 }

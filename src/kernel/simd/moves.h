@@ -66,29 +66,56 @@ SPECIALISED size_t count_roomy(const struct batch *batch, unsigned width) {
     return count;
 }
 
-/* In two loops, since the chain from a position's start to its take is too long for the CPU to overlap many.
- */
+/* Turns a place and its heap into a move, or into zeros if that heap has none. Returns whether that missed a
+ * win. */
+SPECIALISED bool finish_moves(const uint64_t *restrict sums, size_t count, uint64_t *restrict places,
+                              const uint64_t *restrict heaps, uint64_t *restrict takes,
+                              uint64_t *restrict befores) {
+    uint64_t missed = 0;
+    for (size_t at = 0; at < count; at++) {
+        uint64_t after = heaps[at] ^ sums[at], wins = -(uint64_t)(after < heaps[at]);
+        places[at] = (places[at] + 1) & wins;
+        takes[at] = (heaps[at] - after) & wins;
+        befores[at] = heaps[at] & wins;
+        missed |= sums[at] & ~wins;
+    }
+    return missed != 0;
+}
+
+SPECIALISED void find_one(const struct batch *batch, unsigned width, const uint8_t *end, size_t index,
+                          uint64_t sum, struct first_moves moves) {
+    const uint8_t *heaps = batch->heaps + batch_start(batch, index) * width;
+    uint64_t number = sum ? find_anywhere(heaps, width, end, sum) + 1 : 0;
+    uint64_t before = sum ? load_number(heaps, width, number - 1) : 0;
+    moves.heaps[index] = number;
+    moves.takes[index] = before - (before ^ sum);
+    if (moves.befores) moves.befores[index] = before;
+}
+
+/* In three loops, since the chain from a position's start to its take is too long for the CPU to overlap
+ * many, and the last of them vectorises. */
 SPECIALISED void find_in_groups(struct batch batch, unsigned width, const uint8_t *end, const uint64_t *sums,
                                 struct first_moves moves) {
-    enum { STEP = 64 };
+    enum { STEP = 128 };
     for (size_t first = 0; first < batch.count; first += STEP) {
         size_t count = smaller(STEP, batch.count - first);
-        const uint8_t *starts[STEP];
         uint16_t answers[STEP];
+        uint64_t heaps[STEP], unwanted[STEP], *places = moves.heaps + first;
+#pragma GCC unroll 4
+        for (size_t at = 0; at < count; at++)
+            answers[at] = (uint16_t)winning_bits(batch.heaps + batch_start(&batch, first + at) * width, width,
+                                                 sums[first + at]);
+#pragma GCC unroll 4
         for (size_t at = 0; at < count; at++) {
-            starts[at] = batch.heaps + batch_start(&batch, first + at) * width;
-            answers[at] = (uint16_t)winning_bits(starts[at], width, sums[first + at]);
+            size_t place = lowest_bit(answers[at] | UINT64_C(1) << (group_heaps(width) - 1));
+            heaps[at] = load_number(batch.heaps, width, batch_start(&batch, first + at) + place);
+            places[at] = place;
         }
-        for (size_t at = 0, index = first; at < count; at++, index++) {
-            /* A loss is given the first heap, from which it then takes nothing. */
-            uint64_t sum = sums[index], bits = answers[at] | (uint64_t)(sum == 0);
-            size_t place =
-                UNLIKELY(bits == 0) ? find_anywhere(starts[at], width, end, sum) : lowest_bit(bits);
-            uint64_t before = load_number(starts[at], width, place);
-            moves.heaps[index] = place + (sum != 0);
-            moves.takes[index] = before - (before ^ sum);
-            if (moves.befores) moves.befores[index] = before & -(uint64_t)(sum != 0);
-        }
+        if (!finish_moves(sums + first, count, places, heaps, moves.takes + first,
+                          moves.befores ? moves.befores + first : unwanted))
+            continue;
+        for (size_t index = first; index < first + count; index++)
+            if (sums[index] && !moves.heaps[index]) find_one(&batch, width, end, index, sums[index], moves);
     }
 }
 
@@ -100,14 +127,7 @@ SPECIALISED void find_at_width(const struct batch *batch, unsigned width, const 
         find_in_words(batch_slice(batch, 0, done), width, sums, moves);
     else
         find_in_groups(batch_slice(batch, 0, done = count_roomy(batch, width)), width, end, sums, moves);
-    for (; done < batch->count; done++) {
-        const uint8_t *heaps = batch->heaps + batch_start(batch, done) * width;
-        uint64_t sum = sums[done], number = sum ? find_anywhere(heaps, width, end, sum) + 1 : 0;
-        uint64_t before = sum ? load_number(heaps, width, number - 1) : 0;
-        moves.heaps[done] = number;
-        moves.takes[done] = before - (before ^ sum);
-        if (moves.befores) moves.befores[done] = before;
-    }
+    for (; done < batch->count; done++) find_one(batch, width, end, done, sums[done], moves);
 }
 
 void OWN(find_moves)(const struct batch *batch, const uint64_t *sums, struct first_moves moves) {
