@@ -103,6 +103,8 @@ static bool store_rows(const struct kernel *kernel, const struct target *target,
         uint8_t *place = target->data + (ptrdiff_t)at * target->row_stride;
         if (target->row_stride == (ptrdiff_t)width && width < numbers.width)
             kernel->narrow(numbers, width, place);
+        else if (target->row_stride == (ptrdiff_t)width && width == sizeof(uint64_t))
+            kernel->widen(numbers, place);
         else
             store(place, target->row_stride, width, numbers);
         return true;

@@ -41,6 +41,13 @@ bool solve_part(const struct evaluation *evaluation, const struct game *game, co
     struct solution solution;
     struct outcomes outcomes;
     struct kept_cells kept = kept_cells_of(part);
+    const struct span solved[FIELD_NEXT] = {
+        [FIELD_SUM] = {solution.sums.numbers, SOLVED_ROWS, matrix.width},
+        [FIELD_COUNT] = {solution.counts.numbers, SOLVED_ROWS, matrix.width},
+        [FIELD_HEAP] = {solution.heaps.numbers, SOLVED_ROWS, matrix.width},
+        [FIELD_TAKE] = {solution.takes.numbers, SOLVED_ROWS, matrix.width},
+        [FIELD_BEFORE] = {solution.befores.numbers, SOLVED_ROWS, matrix.width},
+        [FIELD_AFTER] = {solution.afters.numbers, SOLVED_ROWS, matrix.width}};
     size_t good_rows = matrix.rows;
     for (size_t done = 0; done < good_rows; done += SOLVED_ROWS) {
         uint64_t seen = kernel->solve(&matrix, done, smaller(done + SOLVED_ROWS, good_rows),
@@ -48,14 +55,7 @@ bool solve_part(const struct evaluation *evaluation, const struct game *game, co
         if (part->is_signed && has_sign(seen, matrix.width))
             good_rows = fail_at_negative(&matrix, done, error);
         size_t count = smaller(SOLVED_ROWS, good_rows - done);
-        const struct span solved[FIELD_NEXT] = {
-            [FIELD_SUM] = {solution.sums.numbers, count, matrix.width},
-            [FIELD_COUNT] = {solution.counts.numbers, count, matrix.width},
-            [FIELD_HEAP] = {solution.heaps.numbers, count, matrix.width},
-            [FIELD_TAKE] = {solution.takes.numbers, count, matrix.width},
-            [FIELD_BEFORE] = {solution.befores.numbers, count, matrix.width},
-            [FIELD_AFTER] = {solution.afters.numbers, count, matrix.width}};
-        outcomes.win_count = kernel->mark_wins(solved[FIELD_SUM], outcomes.wins);
+        outcomes.win_count = kernel->mark_wins(span_slice(solved[FIELD_SUM], 0, count), outcomes.wins);
         struct batch batch = batch_slice(&part->batch, part->columns ? 0 : done, count);
         struct evaluated evaluated = evaluated_in(part, done, &batch, &outcomes, &kept);
         evaluated.solved = solved;

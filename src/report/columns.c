@@ -67,7 +67,8 @@ static bool flush(struct columns *columns, struct error *error) {
     numbers[FIELD_BEFORE] = span_of(moves->before, count);
     numbers[FIELD_AFTER] = span_of(moves->after, count);
     for (enum field field = 0; columns->evaluated->solved && field < FIELD_NEXT; field++)
-        if (columns->evaluated->solved[field].heaps) numbers[field] = columns->evaluated->solved[field];
+        if (columns->evaluated->solved[field].heaps)
+            numbers[field] = span_slice(columns->evaluated->solved[field], 0, count);
     results->edits =
         columns->edits.bytes ? ITEMS(const struct edit, columns->edits) : &(const struct edit){0};
     results->edit_starts = columns->edit_starts;

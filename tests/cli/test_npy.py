@@ -71,6 +71,19 @@ class Reading(Case):
         header = "{'shape': (2L, 2L), \"fortran_order\": False, 'descr': '<u4'}\n"
         self.assertEqual(self.out("--print sum", by_hand(header, numpy.array([1, 256, 7, 7], "<u4").tobytes())), "257\n0\n")
 
+    def test_a_negative_heap_anywhere_leaves_the_rows_before_it(self):
+        for dtype, length in ("i1", 3), ("i2", 16), ("i4", 5), ("i8", 8), ("i8", 17):
+            for row in 0, 1023, 1024, 1500, 2099:
+                heaps = numpy.random.default_rng(row).integers(0, 100, (2100, length), dtype)
+                expected = "".join(f"{total}\n" for total in numpy.bitwise_xor.reduce(heaps[:row], axis=1))
+                column = self.random.randrange(length)
+                heaps[row:, column:] = -7
+                place = f"byte {128 + (row * length + column) * heaps.itemsize}: position {row + 1}, heap {column + 1}: -7 is"
+                for options, rig in ("--print sum", None), ("--print sum", {"task_size": 1000}), ("--summary", None):
+                    result = self.fails(options, saved(heaps), place, rig=rig)
+                    self.assertSame(result.stdout.decode(), "" if options == "--summary" else expected, options)
+                self.fails("--print heap,take", saved(heaps), place)
+
     def test_refusals_by_name(self):
         for data, pattern in [
             (saved([[1, 2], [3, -4]]), "byte 152: position 2, heap 2: -4 is negative"), (saved([1.5]), "fractional"),

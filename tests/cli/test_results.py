@@ -48,6 +48,22 @@ class Rows(Case):
                 expected = lines(spelled(row, fields.split(","), form) for row in rows)
                 self.assertSame(self.attempt(options).stdout.decode(), expected, options)
 
+    def test_rows_that_a_list_holds_and_those_just_past_it(self):
+        choices = ["heap", "take", "heap,take", "verdict,after,heap", "win,sum", "count", "before,heap,before"]
+        for bits, fewest, most in (8, 16, 16), (8, 1, 16), (8, 17, 17), (9, 2, 2):
+            positions = self.positions(1100, fewest, most, bits) + [(0,) * (most - 1) + (2**bits - 1,), (5, 5, 0)[:most]] * 3
+            self.save("in", judge(positions))
+            rows = [facts(0, position) for position in positions]
+            for fields, form in product(choices, ["text", "csv", "jsonl"]):
+                if form == "text" or fields != choices[-1]:
+                    expected = lines(spelled(row, fields.split(","), form) for row in rows)
+                    options = f"in --print {fields} --to {form} --no-header"
+                    self.assertSame(self.out(options, may_note=True), expected, options)
+
+    def test_a_verdict_that_its_sum_does_not_tell(self):
+        positions = [(1, 1), (0, 1), (2, 1)] * 9
+        self.assertEqual(self.out("--game misere --print verdict,sum", judge(positions)), "Yes 0\nNo 1\nYes 3\n" * 9)
+
     def test_templates(self):
         rows = self.rows(30, 4, 4)
         for win, lose in ("{heap}{take}", "{sum}"), ("take {take} from {heap}\n{next}", "no: {heaps} {after}"), \

@@ -36,6 +36,22 @@ static void narrowing_between_all_widths(void **state) {
     guarded_close(target);
 }
 
+static void widening_from_every_width(void **state) {
+    const struct kernel *kernel = kernel_or_skip(state);
+    struct guarded source = guarded_open(ROOM), target = guarded_open(ROOM);
+    for (unsigned width = 1; width <= 8; width *= 2)
+        for (size_t round = 0; round < COUNT_OF(lengths); round++) {
+            uint64_t seen = 0;
+            struct span numbers = draw_numbers(source.end, lengths[round], width, &seen);
+            uint8_t *copy = target.end - numbers.length * sizeof(uint64_t);
+            kernel->widen(numbers, copy);
+            for (size_t index = 0; index < numbers.length; index++)
+                assert_int_equal(load_number(copy, 8, index), span_heap(numbers, index));
+        }
+    guarded_close(source);
+    guarded_close(target);
+}
+
 static void check_columns(const struct kernel *kernel, size_t count, size_t rows, unsigned width,
                           uint8_t *source_end, uint8_t *target_end) {
     struct span columns[MOST_COLUMNS];
@@ -64,6 +80,7 @@ static void xor_of_any_number_of_columns(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(narrowing_between_all_widths),
+                                       cmocka_unit_test(widening_from_every_width),
                                        cmocka_unit_test(xor_of_any_number_of_columns)};
     return run_for_each_kernel(tests, COUNT_OF(tests));
 }

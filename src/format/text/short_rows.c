@@ -186,7 +186,7 @@ static void spell_cell(const struct kernel *kernel, const struct cell *cell, str
     }
     uint64_t widened[WORD_ROWS + WORD_STEP];
     if (numbers.width != sizeof(uint64_t) || numbers.length % WORD_STEP) {
-        copy_heaps(widened, sizeof(uint64_t), numbers);
+        kernel->widen(numbers, widened);
         memset(widened + numbers.length, 0, WORD_STEP * sizeof(uint64_t));
         numbers = span_of(widened, round_up(numbers.length, WORD_STEP));
     }
@@ -195,9 +195,10 @@ static void spell_cell(const struct kernel *kernel, const struct cell *cell, str
 }
 
 /* The positions after the moves of some rows, in `heaps`. */
-static struct batch make_next(const struct results *results, size_t first, size_t count, uint64_t *heaps) {
+static struct batch make_next(const struct kernel *kernel, const struct results *results, size_t first,
+                              size_t count, uint64_t *heaps) {
     struct batch next = batch_slice(results->positions, first, count);
-    copy_heaps(heaps, sizeof *heaps, batch_extent(&next));
+    kernel->widen(batch_extent(&next), heaps);
     next.heaps = (const uint8_t *)heaps;
     next.width = sizeof *heaps;
     for (size_t row = 0; row < count; row++)
@@ -221,7 +222,8 @@ static void spell_cells(const struct plan *plan, size_t first, size_t count) {
     const struct results *results = plan->results;
     uint64_t next_heaps[WORD_ROWS * MOST_ROW_WORDS], items[WORD_ROWS];
     struct batch next = {0};
-    if (is_among(FIELD_NEXT, plan->writer->fields)) next = make_next(results, first, count, next_heaps);
+    if (is_among(FIELD_NEXT, plan->writer->fields))
+        next = make_next(plan->writer->kernel, results, first, count, next_heaps);
     for (const struct cell *cell = plan->cells; cell < plan->cells + plan->cell_count; cell++) {
         bool is_item = is_among(cell->field, LIST_FIELDS);
         if (is_item) {

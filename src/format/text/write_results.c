@@ -205,8 +205,12 @@ bool text_results_write(const struct result_writer *writer, const struct results
         uint8_t *text = sink_reserve(sink, results->count / GRADE_RUN * VERDICT_RUN_BYTES, error);
         if (!text) return false;
         row = write_grade_runs(own, results->numbers[FIELD_GRADE], text, sink);
-    } else if (own->has_short_rows && !write_short_rows(writer, results, sink, &row, error)) {
-        return false;
+    } else {
+        if (own->list.rows && !results->neighbours &&
+            !write_listed_rows(&own->list, writer, results, sink, &row, error))
+            return false;
+        if (row == 0 && own->has_short_rows && !write_short_rows(writer, results, sink, &row, error))
+            return false;
     }
     for (; row < results->count; row++)
         if (!write_row(writer, results, row, sink, error)) return false;
@@ -226,11 +230,12 @@ bool text_results_open(struct result_writer *writer, const struct dialect *diale
     tabulate_runs(own);
     tabulate_grades(own, writer);
     own->has_short_rows = makes_short_rows(writer);
-    return true;
+    return writer->keep || row_list_open(&own->list, writer, write_row, error);
 }
 
 void text_results_close(struct result_writer *writer) {
     struct text_results *own = writer->own;
     for (size_t is_win = 0; own && is_win < 2; is_win++) script_free(&own->scripts[is_win]);
+    if (own) free(own->list.rows);
     free(own);
 }

@@ -1,6 +1,7 @@
 /* Results as text in any dialect, by running a script for each row. */
 #pragma once
 
+#include "format/text/listed_rows.h"
 #include "format/text/script.h"
 #include "format/writer.h"
 
@@ -11,6 +12,7 @@ struct text_results {
     struct dialect dialect;
     struct script scripts[2]; /* for a loss and for a win */
     bool has_short_rows;      /* which short_rows.h can write */
+    struct row_list list;
 
     /* If both scripts are short and fixed: the output for every run of 8, 4, 2 or 1 verdicts. Else the length
      * is 0. */

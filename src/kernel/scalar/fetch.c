@@ -49,6 +49,16 @@ uint64_t OWN(narrow)(struct span numbers, unsigned width, uint8_t *target) {
     FOR_WIDTH(width, return narrow_to(numbers, target, WIDTH));
 }
 
+SPECIALISED void widen_from(const uint8_t *restrict numbers, unsigned width, size_t count,
+                            uint8_t *restrict target) {
+    for (size_t index = 0; index < count; index++)
+        store_number(target, 8, index, load_number(numbers, width, index));
+}
+
+void OWN(widen)(struct span numbers, void *target) {
+    FOR_WIDTH(numbers.width, widen_from(numbers.heaps, WIDTH, numbers.length, target));
+}
+
 /* XOR and OR treat every bit alike, so one loop serves all widths. */
 typedef uint64_t lanes __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias));
 
