@@ -1,6 +1,6 @@
 /* Deciding which lengths allow a win and which a loss, by building one of each. */
 
-#include "gen/odd_loss.h"
+#include "gen/loss_search.h"
 #include "gen/verdicts.h"
 
 enum { LARGEST_SEARCHED_VALUE = 1 << 22, SEARCH_STEPS = 1 << 27, RANDOM_TRIES = 4096 };
@@ -179,6 +179,26 @@ bool find_missed_losses(struct verdicts *verdicts, struct error *error) {
     return is_good;
 }
 
+/* An even number of equal heaps lose, so limits in which no loss was found have just one length, which is
+ * odd. The searches before this one are sure, but for boards and large values. */
+static bool settle_last_doubt(const struct builder *builder, struct error *error) {
+    struct verdicts *verdicts = builder->verdicts;
+    const struct shape *shape = &verdicts->shape;
+    size_t count = ITEM_COUNT(struct specimen, builder->specimens);
+    if (verdict_is_possible(verdicts, false) || count == 0 ||
+        verdicts->game->type->heap_rule->find_odd_loss || (!shape->board && count_searched(builder) == count))
+        return true;
+    struct example *example = &verdicts->examples[false][length_class(shape, shape->lengths.low)];
+    enum finding finding;
+    if (!search_for_loss(ITEMS(const struct specimen, builder->specimens), count, shape,
+                         ITEMS(uint64_t, example->heaps), ITEM_COUNT(uint64_t, example->heaps), &finding,
+                         error))
+        return false;
+    example->exists = finding == LOSS_FOUND;
+    verdicts->may_hide_losses = finding == GAVE_UP;
+    return true;
+}
+
 bool verdicts_open(struct verdicts *verdicts, const struct game *game, const struct shape *shape,
                    struct error *error) {
     *verdicts = (struct verdicts){.game = game, .shape = *shape};
@@ -190,7 +210,8 @@ bool verdicts_open(struct verdicts *verdicts, const struct game *game, const str
     bool has_samples = game->type->heap_rule && game->type->heap_rule->sample;
     bool is_good = (!has_samples || (collect_specimens(&builder, error) && find_odd_loss(&builder, error))) &&
                    build_examples(&builder, error) &&
-                   (verdict_is_possible(verdicts, false) || find_missed_losses(verdicts, error));
+                   (verdict_is_possible(verdicts, false) || find_missed_losses(verdicts, error)) &&
+                   settle_last_doubt(&builder, error);
     buffer_free(&builder.specimens);
     buffer_free(&builder.odd_loss);
     if (is_good || error->kind != ERROR_INPUT) return is_good;

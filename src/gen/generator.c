@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "gen/group.h"
 #include "gen/listing.h"
+#include "gen/loss_search.h"
 #include "gen/single.h"
 
 /* Whether heaps are drawn with no regard to each other, so that a position can be made in fragments. */
@@ -13,6 +14,12 @@ static bool is_plain(const struct generator_options *options) {
 
 static bool check_verdict(const struct generator *generator, bool is_win, uint64_t wanted,
                           struct error *error) {
+    if (wanted && !is_win && generator->verdicts.may_hide_losses)
+        return fail(error, ERROR_USAGE,
+                    "the search for a loss in %s passed its limit of %d steps, so " OPTION(
+                        "losing") " cannot be met, "
+                                  "though these limits may hold one; an even number of heaps always does",
+                    generator->verdicts.game->type->name, MOST_SEARCH_STEPS);
     return wanted == 0 || verdict_is_possible(&generator->verdicts, is_win) ||
            fail(error, ERROR_USAGE,
                 "no position within these limits is a %s in %s, so " OPTION(

@@ -18,6 +18,7 @@ struct verdicts {
     size_t solved_heap;               /* the one that is set to make a loss, where there are two or more */
     const struct draw_rule *rule;     /* if not null, the game draws for itself, and there are no examples */
     bool can_solve;                   /* for one heap, by game_complete_loss() */
+    bool may_hide_losses;             /* none was found, but the search gave up */
     struct class_sampler *by_classes; /* null for sampler 1 */
 };
 

@@ -4,7 +4,7 @@ from itertools import permutations, product
 
 import oracle
 from oracle import Game
-from support import Case, judge, parse_rows
+from support import Case, judge, lines, nim_sum, parse_rows
 
 
 class Drawing(Case):
@@ -43,6 +43,36 @@ class Drawing(Case):
             self.assertEqual(self.out(f"--game subtract:{game}", judge(positions)), "No\n" * 5)
         for game in "1..12000", "1..12000,50000":
             self.misuse(f"gen --game subtract:{game} --heaps 3 --size 4096..12000 --losing 1", "no position .* is a loss")
+
+    def save_values(self, values):
+        self.save("b", lines(f"{heap} {value}" for heap, value in enumerate(values)))
+
+    def test_a_loss_is_denied_only_where_there_is_none(self):
+        for _ in range(60):
+            bits = [self.random.getrandbits(64) for _ in range(self.random.randint(3, 6))]
+            values = [nim_sum(self.random.sample(bits, self.random.randint(1, 3))) for _ in range(6)]
+            board = [self.random.randint(0, 5) for _ in range(self.random.choice([1, 3, 5]))]
+            self.save_values(values)
+            for limits, highs in [(f"--heaps {len(board)} --size 0..5", [5] * len(board)),
+                                  (f"--board {','.join(map(str, board))}", board)]:
+                command = f"gen --game values:b {limits} --losing 1 --count 1 --to rows"
+                if all(map(nim_sum, product(*(values[:high + 1] for high in highs)))):
+                    self.misuse(command, "no position .* is a loss")
+                else:
+                    self.assertEqual(nim_sum(values[heap] for heap in parse_rows(self.out(command))[0]), 0)
+
+    def test_a_rare_loss_among_large_values_is_found_or_the_limit_is_named(self):
+        values = [self.random.getrandbits(64) for _ in range(9000)]
+        values[40] = values[7] ^ values[299]
+        self.save_values(values)
+        command = "gen --game values:b --losing 1 --count 1 --to rows"
+        for limits in "--heaps 3 --size 0..299", "--board 299,7,200", "--heaps 3 --size 0..299 --sampler 2":
+            self.assertEqual(sorted(parse_rows(self.out(f"{command} {limits}", may_note=True))[0]), [7, 40, 299])
+        self.misuse(f"{command} --heaps 3 --size 8..299", "no position .* is a loss")
+        self.misuse(f"{command} --board 299,6,200", "no position .* is a loss")
+        self.misuse(f"{command} --heaps 3 --size 8..8999", "passed its limit of 16777216 steps.* may hold one")
+        self.assertEqual(nim_sum(values[heap] for heap in self.draw("values:b", 65, "0..8999", 1, 1)[0]), 0)
+        self.assertEqual(len(self.draw("values:b", 3, "8..99", 0, 2)), 2)
 
     def test_coins_never_share_a_square(self):
         positions = parse_rows(self.out("gen --game coins --heaps 1..9 --size 0..5 --count 300 --to rows"))
