@@ -128,7 +128,7 @@ static bool make_tries(const struct generator *generator, struct tries *tries, u
         }
         if (verdicts->can_solve && takes_losses) solve_losses(verdicts, tries, outcomes.sums, heaps);
     }
-    if (generator->options.side.name) {
+    if (generator->options.side.name && !verdicts->by_classes) {
         uint8_t marks[GROUP];
         mark_side(&generator->options.side, &batch, marks);
         for (size_t index = 0; index < batch.count; index++) tries->is_good[index] &= marks[index];
@@ -172,6 +172,34 @@ static bool try_again(const struct generator *generator, struct tries *tries, st
     return true;
 }
 
+/* The first round is done. Leaves those that failed in every one. */
+static bool try_rounds(const struct generator *generator, struct tries *tries, size_t rounds,
+                       struct buffer *heaps, const uint32_t *starts, struct error *error) {
+    for (list_failures(generator, tries); tries->count && --rounds; list_failures(generator, tries))
+        if (!try_again(generator, tries, heaps, starts, error)) return false;
+    return true;
+}
+
+static void build_by_classes(const struct generator *generator, const struct tries *tries, size_t index,
+                             const struct buffer *heaps, const uint32_t *starts) {
+    draw_from_classes(&generator->verdicts, tries->wins[index], &(struct random){tries->counters[index]},
+                      ITEMS(uint64_t, *heaps) + starts[tries->places[index]], length_of(tries, index));
+}
+
+/* Gives each position what draw_with_verdict() would under sampler 2, whatever its side. */
+static bool finish_by_classes(const struct generator *generator, struct tries *tries, struct buffer *heaps,
+                              const uint32_t *starts, struct error *error) {
+    for (size_t index = 0; index < tries->count; index++) {
+        if (tries->wins[index]) continue;
+        build_by_classes(generator, tries, index, heaps, starts);
+        tries->is_good[index] = true;
+    }
+    if (!try_rounds(generator, tries, TRIES_BEFORE_CLASSES, heaps, starts, error)) return false;
+    for (size_t index = 0; index < tries->count; index++)
+        build_by_classes(generator, tries, index, heaps, starts);
+    return true;
+}
+
 bool draw_group(const struct generator *generator, struct position_range range, struct buffer *heaps,
                 uint32_t *starts, struct error *error) {
     const struct generator_options *options = &generator->options;
@@ -186,19 +214,29 @@ bool draw_group(const struct generator *generator, struct position_range range, 
     if (!options->is_balanced && !options->side.name) return true;
 
     uint64_t first_counters[GROUP];
+    bool wins[GROUP];
+    uint8_t is_done[GROUP];
     memcpy(first_counters, tries.counters, count * sizeof *first_counters);
+    memcpy(wins, tries.wins, count);
+    memset(is_done, 1, count);
     for (size_t index = 0; index < count; index++) tries.places[index] = (uint16_t)index;
-    size_t rounds = generator->verdicts.by_classes ? 1
-                    : options->side.name           ? smaller(side_patience(options), MOST_ROUNDS)
-                                                   : MOST_ROUNDS;
-    for (list_failures(generator, &tries); tries.count && --rounds; list_failures(generator, &tries))
-        if (!try_again(generator, &tries, heaps, starts, error)) return false;
+    if (generator->verdicts.by_classes) {
+        if (!finish_by_classes(generator, &tries, heaps, starts, error)) return false;
+        if (!options->side.name) return true;
+        mark_side(&options->side,
+                  &(struct batch){heaps->bytes, sizeof(uint64_t), .count = count, .starts = starts}, is_done);
+    } else {
+        size_t rounds = options->side.name ? smaller(side_patience(options), MOST_ROUNDS) : MOST_ROUNDS;
+        if (!try_rounds(generator, &tries, rounds, heaps, starts, error)) return false;
+        if (tries.count == 0) return true;
+        for (size_t index = 0; index < tries.count; index++) is_done[tries.places[index]] = 0;
+    }
 
     /* What is left starts afresh. If even its length must change, so does the whole group. */
-    for (size_t index = 0; index < tries.count; index++) {
-        size_t place = tries.places[index];
-        if (draw_on_side(generator, tries.wins[index], &(struct random){first_counters[place]},
-                         ITEMS(uint64_t, *heaps) + starts[place], length_of(&tries, index)))
+    for (size_t place = 0; place < count; place++) {
+        if (is_done[place] ||
+            draw_on_side(generator, wins[place], &(struct random){first_counters[place]},
+                         ITEMS(uint64_t, *heaps) + starts[place], starts[place + 1] - starts[place]))
             continue;
         heaps->size = 0;
         return draw_singly(generator, range, heaps, starts, error);

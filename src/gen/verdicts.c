@@ -8,9 +8,6 @@
 
 enum { SOLVED_TRIES = 1024, BLIND_HEAPS = 1 << 24, BLIND_TRIES = 1 << 14, WALK_STEPS = 256 };
 
-/* Most positions are wins, so even sampler 2 first tries for one. */
-enum { TRIES_BEFORE_CLASSES = 8 };
-
 bool has_verdict(const struct verdicts *verdicts, bool is_win, const uint64_t *heaps, size_t length) {
     struct verdict verdict;
     struct error unused;
@@ -77,6 +74,12 @@ static size_t draw_by_trial(const struct verdicts *verdicts, bool is_win, struct
     return 0;
 }
 
+void draw_from_classes(const struct verdicts *verdicts, bool is_win, struct random *random, uint64_t *heaps,
+                       size_t length) {
+    if (length && !class_sampler_draw(verdicts->by_classes, is_win, random, heaps, length))
+        walk_from_example(verdicts, is_win, random, heaps, length);
+}
+
 void draw_with_verdict(const struct verdicts *verdicts, bool is_win, struct random *random, uint64_t *heaps,
                        size_t length) {
     if (length == 0) return;
@@ -85,13 +88,12 @@ void draw_with_verdict(const struct verdicts *verdicts, bool is_win, struct rand
                              random_next(random));
         return;
     }
-    if (verdicts->by_classes &&
-        (draw_by_trial(verdicts, is_win, random, heaps, length, is_win ? TRIES_BEFORE_CLASSES : 0) ||
-         class_sampler_draw(verdicts->by_classes, is_win, random, heaps, length)))
-        return;
-    if (verdicts->by_classes ||
-        !draw_by_trial(verdicts, is_win, random, heaps, length, most_tries(verdicts, length)))
+    if (verdicts->by_classes) {
+        if (!draw_by_trial(verdicts, is_win, random, heaps, length, is_win ? TRIES_BEFORE_CLASSES : 0))
+            draw_from_classes(verdicts, is_win, random, heaps, length);
+    } else if (!draw_by_trial(verdicts, is_win, random, heaps, length, most_tries(verdicts, length))) {
         walk_from_example(verdicts, is_win, random, heaps, length);
+    }
 }
 
 bool verdicts_use_classes(struct verdicts *verdicts, struct error *error) {

@@ -48,6 +48,11 @@ bool verdict_is_possible(const struct verdicts *verdicts, bool is_win);
 void draw_with_verdict(const struct verdicts *verdicts, bool is_win, struct random *random, uint64_t *heaps,
                        size_t length);
 
+/* Most positions are wins, so even sampler 2 first tries for one. This is what it does after those tries. */
+enum { TRIES_BEFORE_CLASSES = 8 };
+void draw_from_classes(const struct verdicts *verdicts, bool is_win, struct random *random, uint64_t *heaps,
+                       size_t length);
+
 bool try_making_loss(const struct verdicts *verdicts, struct random *random, uint64_t *heaps, size_t length);
 
 /* For heaps within the shape, which verdicts_open() has prepared. */
