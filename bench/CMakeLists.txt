@@ -14,7 +14,7 @@ else()
 endif()
 
 set(warnings -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${NIMSUM_WERROR}>:-Werror>)
-set(contender_flags -funroll-loops -fopenmp-simd)
+set(contender_flags -funroll-loops -fopenmp-simd -falign-functions=64)
 
 # The scalar tier's flags forbid vectors, so it serves only where there is no other, and then without them.
 set(tiers ${nimsum_tiers})
@@ -37,7 +37,7 @@ function(nimsum_compile_contenders name)
   set(${name} ${objects} PARENT_SCOPE)
 endfunction()
 
-add_library(bench_harness OBJECT block.c harness.c machine.c on_blocks.c on_files.c roster.c workload.c)
+add_library(bench_harness OBJECT block.c harness.c machine.c neighbours.c on_blocks.c on_files.c roster.c workload.c)
 target_link_libraries(bench_harness PRIVATE nimsum_core)
 
 add_library(bench_runner OBJECT arguments.cpp runner.cpp)

@@ -54,7 +54,7 @@ std::string min_time_flag(std::string seconds) {
 
 // Many short repetitions in random order, so that every case meets some of the machine's quiet moments.
 std::vector<std::string> default_flags(bool shows_console) {
-    std::vector<std::string> flags = {min_time_flag("0.0003"), "--benchmark_enable_random_interleaving=true",
+    std::vector<std::string> flags = {min_time_flag("0.00015"), "--benchmark_enable_random_interleaving=true",
                                       "--benchmark_repetitions=45"};
     // JSON on standard output must keep the repetitions, which the report reads.
     if (shows_console) flags.emplace_back("--benchmark_display_aggregates_only=true");

@@ -66,9 +66,11 @@ def print_deltas(deltas: list[Delta], tolerance: float, shows_all: bool) -> None
     verdicts = [delta.verdict(tolerance) for delta in deltas]
     agreeing = sum(max(delta.ratio, 1 / delta.ratio) <= 1 + AGREEMENT for delta in deltas)
     overlapping = sum(delta.new.best >= delta.old.low and delta.old.best >= delta.new.low for delta in deltas)
+    expected = statistics.mean(speed.chance_to_agree for delta in deltas for speed in (delta.old, delta.new))
     print(f"{counted(len(deltas), 'case')}: {verdicts.count('slower')} slower and {verdicts.count('faster')} faster beyond the "
           f"noise; the geometric mean moved by {statistics.geometric_mean(delta.ratio for delta in deltas) - 1:+.1%}.\n"
-          f"{agreeing / len(deltas):.1%} agree within {AGREEMENT:.0%}, and {overlapping / len(deltas):.1%} within their spreads.")
+          f"{agreeing / len(deltas):.1%} agree within {AGREEMENT:.0%}, where noise alone would leave about {expected:.0%}; "
+          f"{overlapping / len(deltas):.1%} agree within their spreads.")
 
 
 def percentage(text: str) -> float:

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "base/clock.h"
 #include "engine/cpus.h"
 #include "machine.h"
 #include "operations.h"
@@ -13,6 +14,9 @@ struct benchmark {
     struct subject subject;
     struct recipe recipe;
     bool is_checked;
+    uint64_t iterations; /* in its last timing */
+    double best,
+        ceiling; /* bytes a second: its own, and of only reading, in its repetitions or just after them */
 };
 
 static struct buffer benchmarks;
@@ -31,7 +35,7 @@ static void add(const char *title, operation *run, const struct entrant *entrant
     bool is_file = run == run_pipeline || run == run_map || run == run_map_populated;
     struct benchmark benchmark = {
         .run = run,
-        .subject = {entrant->contender, &entrant->kernel, at.bits / 8, at.threads, at.shape, NULL},
+        .subject = {entrant->contender, &entrant->kernel, at.bits / 8, at.threads, at.shape, NULL, 0},
         .recipe = {storage, storage == STORED_BARE ? 0 : at.bits, at.bytes, is_file ? 0 : at.threads}};
     snprintf(benchmark.name, sizeof benchmark.name, "%s/%.64s/%u/%s/%" PRIu64 "/%u", title, entrant->name,
              at.bits, shapes[at.shape], at.bytes, at.threads);
@@ -142,7 +146,60 @@ const char *harness_prepare(size_t index) {
     return fault;
 }
 
+/* Runs beside the runner's timer, if there is one, whose readings the harness cannot see. */
+struct stopwatch {
+    const struct harness_timer *runner;
+    double seconds;
+};
+
+static void toggle_stopwatch(void *context) {
+    struct stopwatch *watch = context;
+    watch->seconds = seconds_now() - watch->seconds;
+    if (watch->runner) watch->runner->toggle(watch->runner->context);
+}
+
+/* Returns bytes a second. */
+static double time_once(const struct benchmark *benchmark, const struct harness_timer *runner,
+                        struct harness_work *work) {
+    struct stopwatch watch = {runner, 0};
+    *work = benchmark->run(&benchmark->subject, benchmark->iterations,
+                           &(struct harness_timer){toggle_stopwatch, &watch});
+    return work->fault ? 0 : (double)(work->bytes * benchmark->iterations) / watch.seconds;
+}
+
+/* Where kernels are as fast as memory, the luckiest of them would pass the ceiling, which has fewer cases to
+ * be lucky in. So when one does, the ceiling's cases are timed again at once, while the luck may last.
+ * Returns the best of those rates, or 0 if there was no need. */
+static double retime_ceiling(const struct workload *workload, double rate) {
+    enum { ROUNDS = 3 };
+    const struct benchmark *all = ITEMS(struct benchmark, benchmarks);
+    size_t count = ITEM_COUNT(struct benchmark, benchmarks);
+    double best = 0;
+    for (size_t index = 0; index < count; index++)
+        if (all[index].subject.workload == workload && all[index].ceiling >= rate) return 0;
+    for (size_t turn = 0; turn < ROUNDS * count && best < rate; turn++) {
+        const struct benchmark *other = &all[turn % count];
+        if (other->run != run_load || other->subject.workload != workload) continue;
+        double again = time_once(other, NULL, &(struct harness_work){0});
+        if (again > best) best = again;
+    }
+    return best;
+}
+
 struct harness_work harness_run(size_t index, uint64_t iterations, struct harness_timer timer) {
-    const struct benchmark *benchmark = &ITEMS(struct benchmark, benchmarks)[index];
-    return benchmark->run(&benchmark->subject, iterations, &timer);
+    static const double near = 1.1;
+    struct benchmark *benchmark = &ITEMS(struct benchmark, benchmarks)[index];
+    /* The runner throws away the timings by which it finds the count of iterations. */
+    if (iterations != benchmark->iterations) benchmark->best = benchmark->ceiling = 0;
+    benchmark->iterations = iterations;
+    struct harness_work work;
+    double rate = time_once(benchmark, &timer, &work);
+    if (rate > near * benchmark->best) benchmark->subject.good_repetitions = 0;
+    benchmark->subject.good_repetitions += !work.is_disturbed && near * rate > benchmark->best;
+    if (rate <= benchmark->best) return work;
+    benchmark->best = rate;
+    if (benchmark->run == run_load) benchmark->ceiling = rate;
+    if (benchmark->run == run_xor) work.ceiling = retime_ceiling(benchmark->subject.workload, rate);
+    if (work.ceiling > benchmark->ceiling) benchmark->ceiling = work.ceiling;
+    return work;
 }

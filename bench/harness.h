@@ -30,7 +30,9 @@ struct harness_work {
     uint64_t bytes, positions; /* in one iteration: some blocks on each thread, or a whole file */
     unsigned threads;          /* that the runtime gave */
     double clock;              /* cycles a second just after the work, or 0 */
-    const char *fault;         /* or null */
+    double ceiling;    /* bytes a second of only reading, if that was timed just after the work, or 0 */
+    bool is_disturbed; /* a core had a neighbour just before or after the work; files are not watched */
+    const char *fault; /* or null */
 };
 
 /* Warms up the prepared case, and times so many iterations of it. */

@@ -4,7 +4,9 @@
 #include <omp.h>
 #include <zstd.h>
 
+#include "base/clock.h"
 #include "machine.h"
+#include "neighbours.h"
 #include "operations.h"
 
 enum { BATCH_POSITIONS = 1024, CACHE_LINE_BYTES = 64, MOST_BLOCKS = 32 };
@@ -32,6 +34,19 @@ static void warm_caches(const struct workload *workload, const volatile uint8_t 
     }
 }
 
+/* Waits for free cores, with the caches warm, and returns whether they came. The case itself does not run
+ * meanwhile, or the longer the wait, the more of its branches the processor would learn. */
+static bool settle(const struct subject *subject) {
+    const uint8_t *share = subject->workload->shares[omp_get_thread_num()];
+    warm_caches(subject->workload, share);
+    if (cores_are_free()) return true;
+    for (double start = seconds_now(); may_wait(start, subject->good_repetitions);) {
+        warm_caches(subject->workload, share);
+        if (cores_stay_free()) return true;
+    }
+    return false;
+}
+
 /* Where OpenMP grants too few threads, each takes several shares. */
 static bool step_through(struct worker *worker, block_step *step, size_t first, uint64_t count) {
     const struct workload *workload = worker->subject->workload;
@@ -53,12 +68,26 @@ static void toggle_together(const struct harness_timer *timer) {
 #pragma omp barrier
 }
 
+/* One stall can make the runner settle on a single iteration, so even that must dwarf the cost of the timer.
+ * Cases that run near the ceiling take many blocks, so that none passes it by finding a few in a cache. */
+static size_t blocks_an_iteration(const struct subject *subject) {
+    const struct workload *workload = subject->workload;
+    if (subject->shape != SHAPE_LONG) return larger(1, (512 << 10) / workload->stride);
+    return larger(smaller(workload->copies, MOST_BLOCKS), (4 << 20) / workload->stride);
+}
+
+/* A processor learns the ragged lengths of a small block over many rounds. Unless that is done beforehand,
+ * the rate depends on the count of iterations, which differs from run to run. */
+static size_t rounds_to_learn(const struct subject *subject, size_t positions) {
+    const struct workload *workload = subject->workload;
+    bool has_lengths = subject->shape == SHAPE_RAGGED && workload->recipe.storage == STORED_BARE;
+    return has_lengths && workload->copies == 1 ? (256 << 10) / positions : 0;
+}
+
 static struct harness_work run_steps(const struct subject *subject, uint64_t iterations,
                                      const struct harness_timer *timer, block_step *step, size_t positions) {
     struct workload *workload = subject->workload;
-    /* Cases that run near the ceiling take many blocks at a time, so that none passes it by finding a few in
-     * a cache. */
-    size_t blocks = subject->shape == SHAPE_LONG ? smaller(workload->copies, MOST_BLOCKS) : 1;
+    size_t blocks = blocks_an_iteration(subject);
     struct harness_work work = {.bytes = subject->threads * blocks * workload->block.plain_size,
                                 .positions = subject->threads * blocks * positions};
     uint64_t timed = timer ? iterations * blocks : 0, untimed = 1 + timed / 8;
@@ -66,15 +95,18 @@ static struct harness_work run_steps(const struct subject *subject, uint64_t ite
 #pragma omp parallel num_threads(subject->threads) reduction(&& : is_good)
     {
         struct worker worker = {.subject = subject, .block = &workload->block, .is_checking = !timer};
-        if (timer) warm_caches(workload, workload->shares[omp_get_thread_num()]);
+        if (timer) step_through(&worker, step, 0, rounds_to_learn(subject, positions));
+        bool is_disturbed = timer && !settle(subject);
         is_good = step_through(&worker, step, workload->next_copy, untimed);
         if (timer) {
             toggle_together(timer);
             is_good &= step_through(&worker, step, workload->next_copy + untimed, timed);
             toggle_together(timer);
+            is_disturbed = is_disturbed || !cores_are_free();
         }
 #pragma omp master
         {
+            work.is_disturbed = is_disturbed;
             work.clock = measure_clock();
             work.threads = (unsigned)omp_get_num_threads();
         }

@@ -17,6 +17,7 @@ struct subject {
     unsigned width, threads;
     enum shape_kind shape;
     struct workload *workload;
+    unsigned good_repetitions; /* so far: undisturbed, and near its best rate */
 };
 
 /* With no timer, an operation runs once and compares every answer with the known one. */

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Remakes all of bench/results from the current commit, in about four minutes of a quiet machine.
+# Remakes all of bench/results from the current commit, in about five minutes of a quiet machine.
 # usage: PEERS_PYTHON=PATH bench/publish.sh NAME [nimsum-bench's flags...]      NAME names this machine
 set -euo pipefail
 cd "$(dirname "$0")/.."

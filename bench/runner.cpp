@@ -35,6 +35,8 @@ void time_case(benchmark::State &state, size_t index) {
     state.counters["bytes_per_second"] = {static_cast<double>(work.bytes), rate};
     state.counters["positions_per_second"] = {static_cast<double>(work.positions), rate};
     state.counters["threads_used"] = work.threads;
+    state.counters["disturbed"] = work.is_disturbed ? 1 : 0;
+    state.counters["ceiling"] = work.ceiling;
     state.counters["cycles_per_second"] = work.clock;
 }
 

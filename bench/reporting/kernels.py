@@ -67,11 +67,15 @@ def trust(machine: Machine) -> Iterator[str]:
         steady = sum(speed.spread <= AGREEMENT for speed in speeds)
         yield (f"{counted(len(speeds), 'case')}, each with {repetitions} repetitions or more. The spread is within "
                f"{AGREEMENT:.0%} in {steady / len(speeds):.0%} of them, and is "
-               f"{statistics.median(speed.spread for speed in speeds):.0%} in the middle one. A case's median repetition "
+               f"{statistics.median(speed.spread for speed in speeds):.0%} in the middle one. By their repetitions, a second "
+               f"run should agree within {AGREEMENT:.0%} on {statistics.mean(speed.chance_to_agree for speed in speeds):.0%} "
+               "of the cases. A case's median repetition "
                f"typically ran at {statistics.median(speed.median / speed.best for speed in speeds):.0%} of its best: "
                "the lower that is, the more the machine was disturbed.")
     else:
         yield "Some cases ran only once, so their noise is unknown."
+    if crowded := sum(samples.disturbed == len(samples.rates) for samples in machine.samples.values()):
+        yield f"{counted(crowded, 'case')} had a neighbour on a core in every repetition, so the rate may be too low."
     shares = {case: speed.best / ceiling.best for case, speed in machine.speeds.items() if (ceiling := machine.ceiling(case))}
     if shares:
         highest = max(shares, key=shares.__getitem__)
@@ -100,13 +104,13 @@ def rate_table(machine: Machine, size: int, threads: int) -> Table:
 
 
 def losses(machine: Machine, size: int, threads: int) -> Iterator[list[str]]:
-    """Where the kernel that nimsum would choose is slower than a contender, by over 5% and beyond the spread."""
+    """Where the kernel that nimsum would choose is slower than a contender, by over 5% and in five repetitions."""
     for case, own in machine.select(size=size, threads=threads, kernel=next(iter(machine.tiers), "")).items():
         rivals = {name: rival for name in machine.kernels() if name not in machine.tiers
                   and (rival := machine.speeds.get(case._replace(kernel=name)))}
         if case.operation in ("xor", "parse") and rivals:
             name = max(rivals, key=lambda name: rivals[name].best)
-            if rivals[name].low > own.best and rivals[name].best > 1.05 * own.best:
+            if rivals[name].fifth_best > own.best and rivals[name].best > 1.05 * own.best:
                 yield [f"{case.operation} {case.shape}, {case.bits}-bit", size_name(size), name, str(rivals[name]), str(own),
                        f"{rivals[name].best / own.best:.2f}×"]
 
@@ -176,7 +180,8 @@ def facts(machine: Machine) -> dict[str, str]:
 
 def kernel_blocks(machines: list[Machine]) -> Iterator[Block]:
     yield ("A rate is the best of a case's repetitions. Its spread, shown as −N% or as a whisker, reaches down to the "
-           "fifth best. A GB is 10^9 bytes. The ceiling is the fastest way found to only read the same "
+           "fifth best, or as far as the clock wandered if that is further. A GB is 10^9 bytes. "
+           "The ceiling is the fastest way found to only read the same "
            "memory, map a file of the same size, or decode the same zstd. In the tables, “of it” and B/cycle (bytes a cycle on "
            "each thread) are those of nimsum's best tier.")
     yield Heading(2, "Machines")

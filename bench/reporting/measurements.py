@@ -4,9 +4,9 @@ from __future__ import annotations
 import json
 import math
 import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -34,35 +34,50 @@ class Speed:
     """Other work on the machine can only slow a repetition, so the best is the steadiest measure of the code."""
 
     best: float
-    low: float  # the fifth best: if the noise stays the same, another run's best is above it 97 times in 100
+    low: float  # the bottom of the spread, above which another run's best should lie
     median: float
     repetitions: int
+    fifth_best: float = 0
+    near: int = 1  # how many repetitions are within AGREEMENT of the best
 
     @staticmethod
-    def of(rates: Sequence[float]) -> Speed:
-        if not all(0 < rate < math.inf for rate in rates):
+    def of(samples: Samples) -> Speed:
+        if not all(0 < rate < math.inf for rate in samples.rates):
             raise ValueError("it has a rate that is not a positive number")
-        falling = sorted(rates, reverse=True)
-        return Speed(falling[0], falling[:5][-1], statistics.median(rates), len(rates))
+        falling = sorted(samples.rates, reverse=True)
+        best, fifth_best = falling[0], falling[:5][-1]
+        # Another run may get no more than this one's slow clock, however well the best repetitions agree.
+        at_slow_clock = best * samples.slow_clock / max(samples.clocks) if samples.slow_clock > 0 else best
+        return Speed(best, min(fifth_best, at_slow_clock), statistics.median(falling), len(falling), fifth_best,
+                     sum(rate * (1 + AGREEMENT) >= best for rate in falling))
 
     @property
     def spread(self) -> float:
         return 1 - self.low / self.best
 
-    def over(self, other: float) -> Speed:
-        return Speed(self.best / other, self.low / other, self.median / other, self.repetitions)
+    @property
+    def chance_to_agree(self) -> float:
+        """With a second run. They disagree if all the near repetitions of the two fell to one, or to the other."""
+        return 1 - 2 * 0.5**self.near
 
     def __str__(self) -> str:
         return figure(self.best) + (f" −{self.spread:.0%}" if self.repetitions > 1 else "")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Samples:
     """The repetitions of one case."""
 
-    rates: list[float]  # in GB/s
-    clocks: list[float]  # in GHz, where they were measured
-    threads: list[int]  # that the runtime gave
+    rates: list[float] = field(default_factory=list)  # in GB/s
+    clocks: list[float] = field(default_factory=list)  # in GHz, where they were measured
+    threads: list[int] = field(default_factory=list)  # that the runtime gave
+    disturbed: int = 0  # how many had a neighbour on a core
+    ceiling: float = 0  # in GB/s: the best of `load`, where it was timed again just after one of them
+
+    @property
+    def slow_clock(self) -> float:
+        """The slowest but for a tenth, whose measurement may have been interrupted."""
+        return sorted(self.clocks)[len(self.clocks) // 10]
 
 
 @dataclass(frozen=True)
@@ -82,7 +97,11 @@ class Machine:
     @cached_property
     def _fastest(self) -> dict[tuple[str, int, int], Speed]:
         rising = sorted(self.speeds.items(), key=lambda item: item[1].best)
-        return {(case.operation, case.size, case.threads): speed for case, speed in rising}
+        fastest = {(case.operation, case.size, case.threads): speed for case, speed in rising}
+        for case, samples in self.samples.items():
+            if speed := fastest.get(key := ("load", case.size, case.threads)):
+                fastest[key] = replace(speed, best=max(speed.best, samples.ceiling))
+        return fastest
 
     def ceiling(self, case: Case) -> Speed | None:
         """The fastest way of only reading the case's input."""
@@ -141,10 +160,14 @@ def read_samples(runs: list[dict[str, Any]]) -> dict[Case, Samples]:
         if len(parts) < len(Case._fields):
             raise ValueError(f"'{run['name']}' is not a case of nimsum-bench")
         case = Case(parts[0], parts[1], int(parts[2]), parts[3], int(parts[4]), int(parts[5]))
-        samples = cases.setdefault(case, Samples([], [], []))
+        samples = cases.setdefault(case, Samples())
         samples.rates.extend(run["rates"] if run["run_type"] == "condensed" else [run["bytes_per_second"] / 1e9])
         samples.clocks.append(run.get("cycles_per_second", 0) / 1e9)
+        if "slow_clock" in run:  # of all the clocks, a condensed run keeps two
+            samples.clocks.append(run["slow_clock"] / 1e9)
         samples.threads.append(int(run["threads_used"]))
+        samples.disturbed += int(run.get("disturbed", 0))
+        samples.ceiling = max(samples.ceiling, run.get("ceiling", 0) / 1e9)
     if not cases:
         raise ValueError("it has no repetitions; check the filter, and run without --benchmark_report_aggregates_only")
     return dict(sorted(cases.items()))
@@ -152,7 +175,7 @@ def read_samples(runs: list[dict[str, Any]]) -> dict[Case, Samples]:
 
 def machine_of(name: str, document: dict[str, Any]) -> Machine:
     samples = read_samples(document["benchmarks"])
-    machine = Machine(name, dict(document["context"]), samples, {case: Speed.of(samples[case].rates) for case in samples})
+    machine = Machine(name, dict(document["context"]), samples, {case: Speed.of(samples[case]) for case in samples})
     if not all(size > 0 for size in machine.caches.values()):
         raise ValueError("it has a cache of no size")
     return machine
@@ -167,7 +190,8 @@ def condensed(machine: Machine) -> str:
     """JSON with a line for each case, a small part of the size, and without the host's name or paths."""
     context = {name: value for name, value in machine.context.items() if name not in ("host_name", "executable")}
     runs = [{"name": str(case), "run_type": "condensed", "threads_used": min(samples.threads),
-             "cycles_per_second": round(max(samples.clocks) * 1e3) * 10**6,
+             "cycles_per_second": round(max(samples.clocks) * 1e3) * 10**6, "slow_clock": round(samples.slow_clock * 1e3) * 10**6,
+             "disturbed": samples.disturbed, "ceiling": round(samples.ceiling * 1e3) * 10**6,
              "rates": [float(f"{rate:.4g}") for rate in samples.rates]} for case, samples in machine.samples.items()]
     lines = ",\n".join(json.dumps(run, separators=(",", ":")) for run in runs)
     return f'{{"context":{json.dumps(context)},\n"benchmarks":[\n{lines}\n]}}\n'

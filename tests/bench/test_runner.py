@@ -67,6 +67,7 @@ class Runner(Case):
                               "load_avg", "total_cache"}, set(document["context"]))
         self.assertEqual(document["context"]["pinned"], "yes")
         self.assertGreater(document["benchmarks"][0]["positions_per_second"], 0)
+        self.assertLessEqual({run["disturbed"] for run in document["benchmarks"] if run["run_type"] == "iteration"}, {0, 1})
         self.call(REPORT, "run.json")
         self.assertIn("got fewer threads", (self.folder / "report/README.md").read_text())
         self.assertIn("0 slower and 0 faster", self.call(DELTAS, "run.json", "run.json").stdout)

@@ -36,6 +36,20 @@ class Report(Case):
             self.assertTrue((self.folder / "out" / image).exists())
         self.assertEqual(self.written("out/one.json")[0], text)
 
+    def test_the_spread_and_the_ceiling_take_in_what_was_seen_beside_the_rates(self):
+        path = self.result_file("one", {XOR: [100] * 10, "load/avx2/64/long/16384/1": [90] + [70] * 9})
+        self.assertIn("1 case passed the ceiling", self.written(path)[0])
+        document = json.loads(path.read_text())
+        for run, clock in zip(document["benchmarks"], [1e9, 1.8e9] + [2e9] * 8):
+            run.update(cycles_per_second=clock, disturbed=1)
+        document["benchmarks"][3]["ceiling"] = 98e9
+        path.write_text(json.dumps(document))
+        text = self.written(path, "--condense")[0]
+        for phrase in ("| 100 −10% | 98.0 −29% | 102% |", "0 cases passed the ceiling", "1 case had a neighbour",
+                       "should agree within 15% on 50% of the cases"):
+            self.assertIn(phrase, text)
+        self.assertEqual(self.written("out/one.json")[0], text)
+
     def test_machines_side_by_side_on_a_page_that_needs_nothing_else(self):
         odd = "_a $x$ <b>|"
         sweep = {"xor/avx2/32/long/65536/1": [30] * 3, XOR: [99] * 3, "load/avx2/64/long/16384/1": [90] * 3}
@@ -81,7 +95,8 @@ class Deltas(Case):
         self.assertRegex(self.deltas([70] * 9, STEADY), r"\+42.9% faster")
 
     def test_a_fall_within_the_noise_or_the_tolerance_passes(self):
-        self.assertIn("0.0% agree within 15%", self.deltas([100, 90, 80, 65, 60, 60, 60, 60, 60], [70] * 9))
+        self.assertIn("0.0% agree within 15%, where noise alone would leave about 75%",
+                      self.deltas([100, 90, 80, 65, 60, 60, 60, 60, 60], [70] * 9))
         self.assertNotIn(XOR, self.deltas(STEADY, [90] * 9))
         self.assertIn("-10.0%", self.deltas(STEADY, [90] * 9, "--all"))
         self.deltas(STEADY, [90] * 9, "--tolerance=5%", status=1)
