@@ -15,13 +15,7 @@
 
 #include "kernel/simd/vector.h"
 
-enum { BLOCK_BYTES = 16 };
-#ifndef PF_ROWS
-#define PF_ROWS 2048
-#define PF_COLS 512
-#define PF_SP 1
-#define PF_HINT 3
-#endif
+enum { BLOCK_BYTES = 16, CACHED_BYTES = 512 << 10 };
 
 /* Loads a block, and each further one of the vector from `step` bytes after the one before. */
 SPECIALISED vector load_blocks(const uint8_t *bytes, size_t step);
@@ -33,11 +27,21 @@ SPECIALISED vector zip(vector first, vector second, unsigned unit, bool is_high)
  * reads no further than the first of those blocks. */
 SPECIALISED vector load_zipped(const uint8_t *bytes, size_t step, size_t stride, unsigned width);
 
+/* In each lane, the first of the two values if the heap has a winning move, and else the second. */
+#ifdef CHOOSES_BY_MASKS
+SPECIALISED vector if_winning(vector heaps, vector sums, unsigned width, vector winning, vector losing);
+#else
+SPECIALISED vector if_winning(vector heaps, vector sums, unsigned width, vector winning, vector losing) {
+    return winning ^ ((winning ^ losing) & losing_lanes(heaps, sums, width));
+}
+#endif
+
 enum layout { COLUMNS, ROW_PAIRS, ROWS };
 
 /* A tile is as many rows as a vector has lanes. This is what its loops need, held in registers. */
 struct tiling {
-    const uint8_t *const *columns;
+    const uint8_t *const *columns, *rows;
+    bool is_far;                   /* too large to be in the cache */
     size_t stride, length, blocks; /* of a row */
     vector tail;                   /* the bytes of a row's last block that are its own */
 };
@@ -110,7 +114,7 @@ SPECIALISED vector load_columns(struct tiling tiling, unsigned width, enum layou
         if (layout == COLUMNS)
             columns[column] = load_vector(tiling.columns[column] + offset);
         else if (column % each == 0)
-            transpose(tiling, width, layout, tiling.columns[0] + offset + column * width, columns + column);
+            transpose(tiling, width, layout, tiling.rows + offset + column * width, columns + column);
         sums ^= columns[column];
         *seen |= columns[column];
     }
@@ -124,10 +128,10 @@ SPECIALISED void find_moves(const vector *columns, size_t length, size_t most, u
 #pragma GCC unroll 16
     for (size_t number = most; number > 0; number--) {
         if (number > length) continue;
-        vector loses = losing_lanes(columns[number - 1], sums, width);
-        heaps = (heaps & loses) | (number * each_heap(width) & ~loses);
-        befores = (befores & loses) | (columns[number - 1] & ~loses);
-        counts += each_heap(width) & ~loses;
+        vector heap = columns[number - 1];
+        heaps = if_winning(heap, sums, width, (vector){0} + number * each_heap(width), heaps);
+        befores = if_winning(heap, sums, width, heap, befores);
+        counts = if_winning(heap, sums, width, counts + each_heap(width), counts);
     }
     /* No lane borrows from the next, since each move leaves fewer stones. */
     store_vector(solution->takes.numbers + at, befores - (befores ^ sums));
@@ -138,13 +142,15 @@ SPECIALISED void find_moves(const vector *columns, size_t length, size_t most, u
     store_vector(solution->counts.numbers + at, counts);
 }
 
+/* The hardware's prefetcher stops at each page, and falls behind a loop that does this much. */
 SPECIALISED void prefetch_tile(struct tiling tiling, unsigned width, enum layout layout, size_t offset) {
-    if (PF_ROWS && layout != COLUMNS)
-        for (size_t line = 0; line < VECTOR_BYTES / width * tiling.stride; line += CACHE_LINE * PF_SP)
-            __builtin_prefetch(tiling.columns[0] + offset + line + PF_ROWS, 0, PF_HINT);
-    if (PF_COLS && layout == COLUMNS && offset % (CACHE_LINE * PF_SP) == 0)
+    enum { ROWS_AHEAD = 8 << 10, COLUMNS_AHEAD = 2 << 10 };
+    if (layout != COLUMNS)
+        for (size_t line = 0; line < VECTOR_BYTES / width * tiling.stride; line += CACHE_LINE)
+            __builtin_prefetch(tiling.rows + offset + line + ROWS_AHEAD, 0, 2);
+    else if (offset % CACHE_LINE == 0)
         for (size_t column = 0; column < tiling.length; column++)
-            __builtin_prefetch(tiling.columns[column] + offset + PF_COLS, 0, PF_HINT);
+            __builtin_prefetch(tiling.columns[column] + offset + COLUMNS_AHEAD, 0, 2);
 }
 
 SPECIALISED vector solve_tiles(struct tiling tiling, unsigned width, enum layout layout, size_t most,
@@ -152,9 +158,9 @@ SPECIALISED vector solve_tiles(struct tiling tiling, unsigned width, enum layout
     vector seen = {0}, columns[MOST_SOLVED_LENGTH] = {{0}};
     for (size_t row = first; row < end; row += VECTOR_BYTES / width) {
         size_t offset = row * (layout == COLUMNS ? width : tiling.stride), at = row % SOLVED_ROWS * width;
-        prefetch_tile(tiling, width, layout, offset);
+        if (tiling.is_far) prefetch_tile(tiling, width, layout, offset);
         vector sums = layout != COLUMNS && solving == SOLVE_SUMS
-                          ? sum_rows(tiling, width, layout, tiling.columns[0] + offset, &seen)
+                          ? sum_rows(tiling, width, layout, tiling.rows + offset, &seen)
                           : load_columns(tiling, width, layout, most, offset, columns, &seen);
         store_vector(solution->sums.numbers + at, sums);
         if (solving != SOLVE_SUMS)
@@ -188,7 +194,12 @@ SPECIALISED uint64_t solve_at_width(const struct matrix *matrix, unsigned width,
     size_t size = matrix->length * width, stride = matrix->stride, tile = VECTOR_BYTES / width;
     enum layout layout = stride == width ? COLUMNS : stride <= 8 ? ROW_PAIRS : ROWS;
     size_t blocks = (size + BLOCK_BYTES - 1) / BLOCK_BYTES, spill = blocks * BLOCK_BYTES - size;
-    struct tiling tiling = {matrix->columns, stride, matrix->length, blocks,
+    struct tiling tiling = {matrix->columns,
+                            matrix->columns[0],
+                            matrix->rows * size > CACHED_BYTES,
+                            stride,
+                            matrix->length,
+                            blocks,
                             first_bytes_of_blocks(layout == ROW_PAIRS ? 2 * size : BLOCK_BYTES - spill)};
 
     /* A row's last block reaches into the next rows, so the last few are left to the scalar form. */
