@@ -18,7 +18,7 @@ static bool open_job(nimsum_job *job, const nimsum_job_setup *given, struct erro
     if (!command_bit(command))
         return fail(error, ERROR_USAGE, "there is no command '%s'",
                     excerpt_of(command, strlen(command)).text);
-    snprintf(job->command, sizeof job->command, "%s", command);
+    memcpy(job->command, command, strlen(command));
     job->spelling = same_text(spelling, "flags")      ? AS_FLAG
                     : same_text(spelling, "keywords") ? AS_KEYWORD
                                                       : AS_NAME;

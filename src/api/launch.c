@@ -106,12 +106,12 @@ struct memory_report {
 static bool open_memory_report(nimsum_job *job, struct report_options options, struct memory_report *own,
                                struct error *error) {
     const struct target *targets = job->has_targets ? ITEMS(const struct target, job->targets) : NULL;
-    const char *pad = nimsum_job_get(job->generator ? job->generator : job, "pad");
+    const char *pad = (job->generator ? job->generator : job)->given[OPTION_PAD];
     *own = (struct memory_report){
         .memory = {&job->setup, targets, .has_row_a_position = !options.has_all_moves && !options.plays}};
-    for (size_t index = 0, size = 0; targets && index < ITEM_COUNT(struct target, job->targets); index++)
-        size += (size_t)snprintf(own->fields + size, sizeof own->fields - size, "%s%s", index ? "," : "",
-                                 field_name(targets[index].field));
+    char *end = own->fields;
+    for (size_t index = 0; targets && index < ITEM_COUNT(struct target, job->targets); index++)
+        end = stpcpy(stpcpy(end, index ? "," : ""), field_name(targets[index].field));
     options.format = &memory_format;
     options.fields = targets ? own->fields : options.fields;
     options.own = &own->memory;

@@ -3,6 +3,8 @@
  * offsets first. */
 #include "api/memory.h"
 
+#include "base/platform.h"
+
 enum { RECORD_HEAPS = 1 << 20 }; /* a record ends with the row that takes its lists past this */
 
 static const struct integer_type *type_of(const struct result_writer *writer, size_t column) {
@@ -86,6 +88,16 @@ static void store_list(const struct target *target, uint8_t *first, struct list_
     for (; done < length; done++) store_number(first + (ptrdiff_t)done * target->column_stride, width, 0, 0);
 }
 
+/* A new array has no pages yet. Threads that reach a huge one together would each clear one, and all but the
+ * first for nothing. So whoever enters a page prepares the next. */
+static void prepare_next_page(const struct target *target, size_t at, size_t count) {
+    const size_t page = 2 << 20, width = target->integer->width;
+    if (target->row_stride != (ptrdiff_t)width) return;
+    size_t next = at * width + (-(uintptr_t)(target->data + at * width) & (page - 1)) + page;
+    if (next - page < (at + count) * width && next + page <= target->rows * width)
+        prepare_pages(target->data + next, page);
+}
+
 static bool fail_too_small(const struct target *target, struct error *error) {
     return fail(error, ERROR_USAGE, "the array for `%s` is too small for the results",
                 field_name(target->field));
@@ -101,6 +113,7 @@ static bool store_rows(const struct kernel *kernel, const struct target *target,
     if (!is_among(field, LIST_FIELDS)) {
         struct span numbers = span_slice(results->numbers[field], first, count);
         uint8_t *place = target->data + (ptrdiff_t)at * target->row_stride;
+        prepare_next_page(target, at, count);
         if (target->row_stride == (ptrdiff_t)width && width < numbers.width)
             kernel->narrow(numbers, width, place);
         else if (target->row_stride == (ptrdiff_t)width && width == sizeof(uint64_t))

@@ -31,6 +31,11 @@ void prefer_huge_pages(void *memory, size_t size) {
     madvise(memory, size, MADV_HUGEPAGE);
 }
 
+void prepare_pages(void *memory, size_t size) {
+    enum { POPULATE_WRITE = 23 }; /* older headers lack its name, and older kernels just refuse it */
+    madvise(memory, size, POPULATE_WRITE);
+}
+
 /* glibc ignores the POSIX form of this advice. */
 void release_pages(const void *mapped, size_t size) {
     madvise((void *)mapped, size, MADV_DONTNEED);
@@ -62,6 +67,10 @@ size_t stack_size(void) {
 }
 
 void prefer_huge_pages(void *memory, size_t size) {
+    (void)memory, (void)size;
+}
+
+void prepare_pages(void *memory, size_t size) {
     (void)memory, (void)size;
 }
 

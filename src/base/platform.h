@@ -13,6 +13,9 @@ size_t stack_size(void);
 /* For memory that is read at random, where small pages would each miss the TLB too. */
 void prefer_huge_pages(void *memory, size_t size);
 
+/* Takes the faults of whole pages that are about to be written, and changes nothing in them. */
+void prepare_pages(void *memory, size_t size);
+
 /* Takes a part of a mapped file out of the process's resident memory. It can still be read. */
 void release_pages(const void *mapped, size_t size);
 

@@ -84,9 +84,11 @@ static void end_with(struct scheduler *scheduler, struct slot *last) {
 /* Called without the lock. */
 static void run_stage(struct scheduler *scheduler, struct slot *slot) {
     const struct stage *stage = &scheduler->schedule->stages[slot->stage];
-    double start = seconds_now();
+    bool is_timed =
+        scheduler->schedule->window > 1; /* else it is a small call, and the clock would be a tenth of it */
+    double start = is_timed ? seconds_now() : 0;
     bool goes_on = stage->run(task_of(scheduler, slot));
-    double seconds = seconds_now() - start;
+    double seconds = is_timed ? seconds_now() - start : 0;
     slot->busy_seconds += seconds;
     slot->ordered_seconds += stage->is_ordered ? seconds : 0;
     if (!goes_on) {

@@ -66,7 +66,9 @@ bool call_on_new_thread(void (*function)(void *context), void *context, void (*t
 }
 
 bool call_with_stack(void (*function)(void *context), void *context) {
-    if (stack_size() < STACK_NEEDED) return call_on_new_thread(function, context, NULL);
+    static _Thread_local bool has_room; /* asking takes a tenth of a small call */
+    if (!has_room && !(has_room = stack_size() >= STACK_NEEDED))
+        return call_on_new_thread(function, context, NULL);
     function(context);
     return true;
 }
