@@ -2,6 +2,7 @@
 
 #include "api/setup.h"
 #include "base/limits.h"
+#include "engine/move_array_file.h"
 #include "engine/move_file.h"
 #include "game/legal.h"
 
@@ -88,11 +89,12 @@ bool open_moves(nimsum_job *job, struct pass *pass, struct error *error) {
                     "the positions and " OPTION("moves-from") " cannot both be standard input");
     if (pass->destination && is_same_file(path, pass->destination->path))
         return fail(error, ERROR_USAGE, "%s: the output is this same file; write to another one", path);
-    pass->moves = move_file_open(path, pass, error);
+    pass->moves = move_array_file_open(path, job->kernel);
+    if (!pass->moves) pass->moves = move_file_open(path, pass, error);
     if (pass->moves) pass->moves->first_index = first_index;
     return pass->moves != NULL;
 }
 
 void close_moves(const nimsum_job *job, struct pass *pass) {
-    if (has_option(&job->settings, OPTION_MOVES_FROM)) move_file_close(pass->moves);
+    if (has_option(&job->settings, OPTION_MOVES_FROM)) pass->moves->close(pass->moves);
 }

@@ -17,29 +17,15 @@ static void copy_column(const struct move_column *column, size_t first, size_t c
         FOR_WIDTH(column->element.size, gather(target, WIDTH, elements, column->stride, count));
 }
 
-SPECIALISED void unzip(const uint8_t *restrict pairs, unsigned width, size_t count, uint8_t *restrict heaps,
-                       uint8_t *restrict takes) {
-    for (size_t row = 0; row < count; row++) {
-        store_number(heaps, width, row, load_number(pairs, width, 2 * row));
-        store_number(takes, width, row, load_number(pairs, width, 2 * row + 1));
-    }
-}
-
-/* A take that follows its heap is fetched with it, as one element of twice the size; vectors then part them.
- */
-static void copy_columns(const struct move_column columns[2], size_t first, size_t count,
+static void copy_columns(const struct kernel *kernel, const struct move_column columns[2], size_t first, size_t count,
                          uint8_t *const targets[2]) {
     unsigned size = columns[0].element.size;
-    if (size < 8 && size == columns[1].element.size && columns[0].stride == columns[1].stride &&
-        columns[1].data == columns[0].data + size) {
-        uint8_t pairs[STEP * sizeof(uint64_t)] = {0};
-        copy_column(&(struct move_column){columns[0].data, columns[0].stride, {.size = 2 * size}}, first,
-                    count, pairs);
-        FOR_WIDTH(size, unzip(pairs, WIDTH, count, targets[0], targets[1]));
-        return;
-    }
-    for (size_t column = 0; column < 2; column++)
-        copy_column(&columns[column], first, count, targets[column]);
+    size_t left = columns[1].data + size == columns[0].data;
+    ptrdiff_t stride = columns[0].stride;
+    if (size == columns[1].element.size && stride == columns[1].stride && columns[left].data + size == columns[!left].data)
+        kernel->unzip(columns[left].data + (ptrdiff_t)first * stride, stride, size, count, targets[left], targets[!left]);
+    else
+        for (size_t column = 0; column < 2; column++) copy_column(&columns[column], first, count, targets[column]);
 }
 
 /* Turns the elements into numbers where they lie, and sets `bad` for each that is none. */
@@ -68,13 +54,14 @@ void read_moves(const struct kernel *kernel, const struct move_column columns[2]
                 uint8_t *heaps, uint8_t *takes) {
     for (size_t done = 0; done < count; done += STEP) {
         size_t some = smaller(STEP, count - done);
-        uint8_t bad[STEP] = {0},
+        uint8_t bad[STEP],
                 *targets[] = {heaps + done * columns[0].element.size, takes + done * columns[1].element.size};
         bool is_clean = true;
-        copy_columns(columns, first + done, some, targets);
+        copy_columns(kernel, columns, first + done, some, targets);
         for (size_t column = 0; column < 2; column++) {
             struct span elements = {targets[column], some, columns[column].element.size};
             if (are_heaps_as_they_lie(kernel, columns[column].element, elements)) continue;
+            if (is_clean) memset(bad, 0, some);
             convert_column(kernel, columns[column].element, elements, bad);
             is_clean = false;
         }

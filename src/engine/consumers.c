@@ -28,33 +28,17 @@ static bool evaluate_planes(const struct evaluation *evaluation, const struct pa
     return true;
 }
 
-static void count_grades(const uint8_t *grades, size_t count, uint64_t totals[GRADE_COUNT]) {
-    enum { STEP = 240 }; /* a count fits a byte, so vectors need not widen it */
-    for (size_t done = 0; done < count; done += STEP)
-        for (enum grade grade = 0; grade < GRADE_COUNT; grade++) {
-            uint8_t found = 0;
-            for (size_t index = done; index < smaller(done + STEP, count); index++)
-                found = (uint8_t)(found + (grades[index] == (uint8_t)grade));
-            totals[grade] += found;
-        }
-}
-
-static bool grade_batch(const struct evaluation *evaluation, const struct game *game, const struct part *part,
+static void grade_batch(const struct evaluation *evaluation, const struct game *game, const struct part *part,
                         size_t first, const struct evaluated *evaluated, uint8_t *grades,
-                        struct totals *totals, struct error *error) {
+                        struct totals *totals) {
     size_t count = evaluated->batch->count;
-    if (!part->move_heaps.heaps)
-        return fail(error, ERROR_USAGE,
-                    OPTION("moves") " names two columns of a table or of npy, and this input is "
-                                    "neither; see " OPTION("moves-from"));
     grade_moves(game, evaluated, span_slice(part->move_heaps, first, count),
                 span_slice(part->move_takes, first, count), evaluation->is_zero_based, grades);
-    count_grades(grades, count, totals->grades);
-    return true;
+    game->setup.kernel->count_grades(grades, count, totals->grades);
 }
 
 static bool solves(const struct evaluation *evaluation, const struct game *game) {
-    return game->type->is_plain_xor && !evaluation->grades &&
+    return game->type->is_plain_xor &&
            (!evaluation->take || evaluation->solved_fields);
 }
 
@@ -63,6 +47,10 @@ static bool evaluate_part(void *context, const struct part *part, const void *fo
     const struct evaluation *evaluation = context;
     if (part->planes.bytes) return evaluate_planes(evaluation, part, sink, totals, error);
     const struct game *game = part->game ? part->game : evaluation->game;
+    if (evaluation->grades && !part->move_heaps.heaps && part_positions(part))
+        return fail(error, ERROR_USAGE,
+                    OPTION("moves") " names two columns of a table or of npy, and this input is "
+                                    "neither; see " OPTION("moves-from"));
     if (solves(evaluation, game) && !part->is_fragment && is_solvable(&part->batch))
         return solve_part(evaluation, game, part, sink, totals, error);
     struct outcomes outcomes;
@@ -73,12 +61,10 @@ static bool evaluate_part(void *context, const struct part *part, const void *fo
         struct batch batch = batch_slice(&part->batch, done, smaller(MOST_OUTCOMES, count - done));
         struct evaluated evaluated = evaluated_in(part, done, &batch, &outcomes, &kept);
         evaluated.grades = evaluation->grades ? grades : NULL;
-        if (!(part->is_fragment ? game->type->finish(game, fold, part_heaps(part), &outcomes, error)
-                                : game->type->evaluate(game, &batch, &outcomes, error)) ||
-            (evaluation->grades &&
-             !grade_batch(evaluation, game, part, done, &evaluated, grades, totals, error)) ||
-            (evaluation->take &&
-             !evaluation->take(evaluation->context, game, &evaluated, sink, totals, error))) {
+        bool is_good = part->is_fragment ? game->type->finish(game, fold, part_heaps(part), &outcomes, error)
+                                         : game->type->evaluate(game, &batch, &outcomes, error);
+        if (is_good && evaluation->grades) grade_batch(evaluation, game, part, done, &evaluated, grades, totals);
+        if (!is_good || (evaluation->take && !evaluation->take(evaluation->context, game, &evaluated, sink, totals, error))) {
             error->position += done;
             return false;
         }
@@ -110,7 +96,7 @@ static bool write_games(void *report, const struct game *game, const struct eval
 
 static bool report_can_be_solved(const struct report *report) {
     const struct report_options *options = &report->options;
-    return !(report->writer.fields & ~(unsigned)SOLVED_FIELDS) && !options->plays &&
+    return !(report->writer.fields & ~(SOLVED_FIELDS | 1U << FIELD_GRADE)) && !options->plays &&
            !options->has_all_moves && !options->picks_at_random;
 }
 

@@ -67,6 +67,6 @@ struct move_supply *supply_from_arrays(struct move_arrays *arrays, const struct 
                                        uint64_t first_index) {
     arrays->kernel = kernel;
     arrays->supply =
-        (struct move_supply){"the arrays of moves", first_index, false, fetch_from_arrays, count_in_arrays};
+        (struct move_supply){"the arrays of moves", first_index, false, fetch_from_arrays, count_in_arrays, NULL};
     return &arrays->supply;
 }

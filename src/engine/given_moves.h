@@ -20,6 +20,7 @@ struct move_supply {
                   struct error *error);
     /* Ends the fetching, and finds how many moves there are in all. */
     bool (*count)(struct move_supply *supply, uint64_t *count, struct error *error);
+    void (*close)(struct move_supply *supply); /* null if it holds nothing */
 };
 
 /* Fails unless there is a move for each position, and no more. */

@@ -166,13 +166,21 @@ static bool count_moves(struct move_supply *supply, uint64_t *count, struct erro
     return is_running && check_read(file, error);
 }
 
+static void close_file(struct move_supply *supply) {
+    struct move_file *file = (struct move_file *)supply;
+    file->control.stop = true;
+    stop_fetching(file);
+    call_join(&file->reading);
+    free(file);
+}
+
 struct move_supply *move_file_open(const char *path, const struct pass *main_pass, struct error *error) {
     struct move_file *file = calloc(1, sizeof *file);
     if (!file) {
         fail_memory(error);
         return NULL;
     }
-    file->supply = (struct move_supply){same_text(path, "-") ? "<stdin>" : path, 0, true, fetch, count_moves};
+    file->supply = (struct move_supply){same_text(path, "-") ? "<stdin>" : path, 0, true, fetch, count_moves, close_file};
     file->path = path;
     file->main_control = main_pass->control;
     file->pass = (struct pass){.kernel = main_pass->kernel,
@@ -183,12 +191,4 @@ struct move_supply *move_file_open(const char *path, const struct pass *main_pas
     fail(error, ERROR_MEMORY, "%s: no thread can be started to read it", path);
     free(file);
     return NULL;
-}
-
-void move_file_close(struct move_supply *supply) {
-    struct move_file *file = (struct move_file *)supply;
-    file->control.stop = true;
-    stop_fetching(file);
-    call_join(&file->reading);
-    free(file);
 }

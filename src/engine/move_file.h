@@ -5,4 +5,3 @@
 
 /* Takes the kernel, the threads and the control from the main pass. Null if it fails. */
 struct move_supply *move_file_open(const char *path, const struct pass *main_pass, struct error *error);
-void move_file_close(struct move_supply *supply);

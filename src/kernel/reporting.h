@@ -59,8 +59,16 @@ typedef void count_moves_operation(const struct batch *batch, const uint64_t *su
 
 /* Grades each position's move in Nim: 0 if it wins, 1 if it gives a win away, 2 if there was none, and 3 if
  * it is illegal. `first_heap` is what the moves call the first heap. */
+enum { LOST = 2, ILLEGAL = 3 };
 typedef void grade_moves_operation(const struct batch *batch, const uint64_t *sums, struct span heaps,
                                    struct span takes, unsigned first_heap, uint8_t *grades);
 
+/* Adds how many there are of each grade to its total. */
+typedef void count_grades_operation(const uint8_t *grades, size_t count, uint64_t totals[ILLEGAL + 1]);
+
+/* Parts pairs of numbers that lie `stride` bytes apart into the first of each and the second. */
+typedef void unzip_operation(const uint8_t *pairs, ptrdiff_t stride, unsigned width, size_t count, uint8_t *firsts,
+                             uint8_t *seconds);
+
 #define EACH_REPORTING_OPERATION(DO) \
-    DO(spell_words) DO(join_words) DO(find_moves) DO(count_moves) DO(grade_moves)
+    DO(spell_words) DO(join_words) DO(find_moves) DO(count_moves) DO(grade_moves) DO(count_grades) DO(unzip)

@@ -18,8 +18,8 @@ static inline bool is_solvable(const struct batch *batch) {
     return !batch->starts && batch->length && batch->length <= MOST_SOLVED_LENGTH;
 }
 
-/* Each of these includes the one before. */
-enum solving { SOLVE_SUMS, SOLVE_MOVES, SOLVE_ALL };
+/* Each of the first three includes the one before. The last gives the sums, and grades given moves. */
+enum solving { SOLVE_SUMS, SOLVE_MOVES, SOLVE_ALL, SOLVE_GRADES };
 
 /* Numbers as wide as the heaps. The spare line keeps the columns apart in the cache's sets. */
 struct solved_column {
@@ -31,6 +31,11 @@ struct solution {
     struct solved_column sums;
     struct solved_column heaps, takes;            /* from SOLVE_MOVES on */
     struct solved_column befores, afters, counts; /* only with SOLVE_ALL */
+
+    /* For SOLVE_GRADES. The caller gives the moves, as wide as the heaps and placed as the results are. */
+    const uint8_t *given_heaps, *given_takes;
+    unsigned first_heap;         /* what they call the first heap */
+    struct solved_column grades; /* as grade_moves() gives them */
 };
 
 /* Solves the rows from `first` up to `end`, and puts the results of each at its number modulo SOLVED_ROWS,

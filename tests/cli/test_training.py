@@ -146,6 +146,21 @@ class Grades(Training):
         self.save("y.npy", saved(numpy.array([[1, -1], [-127, 1]], "i1")))
         self.assertEqual(self.out("--moves-from y.npy --print grade", judge([(255,), (1,) * 129])), "illegal\n" * 2)
 
+    def test_moves_may_be_wider_or_narrower_than_the_heaps(self):
+        boards, moves, grades = self.sample(1500, lowest=-1)
+        moves[::7, 0] += 256
+        moves[::11, 1] += 256
+        grades = ["illegal" if row % 7 == 0 or row % 11 == 0 else g for row, g in enumerate(grades)]
+        for heap_type, move_type, order in product(["u1", "i4", "u8"], ["i2", ">i4", "i8", "f4"], "CF"):
+            self.save("x.npy", saved(boards.astype(heap_type)))
+            self.save("y.npy", saved(moves.astype(move_type, order)))
+            self.assertSame(self.out("x.npy --moves-from y.npy --print grade"), lines(grades), (heap_type, move_type))
+        self.save("y.npy", saved(moves[:700]) + saved(moves[700:]))
+        winning = self.out("x.npy --print heap,take").splitlines()
+        self.assertSame(self.out("x.npy --moves-from y.npy --print grade,heap,take"), lines(map(words, zip(grades, winning))))
+        self.save("y.npy", saved(moves)[:-1])
+        self.fails("x.npy --moves-from y.npy --summary", "", "y.npy.*cut short")
+
     def test_its_own_moves_are_best(self):
         self.out("gen --count 500 --heaps 4 --losing 0 -o x.csv")
         for name, fields in product(["y.csv", "y.tsv", "y.txt", "y.npy"], ["heap,take"]):

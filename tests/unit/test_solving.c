@@ -59,6 +59,31 @@ static void check_matrix(const struct kernel *kernel, const struct matrix *matri
     }
 }
 
+/* A third of the takes would win, if they are legal. */
+static void check_grades(const struct kernel *kernel, const struct matrix *matrix) {
+    static struct solution solution;
+    static uint64_t heaps[SOLVED_ROWS], takes[SOLVED_ROWS], expected[SOLVED_ROWS];
+    size_t first = matrix->rows / SOLVED_ROWS * SOLVED_ROWS;
+    solution.given_heaps = (uint8_t *)heaps;
+    solution.given_takes = (uint8_t *)takes;
+    solution.first_heap = (unsigned)draw_below(2);
+    for (size_t row = first; row < matrix->rows; row++) {
+        uint64_t sum = 0, column = draw_below(matrix->length + 2) - 1;
+        for (size_t other = 0; other < matrix->length; other++) sum ^= heap_at(matrix, row, other);
+        uint64_t heap = column < matrix->length ? heap_at(matrix, row, column) : 0;
+        uint64_t choices[] = {heap - (heap ^ sum), heap + draw_below(2), draw_heap(8 * matrix->width)};
+        uint64_t take = choices[draw_below(3)] & low_bits(8 * (size_t)matrix->width);
+        store_number(heaps, matrix->width, row - first, column + solution.first_heap);
+        store_number(takes, matrix->width, row - first, take);
+        expected[row - first] = take == 0 || take > heap ? 3 : sum == 0 ? 2 : (sum ^ heap ^ (heap - take)) != 0;
+    }
+    kernel->solve(matrix, first, matrix->rows, SOLVE_GRADES, &solution);
+    for (size_t row = first; row < matrix->rows; row++) {
+        check_row(matrix, row, SOLVE_SUMS, &solution);
+        assert_int_equal(load_number(solution.grades.numbers, matrix->width, row - first), expected[row - first]);
+    }
+}
+
 static void every_width_length_and_layout(void **state) {
     static const size_t row_counts[] = {1, 5, 32, 33, 64, 75, SOLVED_ROWS + 40};
     const struct kernel *kernel = kernel_or_skip(state);
@@ -70,6 +95,7 @@ static void every_width_length_and_layout(void **state) {
                 draw_matrix(&matrix, memory.end, round % 4, round % 4 == 3, draw_below(2));
                 for (enum solving solving = SOLVE_SUMS; solving <= SOLVE_ALL; solving++)
                     check_matrix(kernel, &matrix, solving);
+                check_grades(kernel, &matrix);
             }
     guarded_close(memory);
 }

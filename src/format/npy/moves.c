@@ -3,6 +3,7 @@
 
 #include "base/limits.h"
 #include "format/npy/array.h"
+#include "format/npy/npy.h"
 
 static bool take_column(const char **list, uint64_t columns, uint64_t *column) {
     size_t size;
@@ -30,6 +31,14 @@ bool choose_move_columns(const struct reader *reader, struct array *array, bool 
                                                                             "from 1 to %" PRIu64 ", not '%s'",
                 reader->name, array->columns,
                 excerpt_of(reader->options.moves, strlen(reader->options.moves)).text);
+}
+
+bool npy_holds_rows_of_moves(struct view start, uint64_t size, struct npy_header *header) {
+    struct error ignored;
+    if (!npy_read_header(start, header, &ignored) || header->size == 0) return false;
+    bool has_rows = header->holds_moves ? header->dimensions == 1
+                                        : header->dimensions == 2 && header->shape[1] == 2 && !header->is_fortran;
+    return has_rows && header->size + (uint128)header->shape[0] * 2 * header->element.size == size;
 }
 
 static void copy_other_columns(const struct array *array, const uint8_t *elements, size_t rows,

@@ -2,7 +2,7 @@
  * at a time, and whether a move is legal, which nothing could predict, never decides a branch. */
 #include "kernel/operations.h"
 
-enum { STEP = 256, LOST = 2, ILLEGAL = 3 };
+enum { STEP = 256 };
 
 /* The passes in lanes of one type. A move in a heap that is not there takes nothing from the first one. */
 #define DEFINE_PASSES(name, lane)                                                                     \
@@ -54,4 +54,59 @@ void OWN(grade_moves)(const struct batch *batch, const uint64_t *sums, struct sp
         else
             grade_wide(some, sums + done, some_heaps, some_takes, first_heap, grades + done);
     }
+}
+
+/* A grade has two bits, so three sums tell all four counts. Each byte of a word sums its own. */
+void OWN(count_grades)(const uint8_t *grades, size_t count, uint64_t totals[ILLEGAL + 1]) {
+    enum { WORDS = 128 };
+    const uint64_t ones = UINT64_MAX / UINT8_MAX, even_bytes = UINT64_MAX / UINT16_MAX * UINT8_MAX;
+    for (size_t words; (words = smaller(count / 8, WORDS)) > 0; count -= 8 * words, grades += 8 * words) {
+        uint64_t sums[3] = {0};
+        for (size_t index = 0; index < words; index++) {
+            uint64_t word = load_number(grades, 8, index);
+            sums[0] += word & ones;
+            sums[1] += word >> 1 & ones;
+            sums[2] += word & word >> 1 & ones;
+        }
+        for (uint64_t *sum = sums; sum < sums + 3; sum++)
+            *sum = ((*sum & even_bytes) + (*sum >> 8 & even_bytes)) * (UINT64_MAX / UINT16_MAX) >> 48;
+        totals[0] += 8 * words - sums[0] - sums[1] + sums[2];
+        totals[1] += sums[0] - sums[2];
+        totals[LOST] += sums[1] - sums[2];
+        totals[ILLEGAL] += sums[2];
+    }
+    while (count--) totals[grades[count]]++;
+}
+
+SPECIALISED void unzip_packed(const uint8_t *restrict pairs, unsigned width, size_t count, uint8_t *restrict firsts,
+                              uint8_t *restrict seconds) {
+    for (size_t row = 0; row < count; row++) {
+        store_number(firsts, width, row, load_number(pairs, width, 2 * row));
+        store_number(seconds, width, row, load_number(pairs, width, 2 * row + 1));
+    }
+}
+
+/* Pairs that lie apart are first packed, with one load for each. They may be the first to be read of their rows,
+ * so the memory ahead is asked for. */
+SPECIALISED void unzip_at_width(const uint8_t *pairs, ptrdiff_t stride, unsigned width, size_t count,
+                                uint8_t *firsts, uint8_t *seconds) {
+    enum { AHEAD = 2048, BURST = 8 };
+    size_t size = 2 * (size_t)width, done = 0;
+    for (; stride != (ptrdiff_t)size && done < count; done += STEP) {
+        uint8_t packed[2 * sizeof(uint64_t) * STEP];
+        size_t some = smaller(STEP, count - done), row = 0;
+        for (; row + BURST <= some; row += BURST) {
+            __builtin_prefetch(pairs + (ptrdiff_t)(done + row) * stride + AHEAD);
+            for (size_t at = row; at < row + BURST; at++)
+                memcpy(packed + at * size, pairs + (ptrdiff_t)(done + at) * stride, size);
+        }
+        for (; row < some; row++) memcpy(packed + row * size, pairs + (ptrdiff_t)(done + row) * stride, size);
+        unzip_packed(packed, width, some, firsts + done * width, seconds + done * width);
+    }
+    if (done == 0) unzip_packed(pairs, width, count, firsts, seconds);
+}
+
+void OWN(unzip)(const uint8_t *pairs, ptrdiff_t stride, unsigned width, size_t count, uint8_t *firsts,
+                uint8_t *seconds) {
+    FOR_WIDTH(width, unzip_at_width(pairs, stride, WIDTH, count, firsts, seconds));
 }

@@ -19,6 +19,16 @@ SPECIALISED void find_move(const struct matrix *matrix, unsigned width, size_t r
     store_number(solution->counts.numbers, width, at, count);
 }
 
+SPECIALISED void grade_move(const struct matrix *matrix, unsigned width, size_t row, uint64_t sum,
+                            struct solution *solution) {
+    size_t at = row % SOLVED_ROWS;
+    uint64_t column = load_number(solution->given_heaps, width, at) - solution->first_heap,
+             take = load_number(solution->given_takes, width, at);
+    uint64_t heap = column < matrix->length ? load_number(matrix->columns[column] + row * matrix->stride, width, 0) : 0;
+    uint64_t grade = sum == 0 ? LOST : (heap ^ sum) != heap - take;
+    store_number(solution->grades.numbers, width, at, take - 1 < heap ? grade : ILLEGAL);
+}
+
 SPECIALISED uint64_t solve_at_width(const struct matrix *matrix, unsigned width, size_t first, size_t end,
                                     enum solving solving, struct solution *restrict solution) {
     uint64_t seen = 0;
@@ -30,7 +40,10 @@ SPECIALISED uint64_t solve_at_width(const struct matrix *matrix, unsigned width,
             seen |= heap;
         }
         store_number(solution->sums.numbers, width, row % SOLVED_ROWS, sum);
-        if (solving >= SOLVE_MOVES) find_move(matrix, width, row, sum, solution);
+        if (solving == SOLVE_GRADES)
+            grade_move(matrix, width, row, sum, solution);
+        else if (solving != SOLVE_SUMS)
+            find_move(matrix, width, row, sum, solution);
     }
     return seen;
 }

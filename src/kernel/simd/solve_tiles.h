@@ -142,6 +142,29 @@ SPECIALISED void find_moves(const vector *columns, size_t length, size_t most, u
     store_vector(solution->counts.numbers + at, counts);
 }
 
+/* In each lane, `below` if the first is less than the second, and else `otherwise`. */
+SPECIALISED vector if_below(vector first, vector second, unsigned width, vector below, vector otherwise) {
+    return if_winning(second, first ^ second, width, below, otherwise);
+}
+
+/* A move in a heap that is not there finds one of no stones, from which no take is legal. */
+SPECIALISED void grade_given(const vector *columns, size_t length, size_t most, unsigned width, vector sums,
+                             size_t at, struct solution *solution) {
+    const vector zeros = {0}, ones = zeros + each_heap(width);
+    vector numbers = load_vector(solution->given_heaps + at), takes = load_vector(solution->given_takes + at);
+    vector heaps = zeros, number = solution->first_heap ? ones : zeros;
+#pragma GCC unroll 16
+    for (size_t column = 0; column < most; column++, number += ones) {
+        if (column == length) break;
+        heaps = if_below(zeros, numbers ^ number, width, heaps, columns[column]);
+    }
+    vector winning_takes = heaps - if_winning(heaps, sums, width, heaps ^ sums, heaps);
+    vector grades = if_below(zeros, takes ^ winning_takes, width, ones, zeros);
+    grades = if_below(zeros, sums, width, grades, LOST * ones);
+    grades = if_below(zeros, takes, width, grades, ILLEGAL * ones);
+    store_vector(solution->grades.numbers + at, if_below(heaps, takes, width, ILLEGAL * ones, grades));
+}
+
 /* The hardware's prefetcher stops at each page, and falls behind a loop that does this much. */
 SPECIALISED void prefetch_tile(struct tiling tiling, unsigned width, enum layout layout, size_t offset) {
     enum { ROWS_AHEAD = 8 << 10, COLUMNS_AHEAD = 2 << 10 };
@@ -163,7 +186,9 @@ SPECIALISED vector solve_tiles(struct tiling tiling, unsigned width, enum layout
                           ? sum_rows(tiling, width, layout, tiling.rows + offset, &seen)
                           : load_columns(tiling, width, layout, most, offset, columns, &seen);
         store_vector(solution->sums.numbers + at, sums);
-        if (solving != SOLVE_SUMS)
+        if (solving == SOLVE_GRADES)
+            grade_given(columns, tiling.length, most, width, sums, at, solution);
+        else if (solving != SOLVE_SUMS)
             find_moves(columns, tiling.length, most, width, sums, solving, at, solution);
     }
     return seen;
@@ -174,6 +199,9 @@ SPECIALISED vector solve_in_layout(struct tiling tiling, unsigned width, enum la
     enum { FEW = 8 };
     if (solving == SOLVE_SUMS)
         return solve_tiles(tiling, width, layout, MOST_SOLVED_LENGTH, first, end, SOLVE_SUMS, solution);
+    if (solving == SOLVE_GRADES)
+        return solve_tiles(tiling, width, layout, layout == ROW_PAIRS ? FEW / width : MOST_SOLVED_LENGTH,
+                           first, end, SOLVE_GRADES, solution);
     if (layout != ROW_PAIRS && tiling.length > FEW)
         return solve_tiles(tiling, width, layout, MOST_SOLVED_LENGTH, first, end, SOLVE_ALL, solution);
     size_t most = layout == ROW_PAIRS ? FEW / width : FEW;
