@@ -17,15 +17,18 @@ static void copy_column(const struct move_column *column, size_t first, size_t c
         FOR_WIDTH(column->element.size, gather(target, WIDTH, elements, column->stride, count));
 }
 
-static void copy_columns(const struct kernel *kernel, const struct move_column columns[2], size_t first, size_t count,
-                         uint8_t *const targets[2]) {
+static void copy_columns(const struct kernel *kernel, const struct move_column columns[2], size_t first,
+                         size_t count, uint8_t *const targets[2]) {
     unsigned size = columns[0].element.size;
     size_t left = columns[1].data + size == columns[0].data;
     ptrdiff_t stride = columns[0].stride;
-    if (size == columns[1].element.size && stride == columns[1].stride && columns[left].data + size == columns[!left].data)
-        kernel->unzip(columns[left].data + (ptrdiff_t)first * stride, stride, size, count, targets[left], targets[!left]);
+    if (size == columns[1].element.size && stride == columns[1].stride &&
+        columns[left].data + size == columns[!left].data)
+        kernel->unzip(columns[left].data + (ptrdiff_t)first * stride, stride, size, count, targets[left],
+                      targets[!left]);
     else
-        for (size_t column = 0; column < 2; column++) copy_column(&columns[column], first, count, targets[column]);
+        for (size_t column = 0; column < 2; column++)
+            copy_column(&columns[column], first, count, targets[column]);
 }
 
 /* Turns the elements into numbers where they lie, and sets `bad` for each that is none. */
@@ -55,7 +58,7 @@ void read_moves(const struct kernel *kernel, const struct move_column columns[2]
     for (size_t done = 0; done < count; done += STEP) {
         size_t some = smaller(STEP, count - done);
         uint8_t bad[STEP],
-                *targets[] = {heaps + done * columns[0].element.size, takes + done * columns[1].element.size};
+            *targets[] = {heaps + done * columns[0].element.size, takes + done * columns[1].element.size};
         bool is_clean = true;
         copy_columns(kernel, columns, first + done, some, targets);
         for (size_t column = 0; column < 2; column++) {

@@ -38,8 +38,7 @@ static void grade_batch(const struct evaluation *evaluation, const struct game *
 }
 
 static bool solves(const struct evaluation *evaluation, const struct game *game) {
-    return game->type->is_plain_xor &&
-           (!evaluation->take || evaluation->solved_fields);
+    return game->type->is_plain_xor && (!evaluation->take || evaluation->solved_fields);
 }
 
 static bool evaluate_part(void *context, const struct part *part, const void *fold, struct sink *sink,
@@ -63,8 +62,10 @@ static bool evaluate_part(void *context, const struct part *part, const void *fo
         evaluated.grades = evaluation->grades ? grades : NULL;
         bool is_good = part->is_fragment ? game->type->finish(game, fold, part_heaps(part), &outcomes, error)
                                          : game->type->evaluate(game, &batch, &outcomes, error);
-        if (is_good && evaluation->grades) grade_batch(evaluation, game, part, done, &evaluated, grades, totals);
-        if (!is_good || (evaluation->take && !evaluation->take(evaluation->context, game, &evaluated, sink, totals, error))) {
+        if (is_good && evaluation->grades)
+            grade_batch(evaluation, game, part, done, &evaluated, grades, totals);
+        if (!is_good || (evaluation->take &&
+                         !evaluation->take(evaluation->context, game, &evaluated, sink, totals, error))) {
             error->position += done;
             return false;
         }

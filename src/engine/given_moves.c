@@ -66,7 +66,7 @@ static bool count_in_arrays(struct move_supply *supply, uint64_t *count, struct 
 struct move_supply *supply_from_arrays(struct move_arrays *arrays, const struct kernel *kernel,
                                        uint64_t first_index) {
     arrays->kernel = kernel;
-    arrays->supply =
-        (struct move_supply){"the arrays of moves", first_index, false, fetch_from_arrays, count_in_arrays, NULL};
+    arrays->supply = (struct move_supply){"the arrays of moves", first_index,     false,
+                                          fetch_from_arrays,     count_in_arrays, NULL};
     return &arrays->supply;
 }

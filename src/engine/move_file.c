@@ -180,7 +180,8 @@ struct move_supply *move_file_open(const char *path, const struct pass *main_pas
         fail_memory(error);
         return NULL;
     }
-    file->supply = (struct move_supply){same_text(path, "-") ? "<stdin>" : path, 0, true, fetch, count_moves, close_file};
+    file->supply = (struct move_supply){
+        same_text(path, "-") ? "<stdin>" : path, 0, true, fetch, count_moves, close_file};
     file->path = path;
     file->main_control = main_pass->control;
     file->pass = (struct pass){.kernel = main_pass->kernel,

@@ -35,28 +35,31 @@ static size_t fail_at_negative(const struct matrix *matrix, size_t row, struct e
 }
 
 /* Gives a column of the moves at the heaps' width. A number that is too large for it becomes `illegal`. */
-static const uint8_t *at_width(const struct kernel *kernel, struct span numbers, unsigned width, uint64_t illegal,
-                               uint8_t *copy) {
+static const uint8_t *at_width(const struct kernel *kernel, struct span numbers, unsigned width,
+                               uint64_t illegal, uint8_t *copy) {
     if (numbers.width == width) return numbers.heaps;
     uint64_t most = low_bits(8 * (size_t)width);
     if (numbers.width < width || kernel->or_span(numbers) <= most)
         copy_heaps(copy, width, numbers);
     else
         for (size_t row = 0; row < numbers.length; row++)
-            store_number(copy, width, row, span_heap(numbers, row) <= most ? span_heap(numbers, row) : illegal);
+            store_number(copy, width, row,
+                         span_heap(numbers, row) <= most ? span_heap(numbers, row) : illegal);
     return copy;
 }
 
 /* As the kernel's solve(), and then the grades are bytes. It overwrites the winning moves. */
-static uint64_t solve_grades(const struct kernel *kernel, const struct part *part, const struct matrix *matrix,
-                             size_t first, size_t count, struct solution *solution) {
+static uint64_t solve_grades(const struct kernel *kernel, const struct part *part,
+                             const struct matrix *matrix, size_t first, size_t count,
+                             struct solution *solution) {
     unsigned width = matrix->width;
-    solution->given_heaps =
-        at_width(kernel, span_slice(part->move_heaps, first, count), width, UINT8_MAX, solution->heaps.numbers);
+    solution->given_heaps = at_width(kernel, span_slice(part->move_heaps, first, count), width, UINT8_MAX,
+                                     solution->heaps.numbers);
     solution->given_takes =
         at_width(kernel, span_slice(part->move_takes, first, count), width, 0, solution->takes.numbers);
     uint64_t seen = kernel->solve(matrix, first, first + count, SOLVE_GRADES, solution);
-    if (width > 1) copy_heaps(solution->grades.numbers, 1, (struct span){solution->grades.numbers, count, width});
+    if (width > 1)
+        copy_heaps(solution->grades.numbers, 1, (struct span){solution->grades.numbers, count, width});
     return seen;
 }
 
@@ -80,7 +83,8 @@ bool solve_part(const struct evaluation *evaluation, const struct game *game, co
     for (size_t done = 0; done < good_rows; done += SOLVED_ROWS) {
         size_t count = smaller(SOLVED_ROWS, good_rows - done);
         uint64_t seen = evaluation->grades ? solve_grades(kernel, part, &matrix, done, count, &solution) : 0;
-        if (!evaluation->grades || solving != SOLVE_SUMS) seen = kernel->solve(&matrix, done, done + count, solving, &solution);
+        if (!evaluation->grades || solving != SOLVE_SUMS)
+            seen = kernel->solve(&matrix, done, done + count, solving, &solution);
         if (part->is_signed && has_sign(seen, matrix.width))
             good_rows = fail_at_negative(&matrix, done, error);
         count = smaller(count, good_rows - done);

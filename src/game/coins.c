@@ -67,7 +67,7 @@ struct coin {
     uint64_t pair_gap; /* between the two */
 };
 
-static struct coin coin_by_scan(struct span position, size_t index) {
+SPECIALISED struct coin scan(struct span position, size_t index) {
     uint64_t square = span_heap(position, index), below = 0, above = UINT64_MAX, higher = 0;
     for (size_t other = 0; other < position.length; other++) {
         uint64_t seen = span_heap(position, other);
@@ -77,6 +77,13 @@ static struct coin coin_by_scan(struct span position, size_t index) {
     }
     return (struct coin){higher % 2 == 0, square - below - 1,
                          (higher % 2 ? above - square : square - below) - 1};
+}
+
+/* Told that the coins are few, the compiler unrolls the scan, which beats setting up vectors for it. */
+SPECIALISED struct coin coin_by_scan(struct span position, size_t index) {
+    return position.length <= 8
+               ? scan((struct span){position.heaps, smaller(position.length, 8), position.width}, index)
+               : scan(position, index);
 }
 
 static struct coin coin_by_search(const uint64_t *sorted, size_t length, uint64_t square) {
@@ -90,7 +97,7 @@ static struct coin coin_by_search(const uint64_t *sorted, size_t length, uint64_
 static uint64_t winning_take(struct coin coin, uint64_t sum) {
     uint64_t target = coin.pair_gap ^ sum,
              take = larger(target, coin.pair_gap) - smaller(target, coin.pair_gap);
-    return (target < coin.pair_gap) == coin.is_upper && take <= coin.room ? take : 0;
+    return take & -(uint64_t)(((target < coin.pair_gap) == coin.is_upper) & (take <= coin.room));
 }
 
 /* Steps on from `*index` to the next coin that can win, and gives its take; 0 if there is none. A scan costs
@@ -140,7 +147,14 @@ static void nth_move(const struct game *game, struct span position, uint64_t sum
 
 static struct takes legal_takes(const struct game *game, struct span position, size_t index) {
     (void)game;
-    return takes_up_to(coin_by_scan(position, index).room);
+    FOR_WIDTH(
+        position.width,
+        return takes_up_to(coin_by_scan((struct span){position.heaps, position.length, WIDTH}, index).room));
+}
+
+static uint64_t longest_take(const struct game *game, uint64_t square) {
+    (void)game;
+    return square - (square > 0);
 }
 
 static bool leaves_loss(const struct game *game, struct span position, uint64_t sum, size_t index,
@@ -148,6 +162,17 @@ static bool leaves_loss(const struct game *game, struct span position, uint64_t 
     (void)game;
     return take == winning_take(coin_by_scan(position, index), sum);
 }
+
+SPECIALISED void mark_row(const struct game *game, struct span position, uint64_t sum,
+                          uint8_t *restrict row) {
+    (void)game;
+    for (size_t index = 0; index < position.length; index++) {
+        uint64_t take = winning_take(coin_by_scan(position, index), sum);
+        mark_take(row, position.length, index, take, take != 0);
+    }
+}
+
+DEFINE_MARK_WINS(mark_row)
 
 static uint64_t share_of_sum(const struct game *game, struct span position, size_t index) {
     (void)game;
@@ -193,7 +218,11 @@ const struct game_type coins_game = {
         "pair, and the player to move wins when the XOR of these is not 0.",
     .has_tokens = true,
     .needs_distinct_heaps = true,
-    .take_rule = &(const struct take_rule){.legal_takes = legal_takes, .leaves_loss = leaves_loss},
+    .take_rule = &(const struct take_rule){.legal_takes = legal_takes,
+                                           .leaves_loss = leaves_loss,
+                                           .mark_wins = mark_wins,
+                                           .longest_take = longest_take,
+                                           .takes_depend_on_position = true},
     .evaluate = evaluate,
     .next_move = next_move,
     .count_moves = count_moves,

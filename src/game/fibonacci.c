@@ -3,19 +3,29 @@
 #include "game/mistake.h"
 #include "game/rules.h"
 
-enum { TERM_COUNT = 92 }; /* 1, 2, 3, 5 ... below 2^64 */
+enum { TERM_COUNT = 92 /* 1, 2, 3, 5 ... below 2^64 */, SMALL_HEAPS = 1024 };
+
+struct terms {
+    uint64_t all[TERM_COUNT];
+    uint16_t smallest[SMALL_HEAPS]; /* of each heap */
+};
 
 static bool open_game(struct game *game, const char *argument, struct error *error) {
     (void)argument;
-    uint64_t *terms = game->own = malloc(TERM_COUNT * sizeof *terms);
+    struct terms *terms = game->own = calloc(1, sizeof *terms);
     if (!terms) return fail_memory(error);
     for (size_t index = 0; index < TERM_COUNT; index++)
-        terms[index] = index < 2 ? index + 1 : terms[index - 1] + terms[index - 2];
+        terms->all[index] = index < 2 ? index + 1 : terms->all[index - 1] + terms->all[index - 2];
+    const uint64_t *largest = terms->all;
+    for (uint16_t heap = 1; heap < SMALL_HEAPS; heap++) {
+        largest += largest[1] == heap;
+        terms->smallest[heap] = *largest == heap ? heap : terms->smallest[heap - *largest];
+    }
     return true;
 }
 
 static uint64_t term(const struct game *game, size_t index) {
-    return ((const uint64_t *)game->own)[index];
+    return ((const struct terms *)game->own)->all[index];
 }
 
 static size_t terms_up_to(const struct game *game, uint64_t heap) {
@@ -33,6 +43,7 @@ static uint64_t largest_term(const struct game *game, uint64_t heap) {
 }
 
 static uint64_t smallest_term(const struct game *game, uint64_t heap) {
+    if (heap < SMALL_HEAPS) return ((const struct terms *)game->own)->smallest[heap];
     for (size_t index = terms_up_to(game, heap); index-- > 0 && term(game, index) != heap;)
         heap -= term(game, index) < heap ? term(game, index) : 0;
     return heap;
@@ -44,7 +55,7 @@ static uint64_t most_to_take(const struct game *game, uint64_t heap) {
 
 static bool is_win(const struct game *game, uint64_t heap) {
     return game->parameter ? heap && smallest_term(game, heap) <= game->parameter
-                           : largest_term(game, heap) != heap;
+                           : (heap < SMALL_HEAPS ? smallest_term : largest_term)(game, heap) != heap;
 }
 
 static bool evaluate(const struct game *game, const struct batch *batch, struct outcomes *outcomes,
@@ -83,6 +94,15 @@ static bool next_move(const struct game *game, struct span position, uint64_t su
     }
     return false;
 }
+
+SPECIALISED void mark_row(const struct game *game, struct span position, uint64_t sum,
+                          uint8_t *restrict row) {
+    uint64_t heap = span_heap(position, 0), most = most_to_take(game, heap);
+    for (uint64_t take = 0; take < heap && (take += smallest_term(game, heap - take)) <= most;)
+        row[take - 1] = leaves_loss(game, position, sum, 0, take);
+}
+
+DEFINE_MARK_WINS(mark_row)
 
 /* The losses are 0 and the terms, and so have numbers from 0 to TERM_COUNT. */
 static size_t losses_below(const struct game *game, uint64_t heap) {
@@ -158,8 +178,10 @@ const struct game_type fibonacci_game = {
         "one term.",
     .lacks = 1 << FIELD_SUM,
     .fixed_length = 1,
-    .take_rule = &(
-        const struct take_rule){.legal_takes = legal_takes, .leaves_loss = leaves_loss, .remember = remember},
+    .take_rule = &(const struct take_rule){.legal_takes = legal_takes,
+                                           .leaves_loss = leaves_loss,
+                                           .mark_wins = mark_wins,
+                                           .remember = remember},
     .open = open_game,
     .close = free_own,
     .evaluate = evaluate,

@@ -34,9 +34,17 @@ struct take_rule {
     /* May be null. Does all that grade_moves() does, for a game that has a kernel for it. */
     void (*grade_spans)(const struct game *game, const struct evaluated *evaluated, struct span heaps,
                         struct span takes, bool is_zero_based, uint8_t *grades);
-    /* May be null. Sets the winning actions in cleared rows, faster than stepping through them would. */
-    void (*mark_wins)(const struct batch *batch, const uint64_t *sums, uint64_t max_take, uint8_t *rows);
+    /* May be null. Sets the winning actions in cleared rows, faster than stepping through them would. The
+     * batch's extent is at most VALUE_TILE. */
+    void (*mark_wins)(const struct game *game, const struct batch *batch, const uint64_t *sums,
+                      uint64_t max_take, uint8_t *rows);
     bool takes_any_number; /* the legal takes are 1 to the heap's size */
+    /* They are 1 to some number that depends on the whole position. Otherwise only the heap's size matters,
+     * and all heaps above a take agree on it. */
+    bool takes_depend_on_position;
+    /* No heap up to that size allows a larger take. It may be null where only the size matters, and a larger
+     * heap allows all that a smaller one does. */
+    uint64_t (*longest_take)(const struct game *game, uint64_t heap);
 
     /* Null unless a take limits the next one. Changes a copy of the game, for the position that follows. */
     void (*remember)(struct game *copy, uint64_t take);
@@ -97,6 +105,32 @@ SPECIALISED void grade_at_width(legal_takes_step *legal_takes, leaves_loss_step 
         grades[at] = (uint8_t)((grade | (unsigned)(is_legal - 1)) & GRADE_ILLEGAL);
     }
 }
+
+/* For mark_wins, where a heap has at most one winning take. With none it stores a 0 in the first line, which
+ * spares a branch. */
+SPECIALISED void mark_take(uint8_t *row, size_t length, size_t index, uint64_t take, bool wins) {
+    row[((take - 1) & -(uint64_t)wins) * length + index] = wins;
+}
+
+typedef void mark_row_step(const struct game *game, struct span position, uint64_t sum,
+                           uint8_t *restrict row);
+
+SPECIALISED void mark_rows(mark_row_step *mark_row, const struct game *game, struct batch batch,
+                           unsigned width, const uint64_t *sums, uint64_t max_take, uint8_t *restrict row) {
+    batch.width = width;
+    for (size_t at = 0; at < batch.count; at++) {
+        struct span position = batch_position(&batch, at);
+        mark_row(game, position, sums[at], row);
+        row += position.length * max_take;
+    }
+}
+
+/* Defines `mark_wins`, for a take_rule. */
+#define DEFINE_MARK_WINS(mark_row)                                                                  \
+    static void mark_wins(const struct game *game, const struct batch *batch, const uint64_t *sums, \
+                          uint64_t max_take, uint8_t *rows) {                                       \
+        FOR_WIDTH(batch->width, mark_rows(mark_row, game, *batch, WIDTH, sums, max_take, rows));    \
+    }
 
 /* Defines `grade`, for a take_rule. */
 #define DEFINE_GRADE(legal_takes, leaves_loss)                                                               \

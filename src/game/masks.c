@@ -1,23 +1,41 @@
 /* Rows of legal and of winning actions. A row has a line for each take, with a byte in it for each heap. */
-#include "game/legal.h"
-
-enum { LANES = 16 };
-typedef uint8_t byte_lanes __attribute__((vector_size(LANES)));
+#include "game/mask_lines.h"
 
 /* 0 if there is none. */
 static uint64_t largest_take(struct takes takes) {
     if (takes.last || !takes.ranges) return larger(takes.most, takes.last);
-    for (size_t index = takes.range_count; index-- > 0;)
-        if (takes.ranges[index].low <= takes.most) return smaller(takes.ranges[index].high, takes.most);
-    return 0;
+    uint64_t largest = 0;
+    for (size_t index = 0; index < takes.range_count && takes.ranges[index].low <= takes.most; index++)
+        largest = smaller(takes.ranges[index].high, takes.most);
+    return largest;
+}
+
+static uint64_t longest_take(const struct game *game, uint64_t heap) {
+    const struct take_rule *rule = game->type->take_rule;
+    return rule->longest_take ? rule->longest_take(game, heap) : largest_take(takes_of_size(game, heap));
+}
+
+SPECIALISED uint64_t largest_heap(struct span heaps, unsigned width) {
+    uint8_t narrow = 0; /* lets vectors work on bytes */
+    uint64_t wide = 0;
+    for (size_t index = 0; index < heaps.length; index++)
+        if (width == 1)
+            narrow = heaps.heaps[index] > narrow ? heaps.heaps[index] : narrow;
+        else
+            wide = larger(wide, load_number(heaps.heaps, width, index));
+    return wide | narrow;
+}
+
+static bool surely_fits(const struct game *game, struct span heaps, uint64_t max_take) {
+    if (longest_take(game, game->setup.kernel->or_span(heaps)) <= max_take) return true;
+    FOR_WIDTH(heaps.width, return longest_take(game, largest_heap(heaps, WIDTH)) <= max_take);
 }
 
 /* Gives the number of positions that fit, which is all of them unless it has set the error. */
 static size_t count_fitting(const struct game *game, const struct batch *batch, uint64_t max_take,
                             struct error *error) {
     const struct take_rule *rule = game->type->take_rule;
-    if (batch->count == 0 || game->setup.kernel->or_span(batch_extent(batch)) <= max_take)
-        return batch->count;
+    if (batch->count == 0 || surely_fits(game, batch_extent(batch), max_take)) return batch->count;
     for (size_t at = 0; at < batch->count; at++) {
         struct span position = batch_position(batch, at);
         for (size_t index = 0; index < position.length; index++) {
@@ -38,8 +56,7 @@ static void mark_takes(struct range takes, size_t length, uint8_t *column) {
     for (uint64_t take = takes.low; take <= takes.high; take++) column[(take - 1) * length] = 1;
 }
 
-static void mask_legal(const struct game *game, struct span position, uint64_t max_take, uint8_t *row) {
-    memset(row, 0, position.length * max_take);
+static void mask_legal(const struct game *game, struct span position, uint8_t *row) {
     for (size_t index = 0; index < position.length; index++) {
         struct takes takes = game->type->take_rule->legal_takes(game, position, index);
         if (!takes.ranges) mark_takes((struct range){1, takes.most}, position.length, row + index);
@@ -51,97 +68,41 @@ static void mask_legal(const struct game *game, struct span position, uint64_t m
     }
 }
 
-/* Where any number may be taken, a line is one comparison of the heaps with its take. Each store runs on into
- * what is written later, and each load into later heaps, so both need LANES bytes past their end. */
-static void mask_by_comparing(const uint8_t *heaps, size_t length, uint64_t max_take, uint8_t *row) {
-    for (byte_lanes taken = {0}; max_take > 0; max_take--, taken += 1, row += length)
-        for (size_t index = 0; index < length; index += LANES) {
-            byte_lanes line;
-            memcpy(&line, heaps + index, LANES);
-            line = (byte_lanes)(line > taken) & 1;
-            memcpy(row + index, &line, LANES);
-        }
+static void step_through_wins(const struct game *game, struct span position, uint64_t sum, uint8_t *row) {
+    for (struct move move = {0}; game->type->next_move(game, position, sum, &move);)
+        row[(move.take - 1) * position.length + move.heap - 1] = 1;
 }
 
-static void mask_all_legal(const struct game *game, const struct batch *batch, uint64_t max_take,
-                           uint8_t *row) {
-    bool compares = game->type->take_rule->takes_any_number && max_take <= UINT8_MAX;
-    const uint8_t *end = row + batch_heap_count(batch) * max_take;
-    uint8_t bytes[VALUE_TILE + LANES] = {0};
-    for (size_t done = 0, count; done < batch->count; done += count) {
-        size_t fitting = compares ? batch_fit(batch, done, VALUE_TILE) : 0;
-        struct batch tile = batch_slice(batch, done, count = larger(fitting, 1));
-        if (fitting) copy_heaps(bytes, 1, batch_extent(&tile));
-        for (size_t at = 0; at < count; at++) {
-            struct span position = batch_position(&tile, at);
-            size_t size = position.length * max_take;
-            if (fitting && size + LANES <= (size_t)(end - row))
-                mask_by_comparing(bytes + (batch_start(&tile, at) - batch_start(&tile, 0)), position.length,
-                                  max_take, row);
-            else
-                mask_legal(game, position, max_take, row);
-            row += size;
-        }
-    }
-}
+/* Goes a tile at a time where there is a way to, and else a position at a time. */
+static void mask_batch(const struct game *game, struct batch batch, const uint64_t *sums, const uint8_t *wins,
+                       enum mask mask, uint64_t max_take, uint8_t *row) {
+    const struct take_rule *rule = game->type->take_rule;
+    struct masker masker;
+    bool marks = mask == MASK_WINNING && rule->mark_wins, has_lines = !marks && max_take <= MOST_LINES;
+    if (has_lines) masker_open(&masker, game, max_take);
+    has_lines = has_lines && (mask == MASK_LEGAL || tries_takes(&masker, &batch));
+    size_t room = has_lines && mask == MASK_WINNING ? smaller(VALUE_TILE, MARK_BYTES / max_take) : VALUE_TILE;
 
-static void mask_all_winning(const struct game *game, const struct batch *batch, const uint64_t *sums,
-                             const uint8_t *wins, uint64_t max_take, uint8_t *row) {
-    const struct game_type *type = game->type;
-    memset(row, 0, batch_heap_count(batch) * max_take);
-    if (type->take_rule->mark_wins) {
-        type->take_rule->mark_wins(batch, sums, max_take, row);
-        return;
-    }
-    for (size_t at = 0; at < batch->count; at++) {
-        struct span position = batch_position(batch, at);
-        for (struct move move = {0}; wins[at] && type->next_move(game, position, sums[at], &move);)
-            row[(move.take - 1) * position.length + move.heap - 1] = 1;
-        row += position.length * max_take;
-    }
-}
-
-/* In a sum of independent heaps, what a take leaves depends on nothing but the heap's size. For small heaps
- * that is looked up, so that no branch depends on the position. A value is never above its heap. */
-enum { MOST_LEAVINGS = 4096, NOT_ALLOWED = UINT16_MAX };
-struct leavings {
-    uint16_t values[MOST_LEAVINGS]; /* for each size, its own value and then what each take leaves */
-};
-
-static bool tabulate_leavings(const struct game *game, const struct batch *batch, uint64_t max_take,
-                              struct leavings *leavings) {
-    const struct game_type *type = game->type;
-    if (!type->heap_rule || type->take_rule->takes_any_number) return false;
-    uint64_t largest = 0, most_sizes = smaller(MOST_LEAVINGS / (max_take + 1), batch_heap_count(batch) / 4);
-    for (size_t at = 0; at < batch->count && largest < most_sizes; at++) {
-        struct span position = batch_position(batch, at);
-        for (size_t index = 0; index < position.length; index++)
-            largest = larger(largest, span_heap(position, index));
-    }
-    if (largest >= most_sizes) return false;
-    for (uint64_t heap = 0; heap <= largest; heap++) {
-        uint16_t *line = leavings->values + heap * (max_take + 1);
-        struct takes takes = type->take_rule->legal_takes(game, span_of(&heap, 1), 0);
-        line[0] = (uint16_t)type->heap_rule->value(game, heap);
-        for (uint64_t take = 1; take <= max_take; take++)
-            line[take] =
-                takes_hold(takes, take) ? leavings->values[(heap - take) * (max_take + 1)] : NOT_ALLOWED;
-    }
-    return true;
-}
-
-SPECIALISED void mask_by_table(const struct leavings *leavings, struct batch batch, const uint64_t *sums,
-                               enum mask mask, uint64_t max_take, uint8_t *restrict row) {
-    for (size_t at = 0; at < batch.count; at++) {
-        struct span position = batch_position(&batch, at);
-        for (size_t index = 0; index < position.length; index++) {
-            const uint16_t *line = leavings->values + span_heap(position, index) * (max_take + 1);
-            uint16_t target = (uint16_t)(line[0] ^ sums[at]);
-            uint8_t *action = row + index;
-            for (uint64_t take = 1; take <= max_take; take++, action += position.length)
-                *action = mask == MASK_LEGAL ? line[take] != NOT_ALLOWED : line[take] == target;
-        }
-        row += position.length * max_take;
+    /* The last rows have no room for what the lines spill. */
+    size_t tiled = marks || has_lines ? batch.count : 0;
+    for (size_t spare = 0; has_lines && tiled && spare < LANES;)
+        spare += batch_position(&batch, --tiled).length * max_take;
+    for (size_t done = 0, count; done < batch.count; done += count) {
+        size_t fitting = done < tiled ? smaller(batch_fit(&batch, done, room), tiled - done) : 0;
+        struct batch tile = batch_slice(&batch, done, count = larger(fitting, 1));
+        size_t size = batch_heap_count(&tile) * max_take;
+        if (!fitting || marks) memset(row, 0, size);
+        if (fitting && marks)
+            rule->mark_wins(game, &tile, sums + done, max_take, row);
+        else if (fitting && mask == MASK_LEGAL)
+            compare_sizes(&masker, &tile, row);
+        else if (fitting)
+            try_takes(&masker, &tile, sums + done, row);
+        else if (mask == MASK_LEGAL)
+            mask_legal(game, batch_position(&tile, 0), row);
+        else if (wins[done])
+            step_through_wins(game, batch_position(&tile, 0), sums[done], row);
+        row += size;
     }
 }
 
@@ -150,13 +111,8 @@ bool mask_moves(const struct game *game, const struct evaluated *evaluated, size
     const struct outcomes *outcomes = evaluated->outcomes;
     struct batch batch = batch_slice(evaluated->batch, first, count);
     batch.count = count_fitting(game, &batch, max_take, error);
-    struct leavings leavings;
-    if (tabulate_leavings(game, &batch, max_take, &leavings))
-        mask_by_table(&leavings, batch, outcomes->sums + first, mask, max_take, rows);
-    else if (max_take && mask == MASK_LEGAL)
-        mask_all_legal(game, &batch, max_take, rows);
-    else if (max_take)
-        mask_all_winning(game, &batch, outcomes->sums + first, outcomes->wins + first, max_take, rows);
+    if (batch.count && max_take)
+        mask_batch(game, batch, outcomes->sums + first, outcomes->wins + first, mask, max_take, rows);
     if (batch.count == count) return true;
     error->position += first;
     return false;

@@ -98,6 +98,15 @@ SPECIALISED bool leaves_loss(const struct game *game, struct span position, uint
 
 DEFINE_GRADE(any_number_of, leaves_loss)
 
+SPECIALISED void mark_row(const struct game *game, struct span position, uint64_t sum,
+                          uint8_t *restrict row) {
+    size_t large = 0;
+    for (size_t index = 0; index < position.length; index++) large += span_heap(position, index) > 1;
+    nim_mark_row(game, position, sum ^ (large < 2), row);
+}
+
+DEFINE_MARK_WINS(mark_row)
+
 /* The move is Nim's, unless no heap is above 1, which turns the verdict, or Nim's move might leave it so. */
 static void first_moves(const struct game *game, const struct evaluated *evaluated, unsigned fields,
                         struct move_columns *moves) {
@@ -166,6 +175,7 @@ const struct game_type misere_game = {
     .take_rule = &(const struct take_rule){.legal_takes = any_number_of,
                                            .leaves_loss = leaves_loss,
                                            .grade = grade,
+                                           .mark_wins = mark_wins,
                                            .takes_any_number = true},
     .open = open_game,
     .evaluate = evaluate,

@@ -74,6 +74,31 @@ static bool leaves_loss(const struct game *game, struct span position, uint64_t 
     return (now ^ after ^ sum) <= 1 && after == losing_remainder(now, sum, count_large(game, position, 2));
 }
 
+SPECIALISED void mark_row(uint64_t most, const uint64_t *heaps, const uint64_t *remainders, size_t length,
+                          uint64_t sum, uint8_t *restrict row) {
+    uint64_t large_count = 0;
+    for (size_t index = 0; index < length; index++) large_count += remainders[index] > 1;
+    for (size_t index = 0; index < length; index++) {
+        uint64_t now = remainders[index], target = losing_remainder(now, sum, large_count);
+        uint64_t take = now - target + ((most + 1) & -(uint64_t)(target > now));
+        mark_take(row, length, index, take, (target <= most) & (take - 1 < heaps[index]));
+    }
+}
+
+static void mark_wins(const struct game *game, const struct batch *batch, const uint64_t *sums,
+                      uint64_t max_take, uint8_t *row) {
+    uint64_t heaps[VALUE_TILE], remainders[VALUE_TILE];
+    struct span extent = batch_extent(batch);
+    copy_heaps(remainders, sizeof *remainders, bash_game.heap_rule->values(game, extent, heaps));
+    copy_heaps(heaps, sizeof *heaps, extent);
+    for (size_t at = 0; at < batch->count; at++) {
+        size_t start = batch_start(batch, at) - batch_start(batch, 0),
+               length = batch_position(batch, at).length;
+        mark_row(game->parameter, heaps + start, remainders + start, length, sums[at], row);
+        row += length * max_take;
+    }
+}
+
 static bool complete_loss(const struct game *game, uint64_t *heaps, size_t length, size_t index,
                           struct range sizes, uint64_t random) {
     uint64_t sum = heaps[index] = 0;
@@ -121,7 +146,9 @@ const struct game_type misere_bash_game = {
         "player to\n"
         "move wins when their XOR is not 0. With none above 1, that player wins when the number of ones "
         "is even.",
-    .take_rule = &(const struct take_rule){.legal_takes = up_to_parameter, .leaves_loss = leaves_loss},
+    .take_rule = &(const struct take_rule){.legal_takes = up_to_parameter,
+                                           .leaves_loss = leaves_loss,
+                                           .mark_wins = mark_wins},
     .evaluate = evaluate,
     MISERE_FOLD(fold),
     .next_move = next_move,

@@ -20,6 +20,10 @@ static struct takes legal_takes(const struct game *game, struct span position, s
     return takes;
 }
 
+static uint64_t longest_take(const struct game *game, uint64_t heap) {
+    return smaller(heap, ((const struct splitting *)game->own)->table.longest_take);
+}
+
 static bool open_game(struct game *game, const char *argument, struct error *error) {
     struct splitting *own = table_open(game, sizeof *own, error);
     if (!own) return false;
@@ -54,5 +58,7 @@ const struct game_type octal_game = {OCTAL_GAME};
 
 static const struct game_type unsplit_octal_game = {
     OCTAL_GAME,
-    .take_rule = &(const struct take_rule){.legal_takes = legal_takes, .leaves_loss = table_leaves_loss},
+    .take_rule = &(const struct take_rule){.legal_takes = legal_takes,
+                                           .leaves_loss = table_leaves_loss,
+                                           .longest_take = longest_take},
 };

@@ -58,6 +58,14 @@ static inline struct takes up_to_parameter(const struct game *game, struct span 
 /* Nim's, for the games that reduce to it. */
 bool nim_next_move(const struct game *game, struct span position, uint64_t sum, struct move *move);
 extern const struct take_rule nim_takes;
+SPECIALISED void nim_mark_row(const struct game *game, struct span position, uint64_t sum,
+                              uint8_t *restrict row) {
+    (void)game;
+    for (size_t index = 0; index < position.length; index++) {
+        uint64_t heap = span_heap(position, index), after = heap ^ sum;
+        mark_take(row, position.length, index, heap - after, after < heap);
+    }
+}
 uint64_t xor_of_others(const uint64_t *heaps, size_t length, size_t index);
 
 /* Fills every `stride`-th heap so that their XOR is 0, if the range allows it. */

@@ -54,7 +54,25 @@ SPECIALISED bool leaves_loss(const struct game *game, struct span position, uint
     return ((target > odd) == is_even) & (take == larger(odd, target) - smaller(odd, target));
 }
 
+static uint64_t longest_take(const struct game *game, uint64_t heap) {
+    (void)game;
+    return heap;
+}
+
 DEFINE_GRADE(legal_takes, leaves_loss)
+
+SPECIALISED void mark_row(const struct game *game, struct span position, uint64_t sum,
+                          uint8_t *restrict row) {
+    for (size_t index = game->parameter; index < position.length; index += 2) {
+        uint64_t odd = span_heap(position, index), target = odd ^ sum;
+        mark_take(row, position.length, index, odd - target, target < odd);
+        if (index + 1 < position.length)
+            mark_take(row, position.length, index + 1, target - odd,
+                      (target > odd) & (target - odd <= span_heap(position, index + 1)));
+    }
+}
+
+DEFINE_MARK_WINS(mark_row)
 
 /* The stones join the heap before, if there is one. */
 static bool edit(const struct game *game, struct span position, const struct move *move, struct buffer *edits,
@@ -113,8 +131,12 @@ const struct game_type staircase_game = {
     .theorem = "Stones moved off an even stair can be moved straight on by the other player, so only the odd "
                "stairs\n"
                "count. The player to move wins when the XOR of the odd stairs is not 0.",
-    .take_rule =
-        &(const struct take_rule){.legal_takes = legal_takes, .leaves_loss = leaves_loss, .grade = grade},
+    .take_rule = &(const struct take_rule){.legal_takes = legal_takes,
+                                           .leaves_loss = leaves_loss,
+                                           .grade = grade,
+                                           .mark_wins = mark_wins,
+                                           .longest_take = longest_take,
+                                           .takes_depend_on_position = true},
     .open = open_game,
     .evaluate = evaluate,
     FOLDS_TO_SUM(fold),

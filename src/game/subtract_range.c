@@ -25,11 +25,17 @@ static struct span values(const struct game *game, struct span heaps, uint64_t *
         return span_of(scratch, heaps.length);
     }
     game->setup.kernel->wrap(heaps, 0, (uint32_t)period_of(takes), (uint32_t *)scratch);
-    /* A reciprocal of 64 bits, rounded up, divides every number of 32 bits exactly. */
+    /* A reciprocal, rounded up, divides every number of half as many bits exactly. Vectors can multiply by
+     * the short one. */
     uint64_t reciprocal = UINT64_MAX / takes.low + 1;
-    for (size_t index = 0; takes.low > 1 && index < heaps.length; index++)
+    uint32_t short_reciprocal = (uint32_t)(UINT32_MAX / takes.low + 1);
+    bool is_short = period_of(takes) <= UINT16_MAX;
+    for (size_t index = 0; takes.low > 1 && index < heaps.length; index++) {
+        uint64_t place = load_number(scratch, 4, index);
         store_number(scratch, 4, index,
-                     (uint64_t)((uint128)load_number(scratch, 4, index) * reciprocal >> 64));
+                     is_short ? place * short_reciprocal >> 32
+                              : (uint64_t)((uint128)place * reciprocal >> 64));
+    }
     return (struct span){(const uint8_t *)scratch, heaps.length, sizeof(uint32_t)};
 }
 

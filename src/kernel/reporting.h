@@ -67,8 +67,8 @@ typedef void grade_moves_operation(const struct batch *batch, const uint64_t *su
 typedef void count_grades_operation(const uint8_t *grades, size_t count, uint64_t totals[ILLEGAL + 1]);
 
 /* Parts pairs of numbers that lie `stride` bytes apart into the first of each and the second. */
-typedef void unzip_operation(const uint8_t *pairs, ptrdiff_t stride, unsigned width, size_t count, uint8_t *firsts,
-                             uint8_t *seconds);
+typedef void unzip_operation(const uint8_t *pairs, ptrdiff_t stride, unsigned width, size_t count,
+                             uint8_t *firsts, uint8_t *seconds);
 
 #define EACH_REPORTING_OPERATION(DO) \
     DO(spell_words) DO(join_words) DO(find_moves) DO(count_moves) DO(grade_moves) DO(count_grades) DO(unzip)

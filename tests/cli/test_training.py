@@ -234,6 +234,25 @@ class Masks(Training):
             rows = self.out(f"--game {name} --print policy,legal --max-take {max_take + spare} --to jsonl", judge(some))
             self.assertEqual(list(map(json.loads, rows.splitlines())), expected, name)
 
+    def test_large_heaps_and_long_positions(self):
+        """Search gives the values of small heaps, and they repeat with the period."""
+        for name, period in ("bash:3", 4), ("subtract:2..4", 6), ("subtract:2..3,5", 7):
+            game = GAMES[name]
+            values = [game.value((heap,)) for heap in range(period)]
+            takes = {move[1] for move in game.options((9,))}
+            for bits, most in product((7, 20, 64), (9, 40, 2500)):
+                positions = self.positions(2 + 900 // most, most=most, bits=bits)
+                expected = []
+                for heaps in positions:
+                    total = nim_sum(values[heap % period] for heap in heaps)
+                    actions = list(product(range(1, 6), heaps))
+                    legal = [int(take in takes and take <= heap) for take, heap in actions]
+                    policy = [int(may and values[heap % period] ^ values[(heap - take) % period] == total)
+                              for may, (take, heap) in zip(legal, actions)]
+                    expected.append({"policy": policy, "legal": legal})
+                rows = self.out(f"--game {name} --print policy,legal --max-take 5 --to jsonl", judge(positions))
+                self.assertEqual(list(map(json.loads, rows.splitlines())), expected, (name, bits, most))
+
     def test_formats(self):
         boards, _, _ = self.sample(150)
         for max_take in 5, 700, 30000:

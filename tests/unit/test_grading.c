@@ -21,7 +21,8 @@ static void grades_are_counted(void **state) {
     guarded_close(memory);
 }
 
-static void check_unzip(const struct kernel *kernel, uint8_t *end, unsigned width, size_t count, ptrdiff_t stride) {
+static void check_unzip(const struct kernel *kernel, uint8_t *end, unsigned width, size_t count,
+                        ptrdiff_t stride) {
     static uint64_t parted[2][MOST];
     uint8_t *pairs = end - 2 * (size_t)width - (stride > 0 && count ? (ptrdiff_t)(count - 1) * stride : 0);
     kernel->unzip(pairs, stride, width, count, (uint8_t *)parted[0], (uint8_t *)parted[1]);
@@ -42,6 +43,7 @@ static void pairs_are_parted(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(grades_are_counted), cmocka_unit_test(pairs_are_parted)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(grades_are_counted),
+                                       cmocka_unit_test(pairs_are_parted)};
     return run_for_each_kernel(tests, COUNT_OF(tests));
 }

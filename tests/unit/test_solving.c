@@ -75,12 +75,15 @@ static void check_grades(const struct kernel *kernel, const struct matrix *matri
         uint64_t take = choices[draw_below(3)] & low_bits(8 * (size_t)matrix->width);
         store_number(heaps, matrix->width, row - first, column + solution.first_heap);
         store_number(takes, matrix->width, row - first, take);
-        expected[row - first] = take == 0 || take > heap ? 3 : sum == 0 ? 2 : (sum ^ heap ^ (heap - take)) != 0;
+        expected[row - first] = take == 0 || take > heap ? 3
+                                : sum == 0               ? 2
+                                                         : (sum ^ heap ^ (heap - take)) != 0;
     }
     kernel->solve(matrix, first, matrix->rows, SOLVE_GRADES, &solution);
     for (size_t row = first; row < matrix->rows; row++) {
         check_row(matrix, row, SOLVE_SUMS, &solution);
-        assert_int_equal(load_number(solution.grades.numbers, matrix->width, row - first), expected[row - first]);
+        assert_int_equal(load_number(solution.grades.numbers, matrix->width, row - first),
+                         expected[row - first]);
     }
 }
 

@@ -36,8 +36,9 @@ bool choose_move_columns(const struct reader *reader, struct array *array, bool 
 bool npy_holds_rows_of_moves(struct view start, uint64_t size, struct npy_header *header) {
     struct error ignored;
     if (!npy_read_header(start, header, &ignored) || header->size == 0) return false;
-    bool has_rows = header->holds_moves ? header->dimensions == 1
-                                        : header->dimensions == 2 && header->shape[1] == 2 && !header->is_fortran;
+    bool has_rows = header->holds_moves
+                        ? header->dimensions == 1
+                        : header->dimensions == 2 && header->shape[1] == 2 && !header->is_fortran;
     return has_rows && header->size + (uint128)header->shape[0] * 2 * header->element.size == size;
 }
 

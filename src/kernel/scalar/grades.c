@@ -78,16 +78,16 @@ void OWN(count_grades)(const uint8_t *grades, size_t count, uint64_t totals[ILLE
     while (count--) totals[grades[count]]++;
 }
 
-SPECIALISED void unzip_packed(const uint8_t *restrict pairs, unsigned width, size_t count, uint8_t *restrict firsts,
-                              uint8_t *restrict seconds) {
+SPECIALISED void unzip_packed(const uint8_t *restrict pairs, unsigned width, size_t count,
+                              uint8_t *restrict firsts, uint8_t *restrict seconds) {
     for (size_t row = 0; row < count; row++) {
         store_number(firsts, width, row, load_number(pairs, width, 2 * row));
         store_number(seconds, width, row, load_number(pairs, width, 2 * row + 1));
     }
 }
 
-/* Pairs that lie apart are first packed, with one load for each. They may be the first to be read of their rows,
- * so the memory ahead is asked for. */
+/* Pairs that lie apart are first packed, with one load for each. They may be the first to be read of their
+ * rows, so the memory ahead is asked for. */
 SPECIALISED void unzip_at_width(const uint8_t *pairs, ptrdiff_t stride, unsigned width, size_t count,
                                 uint8_t *firsts, uint8_t *seconds) {
     enum { AHEAD = 2048, BURST = 8 };

@@ -24,7 +24,8 @@ SPECIALISED void grade_move(const struct matrix *matrix, unsigned width, size_t 
     size_t at = row % SOLVED_ROWS;
     uint64_t column = load_number(solution->given_heaps, width, at) - solution->first_heap,
              take = load_number(solution->given_takes, width, at);
-    uint64_t heap = column < matrix->length ? load_number(matrix->columns[column] + row * matrix->stride, width, 0) : 0;
+    uint64_t heap =
+        column < matrix->length ? load_number(matrix->columns[column] + row * matrix->stride, width, 0) : 0;
     uint64_t grade = sum == 0 ? LOST : (heap ^ sum) != heap - take;
     store_number(solution->grades.numbers, width, at, take - 1 < heap ? grade : ILLEGAL);
 }
