@@ -81,3 +81,9 @@ class Rows(Case):
         for game, position, following in [("staircase", (255, 0, 200), "200 0 200"), ("wythoff", (4, 4), "0 0"),
                                           ("staircase", (0, 200, 250), "0 450 0"), ("octal:0.77", (5,), "2 2")]:
             self.assertEqual(self.out(f"--game {game} --print next", judge([position] * 9)), f"{following}\n" * 9)
+            if game != "wythoff":
+                self.assertEqual(self.out(f"--game {game} --print next", judge([position, (0,)] * 9)), f"{following}\n-\n" * 9)
+
+    def test_lists_beside_an_empty_one(self):
+        self.assertEqual(self.out("--print heaps,next --to jsonl", judge([(1, 2), (), (3,)])),
+                         '{"heaps":[1,2],"next":[1,1]}\n{"heaps":[],"next":null}\n{"heaps":[3],"next":[0]}\n')

@@ -3,6 +3,8 @@
  * are lists, unless they are short and of one length, which makes each of their heaps a column. */
 #include "format/text/short_rows.h"
 
+#include "data/next.h"
+
 enum { FEWEST_ROWS = 8 };
 
 /* A number, and the byte after it. Rows of both kinds share it if they can. */
@@ -107,17 +109,6 @@ static void lay_out(struct plan *plan, unsigned kind, const struct script *scrip
     end_text(plan, kind);
 }
 
-/* False if some `next` is not as long as its position. */
-static bool bound_next(const struct results *results, uint64_t *largest) {
-    bool keeps_length = true;
-    for (size_t index = 0; index < results->edit_starts[results->count]; index++) {
-        const struct edit *edit = &results->edits[index];
-        keeps_length &= edit->added == edit->removed && edit->added > 0;
-        *largest |= edit->heaps[0] | (edit->added > 1 ? edit->heaps[1] : 0);
-    }
-    return keeps_length;
-}
-
 static bool bound_fields(struct plan *plan) {
     const struct results *results = plan->results;
     const struct batch *batch = results->positions;
@@ -130,7 +121,7 @@ static bool bound_fields(struct plan *plan) {
         plan->largest[field] = plan->writer->kernel->or_span(
             is_among(field, LIST_FIELDS) ? batch_extent(batch) : results->numbers[field]);
     }
-    return !is_among(FIELD_NEXT, fields) || bound_next(results, &plan->largest[FIELD_NEXT]);
+    return !is_among(FIELD_NEXT, fields) || next_keeps_lengths(results, &plan->largest[FIELD_NEXT]);
 }
 
 static bool make_plan(struct plan *plan, const struct result_writer *writer, const struct results *results) {
@@ -201,14 +192,7 @@ static struct batch make_next(const struct kernel *kernel, const struct results 
     kernel->widen(batch_extent(&next), heaps);
     next.heaps = (const uint8_t *)heaps;
     next.width = sizeof *heaps;
-    for (size_t row = 0; row < count; row++)
-        for (size_t index = results->edit_starts[first + row]; index < results->edit_starts[first + row + 1];
-             index++) {
-            const struct edit *edit = &results->edits[index];
-            uint64_t *changed = heaps + batch_start(&next, row) + edit->first;
-            changed[0] = edit->heaps[0];
-            if (edit->added > 1) changed[1] = edit->heaps[1];
-        }
+    play_next(results, first, &next, (uint8_t *)heaps);
     return next;
 }
 
@@ -220,7 +204,7 @@ SPECIALISED void pick_items(struct batch lists, unsigned width, size_t item, uin
 
 static void spell_cells(const struct plan *plan, size_t first, size_t count) {
     const struct results *results = plan->results;
-    uint64_t next_heaps[WORD_ROWS * MOST_ROW_WORDS], items[WORD_ROWS];
+    uint64_t next_heaps[WORD_ROWS * MOST_ROW_WORDS + 1], items[WORD_ROWS];
     struct batch next = {0};
     if (is_among(FIELD_NEXT, plan->writer->fields))
         next = make_next(plan->writer->kernel, results, first, count, next_heaps);

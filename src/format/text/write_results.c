@@ -2,6 +2,7 @@
 
 #include "base/decimal.h"
 #include "format/text/short_rows.h"
+#include "format/text/spelled_lists.h"
 #include "format/text/write_kept.h"
 #include "format/text/write_positions.h"
 
@@ -102,10 +103,14 @@ static bool write_booleans(struct sink *sink, struct span booleans, uint8_t sepa
     return true;
 }
 
+static uint8_t separator_of(const struct step *step) {
+    return step->is_array ? ',' : ' ';
+}
+
 static bool write_items(const struct kernel *kernel, const struct step *step, struct span items,
                         struct sink *sink, struct error *error) {
     enum { WORTH_A_KERNEL = 8 };
-    uint8_t separator = step->is_array ? ',' : ' ';
+    uint8_t separator = separator_of(step);
     if (is_among(step->field, MASK_FIELDS)) return write_booleans(sink, items, separator, error);
     return items.length >= WORTH_A_KERNEL ? write_heaps(kernel, items, separator, sink, error)
                                           : sink_decimals(sink, items, separator, error);
@@ -122,9 +127,22 @@ static bool write_list(const struct kernel *kernel, const struct step *step, str
     return true;
 }
 
-/* With all moves, a position's first row has the lines before those that repeat, and its last those after. */
-static bool write_row(const struct result_writer *writer, const struct results *results, size_t row,
-                      struct sink *sink, struct error *error) {
+/* Leaves room for the rest of the row too. */
+static uint8_t *copy_list(struct view list, bool is_array, size_t room, struct sink *sink,
+                          struct error *error) {
+    uint8_t *text = sink_reserve(sink, list.size + strlen("[]") + room, error);
+    if (!text) return NULL;
+    *text = '[';
+    text = (uint8_t *)memcpy(text + is_array, list.bytes, list.size) + list.size;
+    *text = ']';
+    return text + is_array;
+}
+
+/* With all moves, a position's first row has the lines before those that repeat, and its last those after.
+ * `lists` is null, or has those of `heaps` and of `next`. */
+SPECIALISED bool run_script(const struct result_writer *writer, const struct results *results,
+                            const struct spelled_lists *lists, size_t row, struct sink *sink,
+                            struct error *error) {
     const struct script *script =
         &((const struct text_results *)writer->own)->scripts[results_wins(results)[row]];
     unsigned neighbours = results->neighbours ? results->neighbours[row] : 0;
@@ -148,6 +166,11 @@ static bool write_row(const struct result_writer *writer, const struct results *
                                      grade_name((enum grade)span_heap(results->numbers[field], row)));
         } else if (!is_among(field, LIST_FIELDS)) {
             text = write_decimal(text, span_heap(results->numbers[field], row));
+        } else if (lists && is_among(field, POSITION_FIELDS) &&
+                   is_spelled(&lists[field == FIELD_NEXT], separator_of(step))) {
+            sink_commit(sink, text);
+            text = copy_list(spelled_list(&lists[field == FIELD_NEXT], row), step->is_array, script->room,
+                             sink, error);
         } else {
             sink_commit(sink, text);
             bool is_written = write_list(writer->kernel, step, walk_list(results, field, row), sink, error);
@@ -156,6 +179,27 @@ static bool write_row(const struct result_writer *writer, const struct results *
     }
     if (text) sink_commit(sink, text);
     return text != NULL;
+}
+
+static bool write_row(const struct result_writer *writer, const struct results *results, size_t row,
+                      struct sink *sink, struct error *error) {
+    return run_script(writer, results, NULL, row, sink, error);
+}
+
+static bool write_rows_with_lists(const struct result_writer *writer, const struct results *results,
+                                  struct sink *sink, struct error *error) {
+    uint8_t separator = ((const struct text_results *)writer->own)->dialect.has_arrays ? ',' : ' ';
+    struct spelled_lists lists[2];
+    lists[0].sink = lists[1].sink = (struct sink){0};
+    bool is_good = true;
+    for (unsigned left = writer->fields & POSITION_FIELDS; is_good && left; left &= left - 1)
+        is_good = spell_lists(&lists[lowest_bit(left) == FIELD_NEXT], writer->kernel, results,
+                              lowest_bit(left), separator, error);
+    for (size_t row = 0; is_good && row < results->count; row++)
+        is_good = run_script(writer, results, lists, row, sink, error);
+    buffer_free(&lists[0].sink.buffer);
+    buffer_free(&lists[1].sink.buffer);
+    return is_good;
 }
 
 /* The commonest use of kept cells, a table with one more column, needs no script. */
@@ -212,6 +256,8 @@ bool text_results_write(const struct result_writer *writer, const struct results
         if (row == 0 && own->has_short_rows && !write_short_rows(writer, results, sink, &row, error))
             return false;
     }
+    if (row == 0 && writer->fields & POSITION_FIELDS)
+        return write_rows_with_lists(writer, results, sink, error);
     for (; row < results->count; row++)
         if (!write_row(writer, results, row, sink, error)) return false;
     return true;
