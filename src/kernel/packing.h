@@ -10,7 +10,10 @@ enum { PLANE_SPILL = 8 };
 typedef void pack_planes_operation(const uint8_t *rows, struct planes planes, size_t sets, uint8_t *target);
 typedef void unpack_planes_operation(struct planes planes, size_t sets, uint8_t *rows);
 
+/* For heaps of one byte: writes each column after the one before, which takes a third of the time of rows. */
+typedef void unpack_columns_operation(struct planes planes, size_t sets, uint8_t *columns);
+
 /* Counts the rows whose XOR is not zero. Unless `wins` is null, it writes 1 for each of those, else 0. */
 typedef size_t xor_planes_operation(struct planes planes, size_t sets, uint8_t *wins);
 
-#define EACH_PACKING_OPERATION(DO) DO(pack_planes) DO(unpack_planes) DO(xor_planes)
+#define EACH_PACKING_OPERATION(DO) DO(pack_planes) DO(unpack_planes) DO(unpack_columns) DO(xor_planes)

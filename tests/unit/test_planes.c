@@ -40,6 +40,12 @@ static void check_shape(const struct kernel *kernel, struct planes planes, const
 
     kernel->unpack_planes(planes, SETS, unpacked);
     assert_memory_equal(unpacked, rows, size);
+    if (planes.bits <= 8) {
+        uint8_t *columns = memory[1].end - size;
+        kernel->unpack_columns(planes, SETS, columns);
+        for (size_t index = 0; index < size; index++)
+            assert_int_equal(columns[index % planes.columns * ROWS + index / planes.columns], rows[index]);
+    }
 
     for (size_t row = 0; row < ROWS; row++) win_count += expected[row];
     assert_int_equal(kernel->xor_planes(planes, SETS, NULL), win_count);

@@ -80,21 +80,24 @@ SPECIALISED void pack_squares(const uint8_t *rows, struct planes planes, unsigne
     }
 }
 
+/* Afterwards, byte j of word k is that byte of row 8 * j + k. */
+SPECIALISED void unpack_byte(struct planes planes, unsigned width, size_t byte, strip *target) {
+    struct byte_planes found = find_planes(planes, width, byte);
+    strip words[8];
+#pragma GCC unroll 8
+    for (size_t bit = 0; bit < 8; bit++)
+        words[bit] = bit < found.count
+                         ? *(const strip *)(planes.bytes + found.offset + bit * planes.columns * PLANE_BYTES)
+                         : (strip){0};
+    if (found.count) trade_blocks(words, 1);
+#pragma GCC unroll 8
+    for (size_t bit = 0; bit < 8; bit++) target[bit] = words[bit];
+}
+
 SPECIALISED void unpack_squares(struct planes planes, unsigned width, size_t first_byte, uint8_t *rows) {
     struct squares squares;
-    for (size_t byte = 0; byte < 8; byte++) {
-        struct byte_planes found = find_planes(planes, width, first_byte + byte);
-        strip words[8];
-#pragma GCC unroll 8
-        for (size_t bit = 0; bit < 8; bit++)
-            words[bit] =
-                bit < found.count
-                    ? *(const strip *)(planes.bytes + found.offset + bit * planes.columns * PLANE_BYTES)
-                    : (strip){0};
-        if (found.count) trade_blocks(words, 1);
-#pragma GCC unroll 8
-        for (size_t bit = 0; bit < 8; bit++) squares.words[8 * byte + bit] = words[bit];
-    }
+    for (size_t byte = 0; byte < 8; byte++)
+        unpack_byte(planes, width, first_byte + byte, squares.words + 8 * byte);
     trade_bytes(&squares);
     rows += first_byte;
     for (size_t lane = 0; lane < LANES; lane++)
@@ -136,6 +139,23 @@ void OWN(unpack_planes)(struct planes planes, size_t sets, uint8_t *rows) {
         FOR_WIDTH(planes_width(planes),
                   unpack_set(planes_from(planes, set), WIDTH, rows + set * unpacked_set_size(planes)));
     }
+}
+
+SPECIALISED void unpack_column(struct planes planes, size_t column, uint8_t *restrict heaps) {
+    for (size_t at = 0; at < PLANE_BYTES; at += STRIP_BYTES, planes.bytes += STRIP_BYTES) {
+        _Alignas(STRIP_BYTES) strip words[8];
+        unpack_byte(planes, 1, column, words);
+        for (size_t byte = 0; byte < STRIP_BYTES; byte++)
+#pragma GCC unroll 8
+            for (size_t word = 0; word < 8; word++)
+                heaps[8 * (at + byte) + word] = ((const uint8_t *)&words[word])[byte];
+    }
+}
+
+void OWN(unpack_columns)(struct planes planes, size_t sets, uint8_t *columns) {
+    for (size_t set = 0; set < sets; set++)
+        for (size_t column = 0; column < planes.columns; column++)
+            unpack_column(planes_from(planes, set), column, columns + (column * sets + set) * PLANE_ROWS);
 }
 
 /* Each byte of the product is the same eight bits, of which the mask keeps one. The sum carries it to the
