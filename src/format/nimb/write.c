@@ -2,7 +2,7 @@
 #include "format/nimb/nimb.h"
 #include "format/writer.h"
 
-/* Small enough that a block is still in the second-level cache when its checksum is verified. */
+/* Small enough that a block stays in the second-level cache between its checksum and its use. */
 enum { BLOCK_BYTES = 256 << 10 };
 
 /* A block may pass that, up to this, to fill one plane set with positions. */
