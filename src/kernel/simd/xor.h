@@ -215,6 +215,15 @@ SPECIALISED size_t widen_lone_heaps(const uint8_t *restrict heaps, unsigned widt
     return count;
 }
 
+/* How many positions from `first` on to take for the room. A little under what the mean length allows nearly
+ * always fits, which spares a search. */
+SPECIALISED size_t count_group(const struct batch *batch, size_t first, size_t room, size_t usual) {
+    size_t count = smaller(usual, batch->count - first);
+    return count && batch_start(batch, first + count) - batch_start(batch, first) <= room
+               ? count
+               : batch_fit(batch, first, room);
+}
+
 SPECIALISED void xor_positions(const struct batch *batch, unsigned width, enum places places,
                                uint64_t *sums) {
     size_t done;
@@ -226,8 +235,11 @@ SPECIALISED void xor_positions(const struct batch *batch, unsigned width, enum p
         done = xor_word_positions(*batch, width, places, sums);
     else
         done = xor_by_folding(batch, width, places, sums);
+    if (done == batch->count) return;
+    size_t room = RUNNING_BYTES / width,
+           usual = room * 7 / 8 * batch->count / (batch_extent(batch).length + 1);
     while (done < batch->count) {
-        size_t count = batch_fit(batch, done, RUNNING_BYTES / width);
+        size_t count = count_group(batch, done, room, usual);
         struct batch group = batch_slice(batch, done, larger(count, 1));
         if (count == 0 || batch_extent(&group).length * width > count * LONG_BYTES)
             xor_long_positions(&group, places, sums + done);
