@@ -84,6 +84,14 @@ static size_t rounds_to_learn(const struct subject *subject, size_t positions) {
     return has_lengths && workload->copies == 1 ? (256 << 10) / positions : 0;
 }
 
+/* Kernels write to the stack, whose address is left to chance at the start of a process. One that clashes in
+ * L1 with their other data would slow every repetition of a run, so each repetition has another. */
+static size_t next_stack_shift(void) {
+    static size_t lines;
+    lines = (lines + 633) % 1024;
+    return (1 + lines) * CACHE_LINE_BYTES;
+}
+
 static struct harness_work run_steps(const struct subject *subject, uint64_t iterations,
                                      const struct harness_timer *timer, block_step *step, size_t positions) {
     struct workload *workload = subject->workload;
@@ -91,9 +99,12 @@ static struct harness_work run_steps(const struct subject *subject, uint64_t ite
     struct harness_work work = {.bytes = subject->threads * blocks * workload->block.plain_size,
                                 .positions = subject->threads * blocks * positions};
     uint64_t timed = timer ? iterations * blocks : 0, untimed = 1 + timed / 8;
+    size_t shift = next_stack_shift();
     bool is_good = true;
 #pragma omp parallel num_threads(subject->threads) reduction(&& : is_good)
     {
+        uint8_t gap[shift];
+        __asm__ volatile("" : : "r"(gap)); /* or the compiler would drop it */
         struct worker worker = {.subject = subject, .block = &workload->block, .is_checking = !timer};
         if (timer) step_through(&worker, step, 0, rounds_to_learn(subject, positions));
         bool is_disturbed = timer && !settle(subject);
