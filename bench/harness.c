@@ -162,6 +162,7 @@ static void toggle_stopwatch(void *context) {
 static double time_once(const struct benchmark *benchmark, const struct harness_timer *runner,
                         struct harness_work *work) {
     struct stopwatch watch = {runner, 0};
+    forget_last_reading(benchmark->subject.workload);
     *work = benchmark->run(&benchmark->subject, benchmark->iterations,
                            &(struct harness_timer){toggle_stopwatch, &watch});
     return work->fault ? 0 : (double)(work->bytes * benchmark->iterations) / watch.seconds;

@@ -34,6 +34,20 @@ static void warm_caches(const struct workload *workload, const volatile uint8_t 
     }
 }
 
+void forget_last_reading(const struct workload *workload) {
+    static const struct workload *last;
+    struct recipe recipe = workload->recipe;
+    if (recipe.bytes <= 2 * total_cache_size()) return;
+    bool is_cached = workload == last && recipe.bytes < 4 * cache_size(LAST_LEVEL) * recipe.threads;
+    last = workload;
+    if (!is_cached) return;
+    recipe = (struct recipe){STORED_BARE, 0, 2 * total_cache_size(), recipe.threads};
+    const struct workload *filler = workload_for(recipe, &(struct error){0});
+    if (!filler) return;
+#pragma omp parallel num_threads(recipe.threads)
+    warm_caches(filler, filler->shares[omp_get_thread_num()]);
+}
+
 /* Waits for free cores, with the caches warm, and returns whether they came. The case itself does not run
  * meanwhile, or the longer the wait, the more of its branches the processor would learn. */
 static bool settle(const struct subject *subject) {
@@ -160,8 +174,8 @@ static size_t positions_in_block(const struct subject *subject) {
                                            : block->ragged_counts[lowest_bit(subject->width)];
 }
 
-/* `lengths` is null for fixed positions. The product pays for turning them into starts, as it does in nimb.
- * Returns the count of heaps. */
+/* `lengths` is null for a contender's fixed positions. The product pays for turning them into starts, as it
+ * does in nimb. Returns the count of heaps. */
 static size_t xor_batch(const struct subject *subject, const uint8_t *heaps, const uint8_t *lengths,
                         size_t count, uint64_t *sums) {
     if (subject->contender) {
@@ -170,13 +184,32 @@ static size_t xor_batch(const struct subject *subject, const uint8_t *heaps, con
         return count * FIXED_LENGTH;
     }
     uint32_t starts[BATCH_POSITIONS + 1];
-    struct batch batch = {.heaps = heaps, .width = subject->width, .count = count, .length = FIXED_LENGTH};
-    if (lengths) {
-        subject->kernel->accumulate((struct span){lengths, count, 1}, starts);
-        batch.starts = starts;
-    }
+    struct batch batch = {.heaps = heaps, .width = subject->width, .count = count, .starts = starts};
+    subject->kernel->accumulate((struct span){lengths, count, 1}, starts);
     subject->kernel->xor_batch(&batch, EVERY_PLACE, sums);
     return batch_heap_count(&batch);
+}
+
+/* The product's way with positions of one length, whose sums are as wide as the heaps. */
+static bool solve_block(struct worker *worker, const uint8_t *heaps) {
+    const struct subject *subject = worker->subject;
+    unsigned width = subject->width;
+    struct matrix matrix = {.stride = (size_t)FIXED_LENGTH * width,
+                            .rows = positions_in_block(subject),
+                            .length = FIXED_LENGTH,
+                            .width = width};
+    for (size_t column = 0; column < FIXED_LENGTH; column++) matrix.columns[column] = heaps + column * width;
+    struct solution solution;
+    for (size_t done = 0; done < matrix.rows; done += SOLVED_ROWS) {
+        size_t end = smaller(done + SOLVED_ROWS, matrix.rows);
+        if (worker->is_checking) memset(&solution.sums, 0xa5, sizeof solution.sums);
+        subject->kernel->solve(&matrix, done, end, SOLVE_SUMS, &solution);
+        for (size_t row = done; worker->is_checking && row < end; row++)
+            if (load_number(solution.sums.numbers, width, row - done) !=
+                true_sum(heaps + row * matrix.stride, width, FIXED_LENGTH))
+                return false;
+    }
+    return true;
 }
 
 static bool xor_short_block(struct worker *worker, const uint8_t *heaps) {
@@ -241,9 +274,9 @@ struct harness_work run_load(const struct subject *subject, uint64_t iterations,
 
 struct harness_work run_xor(const struct subject *subject, uint64_t iterations,
                             const struct harness_timer *timer) {
-    return run_steps(subject, iterations, timer,
-                     subject->shape == SHAPE_LONG ? xor_long_block : xor_short_block,
-                     positions_in_block(subject));
+    block_step *step = subject->shape == SHAPE_LONG ? xor_long_block : xor_short_block;
+    if (subject->shape == SHAPE_FIXED && !subject->contender) step = solve_block;
+    return run_steps(subject, iterations, timer, step, positions_in_block(subject));
 }
 
 struct harness_work run_parse(const struct subject *subject, uint64_t iterations,

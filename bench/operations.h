@@ -26,3 +26,7 @@ typedef struct harness_work operation(const struct subject *subject, uint64_t it
 
 operation run_load, run_xor, run_parse, run_zstd;   /* on_blocks.c */
 operation run_map, run_map_populated, run_pipeline; /* on_files.c */
+
+/* Call before each timing. If a workload that is meant to come from memory was also the last such to be read,
+ * some of it is still cached, so this reads other memory. */
+void forget_last_reading(const struct workload *workload);
