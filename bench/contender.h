@@ -24,8 +24,9 @@ struct contender {
     /* Returns the XOR of one position. */
     uint64_t (*xor_long)(const void *heaps, unsigned width, size_t length);
 
-    /* Write the XOR of each of `count` positions. The second returns the total of the lengths. */
-    void (*xor_fixed)(const void *heaps, unsigned width, size_t count, uint64_t *sums);
+    /* Write the XOR of each of `count` positions. The first writes them as wide as the heaps, as nimsum does;
+     * the second returns the total of the lengths. */
+    void (*xor_fixed)(const void *heaps, unsigned width, size_t count, void *sums);
     size_t (*xor_ragged)(const void *heaps, unsigned width, const uint8_t *lengths, size_t count,
                          uint64_t *sums);
 

@@ -225,7 +225,9 @@ static bool xor_short_block(struct worker *worker, const uint8_t *heaps) {
         heaps += subject->width * xor_batch(subject, heaps, is_ragged ? lengths + done : NULL, count, sums);
         for (size_t index = 0; worker->is_checking && index < count; index++) {
             size_t length = is_ragged ? lengths[done + index] : FIXED_LENGTH;
-            if (sums[index] != true_sum(checked, subject->width, length)) return false;
+            if (load_number(sums, is_ragged ? sizeof *sums : subject->width, index) !=
+                true_sum(checked, subject->width, length))
+                return false;
             checked += length * subject->width;
         }
         if (worker->is_checking && checked != heaps) return false;

@@ -10,13 +10,13 @@ static uint64_t xor_long(const void *heaps, unsigned width, size_t length) {
     });
 }
 
-static void xor_fixed(const void *restrict heaps, unsigned width, size_t count, uint64_t *restrict sums) {
+static void xor_fixed(const void *restrict heaps, unsigned width, size_t count, void *restrict sums) {
     FOR_HEAP_TYPE(width, {
         const heap *position = heaps;
         for (size_t index = 0; index < count; index++, position += FIXED_LENGTH) {
             heap sum = 0;
             for (size_t place = 0; place < FIXED_LENGTH; place++) sum ^= position[place];
-            sums[index] = sum;
+            ((heap *)sums)[index] = sum;
         }
     });
 }

@@ -64,12 +64,12 @@ uint64_t xor_long(const void *heaps, unsigned width, size_t length) {
     FOR_HEAP_TYPE(width, return xor_of_many(static_cast<const heap *>(heaps), length));
 }
 
-void xor_fixed(const void *heaps, unsigned width, size_t count, uint64_t *HWY_RESTRICT sums) {
+void xor_fixed(const void *heaps, unsigned width, size_t count, void *HWY_RESTRICT sums) {
     static_assert(FIXED_LENGTH <= 8);
     FOR_HEAP_TYPE(width, {
         for (size_t index = 0; index < count; index++)
-            sums[index] =
-                xor_of_few<8>(static_cast<const heap *>(heaps) + index * FIXED_LENGTH, FIXED_LENGTH);
+            static_cast<heap *>(sums)[index] = static_cast<heap>(
+                xor_of_few<8>(static_cast<const heap *>(heaps) + index * FIXED_LENGTH, FIXED_LENGTH));
     });
 }
 

@@ -13,7 +13,7 @@ template <typename Heap> struct Xor {
     }
 };
 
-template <typename Heap> uint64_t xor_of(const void *heaps, size_t start, size_t length) {
+template <typename Heap> Heap xor_of(const void *heaps, size_t start, size_t length) {
     const Heap *first = static_cast<const Heap *>(heaps) + start;
     return std::reduce(first, first + length, Heap{0}, Xor<Heap>{});
 }
@@ -25,10 +25,10 @@ uint64_t xor_long(const void *heaps, unsigned width, size_t length) {
     });
 }
 
-void xor_fixed(const void *__restrict heaps, unsigned width, size_t count, uint64_t *__restrict sums) {
+void xor_fixed(const void *__restrict heaps, unsigned width, size_t count, void *__restrict sums) {
     FOR_HEAP_TYPE(width, {
         for (size_t index = 0; index < count; index++)
-            sums[index] = xor_of<heap>(heaps, index * FIXED_LENGTH, FIXED_LENGTH);
+            static_cast<heap *>(sums)[index] = xor_of<heap>(heaps, index * FIXED_LENGTH, FIXED_LENGTH);
     });
 }
 

@@ -7,9 +7,12 @@ static uint64_t xor_long(const void *heaps, unsigned width, size_t length) {
     return sum;
 }
 
-static void xor_fixed(const void *heaps, unsigned width, size_t count, uint64_t *sums) {
-    for (size_t index = 0; index + 1 < count; index++)
-        sums[index] = xor_long((const uint8_t *)heaps + index * FIXED_LENGTH * width, width, FIXED_LENGTH);
+static void xor_fixed(const void *heaps, unsigned width, size_t count, void *sums) {
+    FOR_HEAP_TYPE(width, {
+        for (size_t index = 0; index + 1 < count; index++)
+            ((heap *)sums)[index] =
+                (heap)xor_long((const heap *)heaps + index * FIXED_LENGTH, width, FIXED_LENGTH);
+    });
 }
 
 static const struct contender faulty = {.name = "faulty", .xor_long = xor_long, .xor_fixed = xor_fixed};
