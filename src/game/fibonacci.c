@@ -17,9 +17,9 @@ static bool open_game(struct game *game, const char *argument, struct error *err
     for (size_t index = 0; index < TERM_COUNT; index++)
         terms->all[index] = index < 2 ? index + 1 : terms->all[index - 1] + terms->all[index - 2];
     const uint64_t *largest = terms->all;
-    for (uint16_t heap = 1; heap < SMALL_HEAPS; heap++) {
+    for (size_t heap = 1; heap < SMALL_HEAPS; heap++) {
         largest += largest[1] == heap;
-        terms->smallest[heap] = *largest == heap ? heap : terms->smallest[heap - *largest];
+        terms->smallest[heap] = *largest == heap ? (uint16_t)heap : terms->smallest[heap - *largest];
     }
     return true;
 }

@@ -67,7 +67,7 @@ bool search_for_loss(const struct specimen *specimens, size_t count, const struc
         for (size_t index = 0; index < length; index++) heaps[index] = cancelling[index < needed ? index : 0];
         return true;
     }
-    size_t *choices = calloc(length, sizeof *choices);
+    size_t *choices = calloc(length + 1, sizeof *choices);
     if (!choices) return fail_memory(error);
     *finding = backtrack(specimens, count, shape, heaps, length, choices);
     free(choices);
