@@ -1,4 +1,4 @@
-"""The report, the deltas and the peers. Rates are made up, so that every figure can be worked out by hand."""
+"""The report, the deltas and the timing scripts. Rates are made up, so that every figure can be worked out by hand."""
 import base64
 import json
 import re
@@ -140,3 +140,10 @@ class Peers(Case):
         self.assertIn("| verdicts from a.txt | solo | 1 | 1.50× | 0.75× |", text)
         self.assertIn("| team | a.txt | 2 | 3.0× | 3.0× |", text)
         self.assertIn("2.0 GB/s on 1 thread, and 4.0 GB/s on 2 threads", text)
+
+
+class Training(Case):
+    def test_every_step_has_a_cost(self):
+        table = self.call(ROOT / "bench/training.py", BUILD / "nimsum", "--count=1000", "--rounds=1").stdout
+        for step in "--unique", "grade", "policy", "legal", "--sampler 2":
+            self.assertRegex(table, rf"\| `{step}`.* \| \d")
