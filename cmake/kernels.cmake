@@ -46,3 +46,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   nimsum_add_tier(neon VECTOR_BYTES 16)
 endif()
+
+# With a sanitizer's checks in each of their many copies, these files would take minutes to compile.
+if(NIMSUM_SANITIZE)
+  file(GLOB much_copied ${kernel_folder}/*/solve.c ${kernel_folder}/*/xor.c ${kernel_folder}/*/join.c)
+  set_source_files_properties(${much_copied} PROPERTIES COMPILE_DEFINITIONS NIMSUM_UNSPECIALISED)
+endif()

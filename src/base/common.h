@@ -16,7 +16,11 @@
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
 /* For functions whose width or mode argument must become a constant at each call. */
+#ifdef NIMSUM_UNSPECIALISED
+#define SPECIALISED static inline __attribute__((unused))
+#else
 #define SPECIALISED static inline __attribute__((always_inline))
+#endif
 
 __extension__ typedef unsigned __int128 uint128;
 
