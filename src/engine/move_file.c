@@ -4,6 +4,9 @@
 
 #include "engine/thread.h"
 
+/* A short row of text becomes 16 bytes of moves, so a task of the usual size would outgrow the cache. */
+enum { MOVE_TASK_SIZE = 128 << 10 };
+
 /* A block is this, then its heaps, then its takes. */
 struct block {
     size_t count, width;
@@ -41,13 +44,17 @@ static bool split_pairs(const struct batch *batch, uint8_t *heaps, uint8_t *take
     return true;
 }
 
+static unsigned least_width(const struct kernel *kernel, const struct part *part) {
+    return width_for(kernel->or_span(part->move_heaps) | kernel->or_span(part->move_takes));
+}
+
 static bool write_block(void *context, const struct part *part, const void *fold, struct sink *sink,
                         struct totals *totals, struct error *error) {
-    (void)context, (void)fold, (void)totals;
+    (void)fold, (void)totals;
+    const struct move_file *file = context;
     bool has_moves = part->move_heaps.heaps != NULL;
-    struct block block = {part->batch.count, has_moves
-                                                 ? larger(part->move_heaps.width, part->move_takes.width)
-                                                 : part->batch.width};
+    struct block block = {part->batch.count,
+                          has_moves ? least_width(file->pass.kernel, part) : part->batch.width};
     size_t size = block.count * block.width;
     uint8_t *heaps = sink_reserve(sink, sizeof block + 2 * size, error);
     if (!heaps) return false;
@@ -187,6 +194,7 @@ struct move_supply *move_file_open(const char *path, const struct pass *main_pas
     file->pass = (struct pass){.kernel = main_pass->kernel,
                                .consumer = {file, HOLD_ALL, .consume = write_block, .receive = offer_blocks},
                                .threads = main_pass->threads,
+                               .task_size = MOVE_TASK_SIZE,
                                .control = &file->control};
     if (call_start(&file->reading, read_whole_file, file)) return &file->supply;
     fail(error, ERROR_MEMORY, "%s: no thread can be started to read it", path);
