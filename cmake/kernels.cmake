@@ -47,8 +47,10 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   nimsum_add_tier(neon VECTOR_BYTES 16)
 endif()
 
-# With a sanitizer's checks in each of their many copies, these files would take minutes to compile.
+# With a sanitizer's checks in each of their many copies, these files would take minutes to compile. In a single
+# copy the loops have no constant length, so Clang would warn that it cannot unroll them.
 if(NIMSUM_SANITIZE)
   file(GLOB much_copied ${kernel_folder}/*/solve.c ${kernel_folder}/*/xor.c ${kernel_folder}/*/join.c)
-  set_source_files_properties(${much_copied} PROPERTIES COMPILE_DEFINITIONS NIMSUM_UNSPECIALISED)
+  set_property(SOURCE ${much_copied} APPEND PROPERTY COMPILE_OPTIONS -DNIMSUM_UNSPECIALISED
+                                                     $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 endif()
