@@ -41,7 +41,7 @@ nimsum_optimise("${plain_loops} -fno-tree-slp-vectorize" engine/consumers game/l
 # Code that runs once a job or once a task, or that waits for the system or for other programs.
 nimsum_optimise(-O1 api/* cli/* contest/* contest/*/* io/* tools/* base/buffer base/error base/platform base/quantity
                 column/choice column/names engine/destination engine/pipeline engine/scheduler engine/task engine/team
-                engine/thread format/format format/judge/case_layout format/npy/header format/table/heading
+                format/format format/judge/case_layout format/npy/header format/table/heading
                 format/table/roles format/text/dialects format/text/script game/claim game/explanation game/roster
                 source/from_files stats/figures)
 nimsum_optimise("${plain_loops}" api/memory)

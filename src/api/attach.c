@@ -1,6 +1,5 @@
 /* Giving a job its source, its moves and its output arrays, which are checked here once. */
 #include "api/job.h"
-#include "source/from_arrow.h"
 
 /* Whether the job's source may become, or grow as, one of this type. Null is for a type that cannot grow. */
 static bool check_source(const nimsum_job *job, const struct source_type *type, struct error *error) {
@@ -23,16 +22,16 @@ nimsum_status nimsum_job_read_generator(nimsum_job *job, nimsum_job *generator, 
     bool is_good = check_source(job, NULL, &error) &&
                    ((generator && generator->command == GEN) ||
                     fail(&error, ERROR_USAGE, "`generator` must be a job for \"gen\""));
-    if (is_good) job->source = (struct source){&generator_job_type, generator};
+    if (is_good) job->source = (struct source){&generator_job_type, .own = generator};
     return status_of(is_good, &error, job->spelling, message);
 }
 
 nimsum_status nimsum_job_outline(nimsum_job *job, nimsum_outline *outline, nimsum_error *message) {
     struct error error;
-    struct source source = job->command == GEN ? (struct source){&generator_job_type, job} : job->source;
+    struct source source =
+        job->command == GEN ? (struct source){&generator_job_type, .own = job} : job->source;
     *outline = (nimsum_outline){NIMSUM_UNKNOWN, NIMSUM_UNKNOWN, NULL};
-    return status_of(!source.type || !source.type->outline ||
-                         source.type->outline(source.own, outline, &error),
+    return status_of(!source.type || !source.type->outline || source.type->outline(&source, outline, &error),
                      &error, job->spelling, message);
 }
 
@@ -95,13 +94,11 @@ static bool add_arrays(struct buffer *items, const nimsum_array *arrays, size_t 
 nimsum_status nimsum_job_read_arrays(nimsum_job *job, const nimsum_array *arrays, size_t count,
                                      nimsum_error *message) {
     struct error error;
-    struct arrays *own = check_source(job, &arrays_type, &error)
-                             ? source_arrays(&job->source, job->setup.first_index, &error)
-                             : NULL;
-    size_t size = own ? own->items.size : 0;
-    bool is_good = own && add_arrays(&own->items, arrays, count, &error);
-    if (is_good) own->rows += arrays->rows;
-    if (own && !is_good) source_cut_arrays(&job->source, size);
+    struct buffer items = {0};
+    bool is_good = check_source(job, &arrays_type, &error) && add_arrays(&items, arrays, count, &error) &&
+                   source_add_arrays(&job->source, ITEMS(struct heap_array, items), count,
+                                     job->setup.first_index, &error);
+    buffer_free(&items);
     return status_of(is_good, &error, job->spelling, message);
 }
 
@@ -110,26 +107,14 @@ static struct arrow_layout layout_for(const nimsum_job *job, const struct ArrowS
     return (struct arrow_layout){schema, columns, count, job->given[OPTION_TRUST_FLOATS].count > 0};
 }
 
-static bool add_batch(nimsum_job *job, struct arrow_layout layout, const struct ArrowArray *array,
-                      struct error *error) {
-    if (!check_source(job, &arrays_type, error)) return false;
-    struct arrays *arrays = source_arrays(&job->source, job->setup.first_index, error);
-    if (!arrays) return false;
-    size_t size = arrays->items.size;
-    if (describe_arrow(layout, array, arrays->first_index + arrays->rows, &arrays->items, error)) {
-        arrays->rows += array ? (uint64_t)array->length : 0;
-        return true;
-    }
-    source_cut_arrays(&job->source, size);
-    return false;
-}
-
 nimsum_status nimsum_job_read_arrow(nimsum_job *job, const struct ArrowSchema *schema,
                                     const struct ArrowArray *array, const size_t *columns, size_t count,
                                     nimsum_error *message) {
     struct error error;
-    return status_of(add_batch(job, layout_for(job, schema, columns, count), array, &error), &error,
-                     job->spelling, message);
+    bool is_good = check_source(job, &arrays_type, &error) &&
+                   source_add_arrow(&job->source, layout_for(job, schema, columns, count), array,
+                                    job->setup.first_index, &error);
+    return status_of(is_good, &error, job->spelling, message);
 }
 
 nimsum_status nimsum_job_read_arrow_stream(nimsum_job *job, struct ArrowArrayStream *stream,
@@ -148,8 +133,8 @@ static bool add_moves(struct source *moves, const nimsum_array *given, struct er
     if (array.offsets) return fail(error, ERROR_USAGE, "a position has one move, so moves have no `offsets`");
     array.size = sizeof array;
     array.field = "take";
-    struct arrays *arrays = describe(&array, 0, &own, error) ? source_arrays(moves, 0, error) : NULL;
-    if (!arrays) return false;
+    if (!describe(&array, 0, &own, error)) return false;
+    struct arrays *arrays = &moves->arrays;
     struct heap_array column = {array.data ? array.data : "",
                                 own.element,
                                 array.rows,
@@ -159,8 +144,7 @@ static bool add_moves(struct source *moves, const nimsum_array *given, struct er
     if (column.is_beside_last && array.rows != arrays->rows)
         return fail(error, ERROR_USAGE, "the moves have %" PRIu64 " heap%s, but %zu take%s", arrays->rows,
                     plural(arrays->rows), array.rows, plural(array.rows));
-    arrays->rows = array.rows;
-    return buffer_append(&arrays->items, &column, sizeof column, error);
+    return source_add_arrays(moves, &column, 1, 0, error);
 }
 
 nimsum_status nimsum_job_read_moves(nimsum_job *job, const nimsum_array *heaps, const nimsum_array *takes,

@@ -4,7 +4,7 @@
 #include "api/launch.h"
 #include "api/notes.h"
 #include "engine/destination.h"
-#include "engine/thread.h"
+#include "engine/team.h"
 #include "game/answers.h"
 
 /* Leaves the format as it is unless the option `to` or the name of the output gives one. */

@@ -116,21 +116,21 @@ void generation_close(struct generation *generation) {
 }
 
 /* A job for gen may be the source of another job, and its options are read anew for each run. */
-static bool run_generator_job(void *own, struct pass *pass, struct error *error) {
-    nimsum_job *job = own;
+static bool run_generator_job(const struct source *given, struct pass *pass, struct error *error) {
+    nimsum_job *job = given->own;
     struct generation generation = {0};
     struct source source = generator_source(&generation.generator);
     bool is_done = job_begin(job, error);
     if (!pass->shard.count) pass->shard = (struct shard){job->options.shard.number, job->options.shard.count};
     is_done = is_done && generation_plan(&generation, job, error) &&
-              generation_open(&generation, job, error) && source.type->run(source.own, pass, error);
+              generation_open(&generation, job, error) && source.type->run(&source, pass, error);
     generation_close(&generation);
     job_end(job);
     return is_done;
 }
 
-static bool outline_generator_job(void *own, nimsum_outline *outline, struct error *error) {
-    nimsum_job *job = own;
+static bool outline_generator_job(const struct source *source, nimsum_outline *outline, struct error *error) {
+    nimsum_job *job = source->own;
     struct generation generation = {0};
     const struct generator_options *options = &generation.options;
     bool is_good = job_begin(job, error) && generation_plan(&generation, job, error);

@@ -53,7 +53,7 @@ bool read_move_options(const nimsum_job *job, struct report_options *report, str
 /* Checks a file that an option names as a second source. */
 static bool check_second_file(const nimsum_job *job, enum option_id option, const char *path,
                               struct error *error) {
-    const struct files *files = job->source.type == &files_type ? job->source.own : NULL;
+    const struct files *files = job->source.type == &files_type ? &job->source.files : NULL;
     for (size_t index = 0; files && same_text(path, "-") && index < files->count; index++)
         if (same_text(files->paths[index], "-"))
             return fail(error, ERROR_USAGE,
@@ -65,14 +65,13 @@ static bool check_second_file(const nimsum_job *job, enum option_id option, cons
 /* Runs a pass with the job's options, among them how files are read and where moves come from. */
 static bool run_source(nimsum_job *job, struct source source, const struct format *written, struct pass *pass,
                        struct error *error) {
-    struct files files, moves_file = {&job->options.moves_from, .count = 1};
-    struct source moves = job->options.moves_from ? (struct source){&files_type, &moves_file} : job->moves;
+    struct files moves_file = {&job->options.moves_from, .count = 1};
+    struct source moves =
+        job->options.moves_from ? (struct source){&files_type, .files = moves_file} : job->moves;
     if (!source.type) return fail(error, ERROR_USAGE, "the job has nothing to read");
     if (source.type == &files_type) {
-        files = *(const struct files *)source.own;
-        source.own = &files;
-        if (!setup_input(job, written && written->has_header, &files, error)) return false;
-        files.options.are_columns_optional = job->options.against.count || job->compared;
+        if (!setup_input(job, written && written->has_header, &source.files, error)) return false;
+        source.files.options.are_columns_optional = job->options.against.count || job->compared;
     } else if (job->cases.count && !(job->command & (GEN | TABLE))) {
         return fail(error, ERROR_USAGE, OPTION("case") " is for files of judge text");
     }
@@ -84,7 +83,7 @@ static bool run_source(nimsum_job *job, struct source source, const struct forma
     pass->task_size =
         job->cases.game && source.type == &files_type ? TASK_SIZE_WITH_GAMES : pass->consumer.task_size;
     bool is_done =
-        moves.type ? run_with_moves(pass, source, moves, error) : source.type->run(source.own, pass, error);
+        moves.type ? run_with_moves(pass, source, moves, error) : source.type->run(&source, pass, error);
     keep_statistics(job, &source, pass);
     return is_done;
 }
@@ -116,8 +115,8 @@ bool launch_on_second_set(nimsum_job *job, struct consumer consumer, struct erro
     for (size_t index = 0; index < files.count; index++)
         if (!check_second_file(job, OPTION_AGAINST, files.paths[index], error)) return false;
     return setup_side(&job->options, &pass.side, error) &&
-           run_source(job, files.count ? (struct source){&files_type, &files} : job->compared->source, NULL,
-                      &pass, error);
+           run_source(job, files.count ? (struct source){&files_type, .files = files} : job->compared->source,
+                      NULL, &pass, error);
 }
 
 /* A report whose format is memory. */
@@ -203,9 +202,8 @@ bool launch_report(nimsum_job *job, struct report_options options, const struct 
     return is_done;
 }
 
-static bool copy_part(void *context, const struct part *part, const void *fold, struct sink *sink,
-                      struct totals *totals, struct error *error) {
-    (void)fold;
+static bool copy_part(void *context, const struct part *part, struct sink *sink, struct totals *totals,
+                      struct error *error) {
     const struct result_writer *writer = &((const struct memory_report *)context)->report.writer;
     for (size_t done = 0; done < part->batch.count; done += MOST_OUTCOMES) {
         struct batch batch =

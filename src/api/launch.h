@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/setup.h"
-#include "engine/consumers.h"
+#include "engine/pass.h"
 
 /* `format` is the one that is written, or null if nothing is. `source` is null for the job's own; a command
  * that draws its positions passes its generator, which keeps to a side by itself. */

@@ -23,18 +23,18 @@ static bool read_layout(const struct options *options, const struct layout **lay
     return true;
 }
 
-static bool count_part(void *context, const struct part *part, const void *fold, struct sink *sink,
-                       struct totals *totals, struct error *error) {
-    (void)fold, (void)sink;
+static bool count_part(void *context, const struct part *part, struct sink *sink, struct totals *totals,
+                       struct error *error) {
+    (void)sink;
     const struct counting *counting = context;
     totals->heaps += part_heaps(part);
     return census_add(counting->census, part->game ? part->game : counting->job->game, &part->batch,
                       &totals->wins, error);
 }
 
-static bool count_others(void *census, const struct part *part, const void *fold, struct sink *sink,
-                         struct totals *totals, struct error *error) {
-    (void)fold, (void)sink, (void)totals;
+static bool count_others(void *census, const struct part *part, struct sink *sink, struct totals *totals,
+                         struct error *error) {
+    (void)sink, (void)totals;
     return census_add(census, NULL, &part->batch, NULL, error);
 }
 
@@ -44,8 +44,7 @@ struct settling {
     atomic_bool has_failed;
 };
 
-static void help_settle(void *context, int thread) {
-    (void)thread;
+static void help_settle(void *context) {
     struct settling *settling = context;
     if (!settling->settle(settling->census)) settling->has_failed = true;
 }
@@ -56,7 +55,7 @@ static bool settle(const struct counting *counting, bool (*step)(struct census *
     struct settling settling = {step, counting->census, false};
     unsigned threads = job_threads(counting->job);
     if (positions < 2 * POSITIONS_A_THREAD)
-        help_settle(&settling, 0);
+        help_settle(&settling);
     else
         run_team(
             (unsigned)smaller(threads ? threads : default_thread_count(), positions / POSITIONS_A_THREAD),

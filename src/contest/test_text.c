@@ -26,9 +26,9 @@ void test_free(struct test *test) {
     FREE_BUFFERS(&test->numbers, &test->ends);
 }
 
-static bool take_cases(void *context, const struct part *part, const void *fold, struct sink *sink,
-                       struct totals *totals, struct error *error) {
-    (void)fold, (void)totals;
+static bool take_cases(void *context, const struct part *part, struct sink *sink, struct totals *totals,
+                       struct error *error) {
+    (void)totals;
     const struct case_taker *taker = context;
     struct draft draft = {.problem = taker->problem};
     size_t done = 0;

@@ -1,4 +1,5 @@
-#include "engine/consumers.h"
+/* The usual consumers: those that evaluate positions, and the one that writes them. */
+#include "engine/pass.h"
 
 /* The kept cells of the first positions of a part, in the same order as those. */
 static struct kept_cells kept_cells_of(const struct part *part, size_t count, struct kept_row *chosen) {
@@ -12,7 +13,7 @@ static struct kept_cells kept_cells_of(const struct part *part, size_t count, st
 
 /* Answers the part's first positions, and hands the answers on. If a position is at fault, the answers before
  * it are still handed on, and an error in writing those takes precedence. */
-static bool evaluate_some(const struct evaluation *evaluation, const struct part *part, const void *fold,
+static bool evaluate_some(const struct evaluation *evaluation, const struct part *part,
                           struct answers *answers, struct sink *sink, struct totals *totals,
                           struct error *error) {
     const struct game *game = part->game ? part->game : evaluation->game;
@@ -21,7 +22,7 @@ static bool evaluate_some(const struct evaluation *evaluation, const struct part
     question.rows = part->rows;
     question.given.heaps = part->move_heaps;
     question.given.takes = part->move_takes;
-    bool is_good = part->is_fragment ? game_solve_fold(game, &part->batch, fold, answers)
+    bool is_good = part->is_fragment ? game_solve_fold(game, &part->batch, part->fold, answers)
                                      : game_solve(game, &part->batch, &question, answers, error);
     size_t count = answers->batch.count;
     if (count == 0) return false;
@@ -37,8 +38,8 @@ static bool evaluate_some(const struct evaluation *evaluation, const struct part
     return evaluation->take(evaluation->context, game, &evaluated, sink, totals, error) && is_good;
 }
 
-static bool evaluate_part(void *context, const struct part *part, const void *fold, struct sink *sink,
-                          struct totals *totals, struct error *error) {
+static bool evaluate_part(void *context, const struct part *part, struct sink *sink, struct totals *totals,
+                          struct error *error) {
     const struct evaluation *evaluation = context;
     size_t count = part_positions(part);
     if (evaluation->question.needs & NEEDS_GRADE && count && !part->move_heaps.heaps)
@@ -51,7 +52,7 @@ static bool evaluate_part(void *context, const struct part *part, const void *fo
     struct part rest = *part;
     for (size_t done = 0; is_good && done < count; done += answers.batch.count) {
         if (done) part_narrow(&rest, answers.batch.count, count - done);
-        is_good = evaluate_some(evaluation, &rest, fold, &answers, sink, totals, error);
+        is_good = evaluate_some(evaluation, &rest, &answers, sink, totals, error);
         if (!is_good) error->position += done;
     }
     totals->heaps += part_heaps(part);
@@ -132,9 +133,8 @@ struct consumer summing_consumer(struct evaluation *evaluation, const struct gam
     return consumer;
 }
 
-static bool write_part(void *context, const struct part *part, const void *fold, struct sink *sink,
-                       struct totals *totals, struct error *error) {
-    (void)fold;
+static bool write_part(void *context, const struct part *part, struct sink *sink, struct totals *totals,
+                       struct error *error) {
     return write_positions(context, part, sink, totals, error);
 }
 

@@ -4,7 +4,7 @@
  * (ordered), and that task joins them (parallel). The heaps are copied twice so that the ordered stage only
  * moves pointers. */
 #include "base/limits.h"
-#include "engine/task.h"
+#include "engine/pipeline.h"
 
 struct piece {
     struct piece *earlier; /* the piece before this one in its position, or null */
@@ -77,10 +77,11 @@ bool fold_fragments(struct task *task) {
 }
 
 /* Leaves the total so far in the part's fold too. */
-static bool merge_fold(struct task *task, const struct part *part) {
+static bool merge_fold(struct task *task, struct part *part) {
     struct buffer *total = &task->pipeline->open.fold;
     void *fold = fold_of(task, part);
     if (!fold) return true;
+    part->fold = fold;
     if (part->heaps_before == 0) {
         total->size = 0;
         return buffer_append(total, fold, fold_size(task), &task->error);

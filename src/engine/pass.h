@@ -1,12 +1,10 @@
 /* A pass is one run of the pipeline: from a source of positions, through a consumer, to a destination. */
 #pragma once
 
-#include "base/sink.h"
 #include "format/reader.h"
-#include "game/game.h"
-#include "gen/split.h"
 #include "io/compress.h"
 #include "io/output.h"
+#include "report/report.h"
 
 /* Which positions are gathered whole, if they come in fragments, before a consumer sees them. */
 enum holding { HOLD_NONE, HOLD_UNKNOWN_LENGTHS, HOLD_ALL };
@@ -18,10 +16,10 @@ struct consumer {
     enum holding holding;
     const struct game *game; /* folds the fragments that are not gathered */
 
-    /* Runs on any thread. For a fragment, `fold` is the fold of its position so far. An ERROR_INPUT is at a
-     * position of the part, and its message goes on from "position N". */
-    bool (*consume)(void *context, const struct part *part, const void *fold, struct sink *sink,
-                    struct totals *totals, struct error *error);
+    /* Runs on any thread. An ERROR_INPUT is at a position of the part, and its message goes on from
+     * "position N". */
+    bool (*consume)(void *context, const struct part *part, struct sink *sink, struct totals *totals,
+                    struct error *error);
 
     /* If this is set, `consume` gets each batch as the source has it; else as plain rows. */
     bool takes_any_layout;
@@ -38,6 +36,29 @@ struct consumer {
     enum opening_kind opening_kind;
     bool has_uneven_rows; /* a position may give many rows or none */
 };
+
+/* The usual consumers follow. Each keeps the pointers that it is given. */
+struct evaluation {
+    const struct game *game;
+    /* Takes the answers, on any thread. If it is null, they are only counted. */
+    bool (*take)(void *context, const struct game *game, const struct evaluated *evaluated, struct sink *sink,
+                 struct totals *totals, struct error *error);
+    void *context;
+    struct question question;
+};
+
+/* For a `take` that reads plain rows and their outcomes. */
+struct consumer evaluating_consumer(struct evaluation *evaluation);
+
+/* Each sets an evaluation up: to only count the answers, to write those counts, or to write the report. */
+struct consumer counting_consumer(struct evaluation *evaluation, const struct game *game,
+                                  const struct report_options *options);
+struct consumer summing_consumer(struct evaluation *evaluation, const struct game *game,
+                                 struct report *report);
+struct consumer reporting_consumer(struct evaluation *evaluation, const struct game *game,
+                                   struct report *report);
+
+struct consumer writing_consumer(struct position_writer *writer);
 
 struct destination_options {
     const char *path; /* null for standard output */

@@ -10,7 +10,146 @@
  *   finish            parallel */
 #pragma once
 
-#include "engine/task.h"
+#include "engine/destination.h"
+#include "engine/scheduler.h"
+#include "io/input.h"
+
+/* Which of a task's positions are on the pass's side of the split. */
+struct sieve {
+    struct buffer marks; /* a byte for each position of each part */
+    size_t marks_done;
+    uint64_t first_length;         /* of the first that is marked */
+    uint64_t positions_done;       /* that were marked before the next one, in any task */
+    struct buffer rows;            /* the places of some marked positions in their part */
+    struct buffer heaps, moves[2]; /* copies of those positions, and of their given moves */
+};
+
+/* Tasks are used again and again, and keep their buffers. */
+struct task {
+    struct pipeline *pipeline;
+    uint64_t number; /* from 0, in the order in which tasks begin */
+
+    /* The source's stages set these. */
+    void *origin;                /* the file or the array that the task reads */
+    struct input_bytes taken;    /* from a file */
+    struct range used_up;        /* bytes of that file whose pages this task releases in the end */
+    bool is_followed;            /* the task ends that file, and the next task starts the next file */
+    struct position_range range; /* from any other source */
+    uint64_t origin_index;       /* the index of the array's first position */
+    const struct reader *reader; /* names the place of a fault; null unless the source is files */
+    struct chunk chunk;          /* has the parts, whatever the source */
+    size_t input_size;           /* in the unit of the pipeline's `task_size` */
+    double share;                /* of the source that is done after this task; negative if unknown */
+
+    struct error error; /* the task's earliest fault; its parts end there */
+    struct totals totals;
+    struct buffer folds, pieces; /* an item for each part, of which only the fragments' are used */
+    struct buffer unpacked;      /* some rows of a part that has another layout */
+    struct sieve sieve;
+    struct buffer moves[2]; /* the columns of moves that were fetched for the parts */
+    struct sink sink;
+    size_t output_size; /* before compression */
+    struct compressor compressor;
+    struct range written; /* the bytes of the output file that the disk can now begin on */
+
+    struct stage_time time;              /* of the stage that is running */
+    double turn_start;                   /* when that stage took the turn to write; else 0 */
+    double busy_seconds, serial_seconds; /* over all of its uses */
+};
+
+/* Moves that come from a source of their own, one for each position of the whole input. */
+struct move_supply {
+    struct stage attach; /* gives each of a task's parts its moves */
+    /* Fails unless the supply has just so many moves. */
+    bool (*check_count)(struct move_supply *supply, uint64_t positions, struct error *error);
+};
+
+/* The position whose fragments are being merged. */
+struct open_position {
+    struct buffer fold;
+    bool is_held;
+    struct piece *pieces;
+};
+
+/* The tasks that have been delivered since the size of tasks was last set. */
+struct sample {
+    uint64_t input_size, output_size, positions;
+};
+
+struct pipeline {
+    struct pass *pass;
+    struct control *control, own_control; /* the second stands in where the pass has none */
+    struct schedule schedule;
+    unsigned threads;
+    bool has_destination;
+    struct destination destination;
+    const struct intake *intake;
+    void *source; /* the state that the source's stages share */
+
+    /* The source gives each task about `task_size` bytes, which follows from how much the tasks before it
+     * wrote. The first tasks are small probes that run alone. The size of tasks shows in compressed bytes, so
+     * there it is learnt from the probes only, and does not depend on the threads or their timing. */
+    atomic_size_t task_size;
+    size_t largest_task_size;
+    bool is_probing, is_sized, keeps_learning;
+    struct sample sample;
+
+    uint64_t first_index; /* of the source's first position */
+    uint64_t positions;   /* in the whole source, or UNKNOWN */
+    uint64_t wanted_first, wanted_end;
+
+    bool is_timed;
+    double start_time;
+
+    /* Each of these members is used by only one ordered stage, and so needs no lock. */
+    uint64_t tasks_begun;
+    uint64_t next_index;
+    struct open_position open;
+    uint64_t first_length;
+    uint64_t sifted, first_sifted_length;
+};
+
+static inline struct part *parts_of(const struct task *task) {
+    return ITEMS(struct part, task->chunk.parts);
+}
+
+static inline size_t part_count(const struct task *task) {
+    return ITEM_COUNT(struct part, task->chunk.parts);
+}
+
+/* The source's last stage, which is ordered, calls this. Returns false once no more positions are wanted. */
+bool number_parts(struct task *task);
+
+/* Drops this part of the task and those after it, and returns false. */
+bool drop_parts_from(struct task *task, const struct part *part);
+
+/* Makes the task's error the fault of one of its parts, and drops the parts from there on. Returns false. */
+bool fail_part(struct task *task, struct part *part);
+
+/* Checks a part's bytes against their checksum, if the reader left that for later. */
+bool verify_part(struct task *task, struct part *part, struct error *error);
+
+/* The bytes that the game's fold of a fragment takes; 0 if fragments are not folded. */
+size_t fold_size(const struct task *task);
+
+/* The fold of one of the task's parts; null for a part that is not folded. */
+void *fold_of(const struct task *task, const struct part *part);
+
+/* Gives a part to a consumer, in a layout that the consumer takes. */
+bool hand_over(struct task *task, const struct part *part, const struct consumer *consumer);
+
+/* The stages of fragments.c, which put together a position that crosses tasks. Only merging is ordered. */
+bool fold_fragments(struct task *task);
+bool merge_fragments(struct task *task);
+bool join_fragments(struct task *task);
+void free_task_pieces(struct task *task);
+void free_open_position(struct open_position *open);
+
+/* The stages of sifting.c, which keep to one side of a split. Only numbering is ordered. sift_part() then
+ * hands a part's marked positions to the pass's consumer. */
+bool mark_parts(struct task *task);
+bool number_marked(struct task *task);
+bool sift_part(struct task *task, const struct part *part);
 
 /* What a source knows of its positions before it reads them. */
 struct extent {

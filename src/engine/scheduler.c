@@ -204,10 +204,10 @@ static struct slot *find_ready(struct scheduler *scheduler, int thread, uint64_t
     return oldest;
 }
 
-static void work(void *context, int thread) {
+static void work(void *context) {
     struct scheduler *scheduler = context;
     pthread_mutex_lock(&scheduler->lock);
-    scheduler->workers++;
+    int thread = (int)scheduler->workers++;
     while (!is_finished(scheduler)) {
         struct slot *slot = find_ready(scheduler, can_begin_task(scheduler) ? thread : NOBODY, UINT64_MAX);
         if (slot)

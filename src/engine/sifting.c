@@ -1,7 +1,7 @@
 /* Keeps to one side of a split. The positions are marked in parallel, and the marked ones are numbered in
  * order. The consumer then gets a compact copy of them, which takes the same fast paths as any batch. The
  * copy's `rows` lead back to each position's index and kept cells. */
-#include "engine/task.h"
+#include "engine/pipeline.h"
 
 enum {
     COPIED_BYTES = 32 << 10, /* at once, so that a copy is still in the cache when it is consumed */
@@ -9,9 +9,9 @@ enum {
     COPY_STEP = 16,
 };
 
-static bool mark_part(void *context, const struct part *part, const void *fold, struct sink *sink,
-                      struct totals *totals, struct error *error) {
-    (void)fold, (void)sink;
+static bool mark_part(void *context, const struct part *part, struct sink *sink, struct totals *totals,
+                      struct error *error) {
+    (void)sink;
     struct task *task = context;
     const struct pass *pass = task->pipeline->pass;
     struct sieve *sieve = &task->sieve;
@@ -124,9 +124,9 @@ static bool consume_rows(struct task *task, const struct part *part, const uint3
     return false;
 }
 
-static bool consume_marked(void *context, const struct part *part, const void *fold, struct sink *sink,
-                           struct totals *totals, struct error *error) {
-    (void)fold, (void)sink, (void)totals; /* which are the task's own */
+static bool consume_marked(void *context, const struct part *part, struct sink *sink, struct totals *totals,
+                           struct error *error) {
+    (void)sink, (void)totals; /* which are the task's own */
     struct task *task = context;
     const uint8_t *marks = task->sieve.marks.bytes + task->sieve.marks_done;
     size_t count = part->batch.count, row_size = batch_heap_count(&part->batch) * part->batch.width / count;

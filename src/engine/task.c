@@ -1,6 +1,5 @@
-#include "engine/task.h"
-
 #include "data/layouts.h"
+#include "engine/pipeline.h"
 
 bool number_parts(struct task *task) {
     struct pipeline *pipeline = task->pipeline;
@@ -61,7 +60,7 @@ static bool hand_over_as_rows(struct task *task, const struct part *part, const 
         part_narrow(&slice, done, part->batch.count - done);
         struct batch rest = slice.batch;
         if (!batch_rows(task->pipeline->pass->kernel, &rest, &task->unpacked, &slice.batch, &task->error) ||
-            !consumer->consume(consumer->context, &slice, NULL, &task->sink, &task->totals, &task->error)) {
+            !consumer->consume(consumer->context, &slice, &task->sink, &task->totals, &task->error)) {
             task->error.position += done;
             return false;
         }
@@ -73,6 +72,5 @@ static bool hand_over_as_rows(struct task *task, const struct part *part, const 
 bool hand_over(struct task *task, const struct part *part, const struct consumer *consumer) {
     if (!consumer->takes_any_layout && !batch_is_plain(&part->batch))
         return hand_over_as_rows(task, part, consumer);
-    return consumer->consume(consumer->context, part, fold_of(task, part), &task->sink, &task->totals,
-                             &task->error);
+    return consumer->consume(consumer->context, part, &task->sink, &task->totals, &task->error);
 }

@@ -6,17 +6,82 @@
 #include <ctype.h>
 #include <limits.h>
 #include <omp.h>
-#include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
 #include "base/common.h"
 #include "base/limits.h"
-#include "engine/thread.h"
+#include "base/platform.h"
 #include "io/descriptor.h"
 
-enum { MOST_CPUS = 1024 };
+enum { STACK_NEEDED = 768 << 10, STACK_GIVEN = 4 << 20, TICK_NANOSECONDS = 50000000, MOST_CPUS = 1024 };
+
+static void *make_call(void *context) {
+    struct call *call = context;
+    call->function(call->context);
+    pthread_mutex_lock(&call->lock);
+    call->has_ended = true;
+    pthread_cond_broadcast(&call->changed);
+    pthread_mutex_unlock(&call->lock);
+    return NULL;
+}
+
+/* A new thread inherits the mask. The signals that a fault raises must stay open, or their handlers are
+ * skipped. */
+bool call_start(struct call *call, void (*function)(void *context), void *context) {
+    static const int faults[] = {SIGBUS, SIGSEGV, SIGILL, SIGFPE, SIGABRT, SIGPROF};
+    *call = (struct call){function, context, .lock = PTHREAD_MUTEX_INITIALIZER,
+                          .changed = PTHREAD_COND_INITIALIZER};
+    sigset_t blocked, before;
+    sigfillset(&blocked);
+    for (size_t index = 0; index < COUNT_OF(faults); index++) sigdelset(&blocked, faults[index]);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_GIVEN);
+    pthread_sigmask(SIG_BLOCK, &blocked, &before);
+    bool is_started = pthread_create(&call->thread, &attributes, make_call, call) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&attributes);
+    return is_started;
+}
+
+void call_join(struct call *call) {
+    pthread_join(call->thread, NULL);
+}
+
+void call_await_tick(struct call *call) {
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += (deadline.tv_nsec + TICK_NANOSECONDS) / 1000000000;
+    deadline.tv_nsec = (deadline.tv_nsec + TICK_NANOSECONDS) % 1000000000;
+    pthread_cond_timedwait(&call->changed, &call->lock, &deadline);
+}
+
+static bool ends_within_tick(struct call *call) {
+    pthread_mutex_lock(&call->lock);
+    if (!call->has_ended) call_await_tick(call);
+    bool has_ended = call->has_ended;
+    pthread_mutex_unlock(&call->lock);
+    return has_ended;
+}
+
+bool call_on_new_thread(void (*function)(void *context), void *context, void (*tick)(void *context)) {
+    struct call call;
+    if (!call_start(&call, function, context)) return false;
+    while (tick && !ends_within_tick(&call)) tick(context);
+    call_join(&call);
+    return true;
+}
+
+bool call_with_stack(void (*function)(void *context), void *context) {
+    static _Thread_local bool has_room; /* asking takes a tenth of a small call */
+    if (!has_room && !(has_room = stack_size() >= STACK_NEEDED))
+        return call_on_new_thread(function, context, NULL);
+    function(context);
+    return true;
+}
 
 /* The CPUs that a team's threads have started on. Linux often starts a thread on its creator's CPU, and takes
  * several ticks to move it, which is a tenth of a short run. POSIX has no say in where a thread runs. */
@@ -66,7 +131,7 @@ static void allow_cpus(const bool is_allowed[MOST_CPUS]) {
 
 struct team {
     unsigned threads, first; /* the members from `first` on are OpenMP's, and any before is the caller */
-    void (*work)(void *context, int thread);
+    void (*work)(void *context);
     void *context;
     struct placement placement;
 };
@@ -107,16 +172,6 @@ static unsigned count_startable(unsigned wanted) {
     return started / 2; /* what is running short may be memory, and the work needs some too */
 }
 
-struct member {
-    const struct team *team;
-    int number;
-};
-
-static void work_as_member(void *context) {
-    const struct member *member = context;
-    member->team->work(member->team->context, member->number);
-}
-
 /* libgomp spins while a team starts, which keeps a new thread off the CPU that it was put on; but it sleeps
  * if it has more threads than CPUs. So a team that fills the machine gets spare threads, which do nothing. */
 static void open_team(void *context) {
@@ -131,13 +186,13 @@ static void open_team(void *context) {
     if ((unsigned)omp_get_thread_num() < members) {
         if (omp_get_thread_num() > 0) take_own_cpu(&team->placement);
         /* A member that cannot get a stack leaves the work to the others; the first has one. */
-        call_with_stack(work_as_member, &(struct member){team, (int)team->first + omp_get_thread_num()});
+        call_with_stack(team->work, team->context);
     }
 }
 
 /* The caller works while the others start, unless OpenMP is to bind or limit the threads, since OpenMP would
  * not count the caller among them. */
-void run_team(unsigned threads, void (*work)(void *context, int thread), void *context) {
+void run_team(unsigned threads, void (*work)(void *context), void *context) {
     bool has_caller =
         omp_get_proc_bind() == omp_proc_bind_false && (unsigned)omp_get_thread_limit() >= threads;
     struct team team = {threads, has_caller, work, .context = context};
@@ -147,7 +202,7 @@ void run_team(unsigned threads, void (*work)(void *context, int thread), void *c
     if (has_caller) take_own_cpu(&team.placement);
     bool is_started = may_nest && call_start(&opening, open_team, &team);
     if (is_started) sched_yield(); /* it may have been put on this CPU, and must run to leave it */
-    if (has_caller || !is_started) work(context, 0);
+    if (has_caller || !is_started) work(context);
     if (is_started) call_join(&opening);
 }
 

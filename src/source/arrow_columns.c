@@ -8,7 +8,8 @@
  * children too, and a list's offsets count from its child's. The interface does not say how large most
  * buffers are, so only the lengths that the structs state can be checked. */
 #include "column/cell.h"
-#include "source/from_arrow.h"
+#include "source/arrow_abi.h"
+#include "source/source.h"
 
 enum arrow_kind {
     ARROW_NUMBERS,
@@ -415,8 +416,8 @@ static bool read_column_type(struct arrow_layout layout, size_t index, size_t co
                 "a lone column of numbers could be one position or many; give lists, or a table");
 }
 
-bool describe_arrow(struct arrow_layout layout, const struct ArrowArray *array, uint64_t first_index,
-                    struct buffer *arrays, struct error *error) {
+static bool describe_arrow(struct arrow_layout layout, const struct ArrowArray *array, uint64_t first_index,
+                           struct buffer *arrays, struct error *error) {
     const struct ArrowSchema *schema = layout.schema;
     if (!schema || !schema->release || (array && !array->release))
         return fail(error, ERROR_USAGE, "the Arrow schema or array is NULL, or has been released");
@@ -454,4 +455,16 @@ bool describe_arrow(struct arrow_layout layout, const struct ArrowArray *array, 
         heaps_before += length;
     }
     return rows == all_rows || error_in_position(error, first_index + rows + 1, bad_heap);
+}
+
+bool source_add_arrow(struct source *source, struct arrow_layout layout, const struct ArrowArray *array,
+                      uint64_t first_index, struct error *error) {
+    struct buffer items = {0};
+    bool is_good = describe_arrow(layout, array, first_index + source->arrays.rows, &items, error) &&
+                   source_add_arrays(source, ITEMS(struct heap_array, items),
+                                     ITEM_COUNT(struct heap_array, items), first_index, error);
+    for (size_t index = 0; !is_good && index < ITEM_COUNT(struct heap_array, items); index++)
+        free(ITEMS(struct heap_array, items)[index].owned);
+    buffer_free(&items);
+    return is_good;
 }

@@ -225,28 +225,20 @@ static bool view(struct task *task) {
     return (joined.count > 1 || is_by_columns ? add_columns : add_rows)(task, &joined);
 }
 
-uint64_t array_work(const struct heap_array *array) {
-    if (!array->offsets.heaps) return array->rows * (array->columns + !array->is_beside_last);
-    return array->rows +
-           smaller(span_heap(array->offsets, array->rows) - span_heap(array->offsets, 0), array->columns);
-}
-
 bool feed_arrays(struct pipeline *pipeline, const struct arrays *arrays, struct error *error) {
     static const struct stage stages[] = {{IN_ORDER, plan}, {IN_PARALLEL, view}, {IN_ORDER, number_parts}};
     if (arrays->items.size == 0) return true;
     const struct heap_array *first = ITEMS(const struct heap_array, arrays->items);
     struct viewing viewing = {arrays, first, .end = first + ITEM_COUNT(struct heap_array, arrays->items)};
-    struct intake intake = {stages, COUNT_OF(stages), .size = 0};
-    for (const struct heap_array *array = first; array < viewing.end; array++)
-        intake.size += array_work(array) * array->element.size;
+    struct intake intake = {stages, COUNT_OF(stages), .size = arrays->size};
     pipeline->source = &viewing;
     bool is_done = pipeline_run(pipeline, &intake, error);
     pipeline->source = NULL;
     return is_done;
 }
 
-static bool run(void *own, struct pass *pass, struct error *error) {
-    const struct arrays *arrays = own;
+static bool run(const struct source *source, struct pass *pass, struct error *error) {
+    const struct arrays *arrays = &source->arrays;
     struct pipeline pipeline;
     bool is_good =
         pipeline_open(&pipeline, pass, (struct extent){arrays->first_index, arrays->rows}, error) &&
@@ -263,10 +255,11 @@ static const struct integer_type *widen(const struct integer_type *held, struct 
     return held && held->largest > integer->largest ? held : integer;
 }
 
-void outline_arrays(const struct buffer *items, nimsum_outline *outline) {
-    const struct heap_array *arrays = ITEMS(const struct heap_array, *items);
+static bool outline(const struct source *source, nimsum_outline *outline, struct error *error) {
+    (void)error;
+    const struct heap_array *arrays = ITEMS(const struct heap_array, source->arrays.items);
     const struct integer_type *integer = NULL;
-    size_t count = ITEM_COUNT(struct heap_array, *items);
+    size_t count = ITEM_COUNT(struct heap_array, source->arrays.items);
     for (size_t index = 0; index < count;) {
         struct joined joined = join_from(arrays + index, arrays + count);
         bool is_even = !arrays[index].offsets.heaps && (index == 0 || outline->length == joined.columns);
@@ -275,41 +268,35 @@ void outline_arrays(const struct buffer *items, nimsum_outline *outline) {
             integer = widen(integer, arrays[index].element);
     }
     if (integer) outline->type = integer->name;
-}
-
-static bool outline(void *own, nimsum_outline *outline, struct error *error) {
-    (void)error;
-    const struct arrays *arrays = own;
-    outline->positions = arrays->rows;
-    outline_arrays(&arrays->items, outline);
+    outline->positions = source->arrays.rows;
     return true;
 }
 
-void cut_arrays(struct buffer *items, size_t size) {
-    for (; items->size > size; items->size -= sizeof(struct heap_array))
-        free(ITEMS(struct heap_array, *items)[ITEM_COUNT(struct heap_array, *items) - 1].owned);
-}
-
-static void free_arrays(void *arrays) {
-    cut_arrays(&((struct arrays *)arrays)->items, 0);
-    buffer_free(&((struct arrays *)arrays)->items);
-    free(arrays);
+static void free_arrays(struct source *source) {
+    for (size_t index = 0; index < ITEM_COUNT(struct heap_array, source->arrays.items); index++)
+        free(ITEMS(struct heap_array, source->arrays.items)[index].owned);
+    buffer_free(&source->arrays.items);
 }
 
 const struct source_type arrays_type = {"arrays", run, outline, free_arrays};
 
-struct arrays *source_arrays(struct source *source, uint64_t first_index, struct error *error) {
-    struct arrays *arrays = source->own ? source->own : calloc(1, sizeof *arrays);
-    if (!arrays) {
-        fail_memory(error);
-        return NULL;
-    }
-    arrays->first_index = first_index;
-    *source = (struct source){&arrays_type, arrays};
-    return arrays;
+/* Of lists, only the elements that their offsets span are counted. */
+static uint64_t array_work(const struct heap_array *array) {
+    if (!array->offsets.heaps) return array->rows * (array->columns + !array->is_beside_last);
+    return array->rows +
+           smaller(span_heap(array->offsets, array->rows) - span_heap(array->offsets, 0), array->columns);
 }
 
-void source_cut_arrays(struct source *source, size_t size) {
-    cut_arrays(&((struct arrays *)source->own)->items, size);
-    if (size == 0) source_close(source);
+bool source_add_arrays(struct source *source, const struct heap_array *arrays, size_t count,
+                       uint64_t first_index, struct error *error) {
+    struct arrays *all = &source->arrays;
+    if (!buffer_append(&all->items, arrays, count * sizeof *arrays, error)) return false;
+    source->type = &arrays_type;
+    all->first_index = first_index;
+    for (const struct heap_array *array = arrays; array < arrays + count; array++) {
+        all->rows += array->is_beside_last ? 0 : array->rows;
+        all->work += array_work(array);
+        all->size += array_work(array) * array->element.size;
+    }
+    return true;
 }

@@ -1,9 +1,9 @@
 /* An Arrow stream as a source: its batches are fetched some at a time, read as arrays, and released. */
-#include "source/from_arrow.h"
-
 #include <errno.h>
 
 #include "engine/pipeline.h"
+#include "source/arrow_abi.h"
+#include "source/source.h"
 
 /* A group is large enough to pay for starting the threads, and small enough to keep memory flat. */
 enum { GROUP_HEAPS = 4 << 20, GROUP_BATCHES = 1024 };
@@ -11,19 +11,12 @@ enum { GROUP_HEAPS = 4 << 20, GROUP_BATCHES = 1024 };
 struct arrow_stream {
     struct ArrowArrayStream *stream; /* the caller's */
     struct ArrowSchema schema;
-    struct buffer columns; /* size_t */
-    struct buffer empty;   /* struct heap_array: the columns, with no rows */
-    bool trusts_floats, is_used, has_ended;
-
-    /* The group of batches that is being read. */
-    struct buffer batches; /* struct ArrowArray, which the interface allows to be moved */
-    struct arrays arrays;
+    struct arrow_layout layout;
+    struct source empty; /* the columns as arrays, with no rows */
+    bool is_used, has_ended;
+    struct ArrowArray batches[GROUP_BATCHES];
+    size_t columns[]; /* the layout's */
 };
-
-static struct arrow_layout layout_of(const struct arrow_stream *own) {
-    return (struct arrow_layout){&own->schema, ITEMS(const size_t, own->columns),
-                                 ITEM_COUNT(size_t, own->columns), own->trusts_floats};
-}
 
 static bool check_call(struct ArrowArrayStream *stream, int code, struct error *error) {
     if (code == 0) return true;
@@ -36,86 +29,68 @@ static bool check_call(struct ArrowArrayStream *stream, int code, struct error *
                 "the Arrow stream failed: %.*s", (int)strcspn(cause, "\n"), cause);
 }
 
-static bool read_schema(struct arrow_stream *own, const size_t *columns, size_t count, struct error *error) {
-    struct ArrowArrayStream *stream = own->stream;
-    if (!stream || !stream->release)
-        return fail(error, ERROR_USAGE, "the Arrow stream is NULL, or has been released");
-    struct ArrowSchema schema = {0};
-    if (!check_call(stream, stream->get_schema(stream, &schema), error)) return false;
-    own->schema = schema;
-    return (!columns || buffer_append(&own->columns, columns, count * sizeof *columns, error)) &&
-           describe_arrow(layout_of(own), NULL, 0, &own->empty, error);
-}
-
-static void release_group(struct arrow_stream *own) {
-    for (size_t index = 0; index < ITEM_COUNT(struct ArrowArray, own->batches); index++) {
-        struct ArrowArray *batch = ITEMS(struct ArrowArray, own->batches) + index;
-        batch->release(batch);
+/* Fetches a group of batches, sends it through the pipeline, and releases it. */
+static bool feed_group(struct arrow_stream *own, struct pipeline *pipeline, struct error *error) {
+    struct source group = {0};
+    size_t count = 0;
+    bool is_good = true;
+    while (is_good && group.arrays.work < GROUP_HEAPS && count < GROUP_BATCHES) {
+        struct ArrowArray *batch = memset(&own->batches[count], 0, sizeof *batch);
+        is_good = check_call(own->stream, own->stream->get_next(own->stream, batch), error);
+        own->has_ended = !is_good || !batch->release;
+        if (own->has_ended) break;
+        count++;
+        is_good = source_add_arrow(&group, own->layout, batch, pipeline->next_index, error);
     }
-    own->arrays.first_index += own->arrays.rows;
-    own->arrays.rows = own->batches.size = 0;
-    cut_arrays(&own->arrays.items, 0);
+    is_good = is_good && feed_arrays(pipeline, &group.arrays, error);
+    for (size_t index = 0; index < count; index++) own->batches[index].release(&own->batches[index]);
+    source_close(&group);
+    return is_good;
 }
 
-static bool fetch_group(struct arrow_stream *own, struct error *error) {
-    struct arrays *arrays = &own->arrays;
-    for (uint64_t heaps = 0, batches = 0, counted = 0; heaps < GROUP_HEAPS && batches < GROUP_BATCHES;
-         batches++) {
-        struct ArrowArray batch = {0};
-        /* Room is made first, so that a batch that has been fetched is always released. */
-        if (!buffer_reserve(&own->batches, sizeof batch, error) ||
-            !check_call(own->stream, own->stream->get_next(own->stream, &batch), error))
-            return false;
-        if ((own->has_ended = !batch.release)) break;
-        buffer_append(&own->batches, &batch, sizeof batch, error);
-        if (!describe_arrow(layout_of(own), &batch, arrays->first_index + arrays->rows, &arrays->items,
-                            error))
-            return false;
-        while (counted < ITEM_COUNT(struct heap_array, arrays->items))
-            heaps += array_work(ITEMS(struct heap_array, arrays->items) + counted++);
-        arrays->rows += (uint64_t)batch.length;
-    }
-    return true;
-}
-
-static bool run(void *context, struct pass *pass, struct error *error) {
-    struct arrow_stream *own = context;
+static bool run(const struct source *source, struct pass *pass, struct error *error) {
+    struct arrow_stream *own = source->own;
     if (pass->shard.count)
         return fail(error, ERROR_USAGE, OPTION("shard") " needs a count of positions, which a stream lacks");
     if (own->is_used) return fail(error, ERROR_USAGE, "an Arrow stream can be read only once");
     own->is_used = true;
     struct pipeline pipeline;
-    bool is_good = pipeline_open(&pipeline, pass, (struct extent){own->arrays.first_index, UNKNOWN}, error);
-    for (; is_good && !own->has_ended; release_group(own))
-        is_good = fetch_group(own, error) && feed_arrays(&pipeline, &own->arrays, error);
+    bool is_good =
+        pipeline_open(&pipeline, pass, (struct extent){own->empty.arrays.first_index, UNKNOWN}, error);
+    while (is_good && !own->has_ended) is_good = feed_group(own, &pipeline, error);
     return pipeline_close(&pipeline, is_good, error);
 }
 
-static bool outline(void *own, nimsum_outline *outline, struct error *error) {
-    (void)error;
-    outline_arrays(&((const struct arrow_stream *)own)->empty, outline);
-    return true;
+static bool outline(const struct source *source, nimsum_outline *outline, struct error *error) {
+    bool is_good = arrays_type.outline(&((const struct arrow_stream *)source->own)->empty, outline, error);
+    outline->positions = NIMSUM_UNKNOWN;
+    return is_good;
 }
 
-static void close_stream(void *context) {
-    struct arrow_stream *own = context;
+static void close_stream(struct source *source) {
+    struct arrow_stream *own = source->own;
     if (own->schema.release) own->schema.release(&own->schema);
-    buffer_free(&own->columns);
-    buffer_free(&own->empty);
-    buffer_free(&own->batches);
-    buffer_free(&own->arrays.items);
+    source_close(&own->empty);
     free(own);
 }
 
 bool source_open_arrow_stream(struct source *source, struct ArrowArrayStream *stream,
                               struct arrow_layout layout, uint64_t first_index, struct error *error) {
     static const struct source_type type = {"arrays", run, outline, close_stream};
-    struct arrow_stream *own = malloc(sizeof *own);
+    if (!stream || !stream->release)
+        return fail(error, ERROR_USAGE, "the Arrow stream is NULL, or has been released");
+    size_t columns_size = layout.columns ? layout.count * sizeof *layout.columns : 0;
+    struct arrow_stream *own = calloc(1, sizeof *own + columns_size);
     if (!own) return fail_memory(error);
-    *own = (struct arrow_stream){stream, .arrays.first_index = first_index,
-                                 .trusts_floats = layout.trusts_floats};
-    *source = (struct source){&type, own};
-    if (read_schema(own, layout.columns, layout.count, error)) return true;
+    *source = (struct source){&type, .own = own};
+    own->stream = stream;
+    own->layout = layout;
+    own->layout.schema = &own->schema;
+    if (layout.columns) own->layout.columns = memcpy(own->columns, layout.columns, columns_size);
+    if (!check_call(stream, stream->get_schema(stream, &own->schema), error))
+        own->schema.release = NULL; /* after a failure the struct means nothing */
+    else if (source_add_arrow(&own->empty, own->layout, NULL, first_index, error))
+        return true;
     source_close(source);
     return false;
 }

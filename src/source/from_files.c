@@ -341,23 +341,20 @@ bool run_files(struct pass *pass, const struct files *files, struct error *error
            read_files(pass, files, positions, &seen, error);
 }
 
-static bool run(void *files, struct pass *pass, struct error *error) {
-    return run_files(pass, files, error);
+static bool run(const struct source *source, struct pass *pass, struct error *error) {
+    return run_files(pass, &source->files, error);
 }
 
-static void free_paths(void *own) {
-    struct files *files = own;
-    while (files->count) free((void *)files->paths[--files->count]);
-    free((void *)files->paths);
-    free(files);
+static void free_paths(struct source *source) {
+    for (size_t index = 0; index < source->files.count; index++) free((void *)source->files.paths[index]);
+    free((void *)source->files.paths);
 }
 
 const struct source_type files_type = {"empty", run, NULL, free_paths};
 
 bool source_add_file(struct source *source, const char *path, struct error *error) {
-    struct files *files = source->own ? source->own : calloc(1, sizeof *files);
-    if (!files) return fail_memory(error);
-    *source = (struct source){&files_type, files};
+    struct files *files = &source->files;
+    source->type = &files_type;
     const char **paths = realloc((void *)files->paths, (files->count + 1) * sizeof *paths);
     if (paths) files->paths = paths;
     if (!paths || !(paths[files->count] = strdup(path))) return fail_memory(error);

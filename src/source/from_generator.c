@@ -69,8 +69,7 @@ struct touching {
     atomic_size_t next;
 };
 
-static void touch_shares(void *context, int thread) {
-    (void)thread;
+static void touch_shares(void *context) {
     struct touching *touching = context;
     for (size_t share; (share = touching->next++) < touching->shares;)
         key_table_touch(touching->table, share, touching->shares);
@@ -115,8 +114,8 @@ static bool generate(struct pass *pass, const struct generator *generator, uint6
     return pipeline_close(&pipeline, is_good, error);
 }
 
-static bool run(void *own, struct pass *pass, struct error *error) {
-    const struct generator *generator = own;
+static bool run(const struct source *source, struct pass *pass, struct error *error) {
+    const struct generator *generator = source->own;
     if (!generator_skips_indexes(generator)) return generate(pass, generator, generator->count, error);
     if (pass->shard.count == 0) return generate(pass, generator, UNKNOWN, error);
     struct pass counting = counting_pass(pass);
@@ -126,5 +125,5 @@ static bool run(void *own, struct pass *pass, struct error *error) {
 
 struct source generator_source(const struct generator *generator) {
     static const struct source_type type = {"generated", run, NULL, NULL};
-    return (struct source){&type, (void *)generator};
+    return (struct source){&type, .own = (void *)generator};
 }

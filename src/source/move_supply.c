@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "engine/task.h"
-#include "engine/thread.h"
+#include "engine/pipeline.h"
+#include "engine/team.h"
 #include "format/given_moves.h"
 #include "format/npy/header.h"
 #include "source/source.h"
@@ -144,9 +144,9 @@ static bool split_positions(const struct batch *batch, size_t columns, uint8_t *
     return true;
 }
 
-static bool write_block(void *context, const struct part *part, const void *fold, struct sink *sink,
-                        struct totals *totals, struct error *error) {
-    (void)fold, (void)totals;
+static bool write_block(void *context, const struct part *part, struct sink *sink, struct totals *totals,
+                        struct error *error) {
+    (void)totals;
     const struct kernel *kernel = ((const struct stream *)context)->pass.kernel;
     const struct span moves[] = {part->move_heaps, part->move_takes};
     struct block block = {part->batch.count, part->first_length == 1 ? 1 : 2, part->batch.width};
@@ -325,14 +325,14 @@ bool run_with_moves(struct pass *pass, struct source positions, struct source mo
     struct stream stream;
     bool is_good = true;
     if (moves.type == &arrays_type) {
-        supply_arrays(&supply, moves.own);
+        supply_arrays(&supply, &moves.arrays);
     } else {
-        const struct files *files = moves.own;
+        const struct files *files = &moves.files;
         supply.name = input_name(files->paths[0]);
         is_good = supply_npy(&supply, files->paths[0]) || supply_stream(&supply, &stream, files, error);
     }
     pass->moves = &supply.base;
-    is_good = is_good && positions.type->run(positions.own, pass, error);
+    is_good = is_good && positions.type->run(&positions, pass, error);
     pass->moves = NULL;
     if (supply.stream) {
         stream.control.stop = true;

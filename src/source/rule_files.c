@@ -7,9 +7,9 @@
 #include "io/input.h"
 #include "source/source.h"
 
-static bool widen_pairs(void *context, const struct part *part, const void *fold, struct sink *sink,
-                        struct totals *totals, struct error *error) {
-    (void)context, (void)fold, (void)totals;
+static bool widen_pairs(void *context, const struct part *part, struct sink *sink, struct totals *totals,
+                        struct error *error) {
+    (void)context, (void)totals;
     for (size_t index = 0; index < part->batch.count; index++) {
         struct span pair = batch_position(&part->batch, index);
         if (pair.length != 2) return fail_at_position(error, index, "is not two numbers");

@@ -2,7 +2,7 @@
  * with a SIMD kernel on several threads in small tasks. */
 #pragma once
 
-#include "engine/consumers.h"
+#include "engine/pass.h"
 #include "source/source.h"
 
 struct fuzz_case {

@@ -5,7 +5,7 @@
 #include <strings.h>
 
 #include "base/lines.h"
-#include "engine/consumers.h"
+#include "engine/pass.h"
 #include "format/text/printer.h"
 #include "game/game.h"
 
