@@ -1,8 +1,7 @@
 /* Running a job: what each of the library's commands does with its options. */
 #include "api/contest.h"
 #include "api/generation.h"
-#include "api/launch.h"
-#include "api/notes.h"
+#include "api/run.h"
 #include "engine/destination.h"
 #include "engine/team.h"
 #include "game/answers.h"

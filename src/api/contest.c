@@ -1,7 +1,5 @@
 #include "api/contest.h"
 
-#include "api/launch.h"
-#include "api/notes.h"
 #include "contest/suite.h"
 
 static bool is_implied(const struct options *options, enum option_id option) {

@@ -1,7 +1,7 @@
 /* A judge's problem, as a job's options describe it. */
 #pragma once
 
-#include "api/setup.h"
+#include "api/run.h"
 
 bool read_problem(const nimsum_job *job, struct problem *problem, struct error *error);
 

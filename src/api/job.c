@@ -2,8 +2,6 @@
  * and its outcome. */
 #include "api/job.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "contest/program.h"
@@ -21,31 +19,6 @@ bool read_struct(void *own, size_t own_size, const void *given, struct error *er
                         "the struct sets a member that nimsum " NIMSUM_VERSION " does not have");
     memcpy(own, given, smaller(size, own_size));
     return true;
-}
-
-_Static_assert(sizeof(nimsum_error) == 1024, "the caller allocates it, so its size is fixed for good");
-
-nimsum_status status_of(bool is_good, const struct error *error, enum option_spelling spelling,
-                        nimsum_error *message) {
-    static const nimsum_status statuses[] = {
-        [ERROR_INPUT] = NIMSUM_BAD_INPUT,     [ERROR_USAGE] = NIMSUM_BAD_ARGUMENT,
-        [ERROR_SYSTEM] = NIMSUM_SYSTEM_ERROR, [ERROR_MEMORY] = NIMSUM_NO_MEMORY,
-        [ERROR_STOPPED] = NIMSUM_STOPPED,     [ERROR_CLOSED] = NIMSUM_BROKEN_PIPE,
-        [ERROR_MISMATCH] = NIMSUM_BAD_INPUT,
-    };
-    if (is_good) return NIMSUM_OK;
-    if (!message) return statuses[error->kind];
-    nimsum_error shown = {.system_error = error->system_error,
-                          .position = error->place.position,
-                          .heap = error->place.heap,
-                          .line = error->place.line,
-                          .column = error->place.column,
-                          .names_file = error->place.names_file};
-    respell(error->message, spelling, shown.message, sizeof shown.message);
-    first_option(error->message, shown.option, sizeof shown.option);
-    memcpy((void *)message, &shown,
-           sizeof shown); /* a caller who knows only `message` may not align the struct */
-    return statuses[error->kind];
 }
 
 static bool open_job(nimsum_job *job, const nimsum_job_setup *given, struct error *error) {
@@ -138,10 +111,7 @@ const char *nimsum_job_get(const nimsum_job *job, const char *name) {
 
 void job_note(const nimsum_job *job, bool is_warning, const char *format, ...) {
     char marked[sizeof(nimsum_error)], line[sizeof(nimsum_error)];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(marked, sizeof marked, format, arguments);
-    va_end(arguments);
+    PRINT_ARGUMENTS(marked, sizeof marked, format);
     respell(marked, job->spelling, line, sizeof line);
     if (job->setup.on_note) job->setup.on_note(job->setup.context, is_warning, line);
 }

@@ -56,7 +56,3 @@ void job_note(const nimsum_job *job, bool is_warning, const char *format, ...) P
 /* Reads a public struct of any release's size. Members that it lacks are zero; members that this release
  * lacks must be. */
 bool read_struct(void *own, size_t own_size, const void *given, struct error *error);
-
-/* The outcome of a public function. */
-nimsum_status status_of(bool is_good, const struct error *error, enum option_spelling spelling,
-                        nimsum_error *message);

@@ -1,6 +1,5 @@
-#include "api/launch.h"
-
-#include "api/notes.h"
+/* Running the pipeline from a job's source to its output. */
+#include "api/run.h"
 #include "game/answers.h"
 
 static const char *name_compressions(const struct pass *pass) {

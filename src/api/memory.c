@@ -101,7 +101,7 @@ static void prepare_next_page(const struct target *target, size_t at, size_t cou
     if (target->offsets || target->row_stride != (ptrdiff_t)width) return;
     size_t next = at * width + (-(uintptr_t)(target->data + at * width) & (page - 1)) + page;
     if (next - page < (at + count) * width && next + page <= target->rows * width)
-        prepare_pages(target->data + next, page);
+        advise_pages(PREPARE_PAGES, target->data + next, page);
 }
 
 static bool fail_too_small(const struct target *target, struct error *error) {

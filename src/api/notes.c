@@ -1,4 +1,6 @@
-#include "api/notes.h"
+/* Notes on options that have no effect in a run, and on names that promise what is not written. None changes
+ * the output or the status. */
+#include "api/run.h"
 
 void note_unless(const nimsum_job *job, enum option_id option, bool has_effect, const char *reason) {
     if (!has_effect && was_typed(&job->options, option))

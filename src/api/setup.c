@@ -1,6 +1,5 @@
-#include "api/setup.h"
-
-#include "api/notes.h"
+/* From a job's options to what the other folders take: a game, inputs, a destination, a writer. */
+#include "api/run.h"
 
 static bool check_game(const struct game_setup *setup, const char *name, struct error *error) {
     struct game game;

@@ -1,5 +1,5 @@
 /* stats: what a dataset holds. */
-#include "api/launch.h"
+#include "api/run.h"
 #include "engine/team.h"
 #include "stats/census.h"
 

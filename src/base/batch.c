@@ -6,33 +6,35 @@ SPECIALISED void copy_apart(uint8_t *restrict target, unsigned to, const uint8_t
         store_number(target, to, index, load_number(source, from, index));
 }
 
-/* A copy in place goes through a small stage, in the direction that overwrites nothing unread. */
-SPECIALISED void copy_between(uint8_t *target, unsigned to, const uint8_t *source, unsigned from,
-                              size_t length) {
-    enum { STAGED = 256 };
-    if (target != source) {
-        copy_apart(target, to, source, from, length);
-        return;
-    }
-    uint8_t stage[STAGED * sizeof(uint64_t)];
-    stage[0] = 0; /* GCC 16 cannot tell that each step fills some of the stage */
-    for (size_t done = 0; done < length; done += STAGED) {
-        size_t count = smaller(STAGED, length - done), first = to > from ? length - done - count : done;
-        copy_apart(stage, to, source + first * from, from, count);
-        memcpy(target + first * to, stage, count * to);
-    }
+SPECIALISED void copy_to(void *target, unsigned to, struct span source) {
+    FOR_WIDTH(source.width, copy_apart(target, to, source.heaps, WIDTH, source.length));
 }
 
-SPECIALISED void copy_to(void *target, unsigned to, struct span source) {
-    FOR_WIDTH(source.width, copy_between(target, to, source.heaps, WIDTH, source.length));
+static void change_width(void *target, unsigned width, struct span source) {
+    FOR_WIDTH(width, copy_to(target, WIDTH, source));
+}
+
+/* A copy in place goes through a small stage, in the direction that overwrites nothing unread. */
+static void change_width_in_place(uint8_t *target, unsigned width, struct span source) {
+    enum { STAGED = 256 };
+    uint64_t stage[STAGED];
+    stage[0] = 0; /* GCC 16 cannot tell that each step fills some of the stage */
+    for (size_t done = 0; done < source.length; done += STAGED) {
+        size_t count = smaller(STAGED, source.length - done);
+        size_t first = width > source.width ? source.length - done - count : done;
+        change_width(stage, width, span_slice(source, first, count));
+        memcpy(target + first * width, stage, count * width);
+    }
 }
 
 void copy_heaps(void *target, unsigned width, struct span source) {
     if (source.length == 0) return;
     if (width == source.width)
         memmove(target, source.heaps, source.length * width);
+    else if (target == source.heaps)
+        change_width_in_place(target, width, source);
     else
-        FOR_WIDTH(width, copy_to(target, WIDTH, source));
+        change_width(target, width, source);
 }
 
 /* With a constant count the compiler uses shuffles, so the few that are common get a loop each. */
@@ -71,12 +73,6 @@ SPECIALISED void interleave_at_width(uint8_t *target, unsigned width, const stru
 void interleave(void *target, unsigned width, const struct span *columns, size_t count, size_t rows) {
     if (count == 1)
         copy_heaps(target, width, span_slice(columns[0], 0, rows));
-    else if (width == 1)
-        interleave_at_width(target, 1, columns, count, rows);
-    else if (width == 2)
-        interleave_at_width(target, 2, columns, count, rows);
-    else if (width == 4)
-        interleave_at_width(target, 4, columns, count, rows);
     else
-        interleave_at_width(target, 8, columns, count, rows);
+        FOR_WIDTH(width, interleave_at_width(target, WIDTH, columns, count, rows));
 }

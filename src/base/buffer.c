@@ -1,8 +1,5 @@
 #include "base/buffer.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 bool buffer_grow(struct buffer *buffer, size_t extra, struct error *error) {
     if (extra > SIZE_MAX / 4 - buffer->size) return fail_memory(error);
     size_t capacity = larger(buffer->size + extra + 64, buffer->capacity + buffer->capacity / 2);

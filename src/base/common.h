@@ -2,8 +2,10 @@
 #pragma once
 
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -15,6 +17,15 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+/* Prints a function's variable arguments into the text. */
+#define PRINT_ARGUMENTS(text, capacity, format)       \
+    do {                                              \
+        va_list arguments;                            \
+        va_start(arguments, format);                  \
+        vsnprintf(text, capacity, format, arguments); \
+        va_end(arguments);                            \
+    } while (0)
 
 /* For functions whose width or mode argument must become a constant at each call. */
 #ifdef NIMSUM_UNSPECIALISED
@@ -83,4 +94,18 @@ static inline double seconds_now(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+/* The step and the mixer of SplitMix64, which every position that gen has ever made depends on. */
+#define GOLDEN_STEP UINT64_C(0x9e3779b97f4a7c15)
+
+/* A bijection in which every bit stirs every other. Its steps are macros so that they serve vectors too. */
+#define MIX_FIRST(bits) (((bits) ^ (bits) >> 30) * UINT64_C(0xbf58476d1ce4e5b9))
+#define MIX_SECOND(bits) (((bits) ^ (bits) >> 27) * UINT64_C(0x94d049bb133111eb))
+#define MIX_LAST(bits) ((bits) ^ (bits) >> 31)
+
+static inline uint64_t mix(uint64_t bits) {
+    bits = MIX_FIRST(bits);
+    bits = MIX_SECOND(bits);
+    return MIX_LAST(bits);
 }

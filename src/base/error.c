@@ -1,41 +1,22 @@
 #include "base/error.h"
 
 #include <errno.h>
-#include <stdarg.h>
-#include <stdio.h>
-
-static void set(struct error *error, enum error_kind kind, size_t byte, size_t position) {
-    error->kind = kind;
-    error->byte = byte;
-    error->position = position;
-    error->heap = 0;
-    error->system_error = 0;
-    error->place = (struct error_place){0};
-}
-
-#define FORMAT_MESSAGE(error, format)                                           \
-    do {                                                                        \
-        va_list arguments;                                                      \
-        va_start(arguments, format);                                            \
-        vsnprintf((error)->message, sizeof(error)->message, format, arguments); \
-        va_end(arguments);                                                      \
-    } while (0)
 
 bool fail(struct error *error, enum error_kind kind, const char *format, ...) {
-    FORMAT_MESSAGE(error, format);
-    set(error, kind, 0, 0);
+    *error = (struct error){.kind = kind};
+    PRINT_ARGUMENTS(error->message, sizeof error->message, format);
     return false;
 }
 
 bool fail_at_byte(struct error *error, size_t byte, const char *format, ...) {
-    FORMAT_MESSAGE(error, format);
-    set(error, ERROR_INPUT, byte, 0);
+    *error = (struct error){ERROR_INPUT, .byte = byte};
+    PRINT_ARGUMENTS(error->message, sizeof error->message, format);
     return false;
 }
 
 bool fail_at_position(struct error *error, size_t position, const char *format, ...) {
-    FORMAT_MESSAGE(error, format);
-    set(error, ERROR_INPUT, 0, position);
+    *error = (struct error){ERROR_INPUT, .position = position};
+    PRINT_ARGUMENTS(error->message, sizeof error->message, format);
     return false;
 }
 
@@ -64,11 +45,7 @@ bool error_in_file(struct error *error, const char *file, uint64_t line, uint64_
 
 bool error_prefix(struct error *error, const char *format, ...) {
     char prefix[sizeof error->message / 2];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(prefix, sizeof prefix, format, arguments);
-    va_end(arguments);
-
+    PRINT_ARGUMENTS(prefix, sizeof prefix, format);
     size_t added = strlen(prefix);
     size_t kept = smaller(strlen(error->message), sizeof error->message - 1 - added);
     memmove(error->message + added, error->message, kept);
@@ -79,10 +56,7 @@ bool error_prefix(struct error *error, const char *format, ...) {
 
 bool error_append(struct error *error, const char *format, ...) {
     size_t size = strlen(error->message);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(error->message + size, sizeof error->message - size, format, arguments);
-    va_end(arguments);
+    PRINT_ARGUMENTS(error->message + size, sizeof error->message - size, format);
     return false;
 }
 
@@ -114,48 +88,51 @@ struct excerpt excerpt_of(const void *bytes, size_t size) {
     return excerpt;
 }
 
-void first_option(const char *message, char *name, size_t capacity) {
-    const char *mark = strchr(message, '\001');
-    snprintf(name, capacity, "%.*s", mark ? (int)strcspn(mark + 1, " \002") : 0, mark ? mark + 1 : "");
-}
-
-static void spell_option(const char *option, size_t size, enum option_spelling spelling, char *text,
-                         size_t capacity) {
-    char name[32] = "";
-    size_t name_size = smaller(strcspn(option, " \002"), sizeof name - 1);
-    memcpy(name, option, name_size);
-    const char *value = option + name_size + 1;
-    int value_size = (int)(size - name_size) - 1;
+/* `option` is a name, and perhaps a blank and a value. It is taken apart. */
+static void spell_option(char *option, enum option_spelling spelling, char *text, size_t capacity) {
     if (spelling == AS_FLAG) {
-        snprintf(text, capacity, "--%.*s", (int)size, option);
+        snprintf(text, capacity, "--%s", option);
         return;
     }
+    char *value = option, *name = strsep(&value, " ");
     for (char *dash; spelling == AS_KEYWORD && (dash = strchr(name, '-'));) *dash = '_';
     const char *tail = spelling == AS_KEYWORD && same_text(name, "from") ? "_" : ""; /* Python reserves it */
-    if (value_size < 0)
-        snprintf(text, capacity, "`%s%s`", name, tail);
-    else
-        snprintf(text, capacity, "`%s%s=%.*s`", name, tail, value_size, value);
+    snprintf(text, capacity, "`%s%s%s%s`", name, tail, value ? "=" : "", value ? value : "");
 }
 
 void respell(const char *message, enum option_spelling spelling, char *target, size_t capacity) {
     size_t done = 0;
     for (const char *end = message + strlen(message); message < end;) {
-        char text[256] = "";
+        char option[128], text[256] = "";
         size_t size = printable_length((const uint8_t *)message, (size_t)(end - message));
-        size_t option_size = 0;
-        while (*message == '\001' && message[1 + option_size] >= ' ' && message[1 + option_size] <= '~')
-            option_size++;
-        bool is_option = option_size && message[1 + option_size] == '\002';
-        if (is_option)
-            spell_option(message + 1, option_size, spelling, text, sizeof text);
+        int marked_size = 0;
+        if (sscanf(message, OPTION("%127[ -~]") "%n", option, &marked_size) == 1 && marked_size)
+            spell_option(option, spelling, text, sizeof text);
         else if (size)
             memcpy(text, message, size);
         else
             snprintf(text, sizeof text, "\\x%02x", (uint8_t)*message);
-        message += is_option ? option_size + 2 : larger(size, 1);
+        message += marked_size ? (size_t)marked_size : larger(size, 1);
         if (done + strlen(text) >= capacity) break;
         done += (size_t)snprintf(target + done, capacity - done, "%s", text);
     }
     target[done] = '\0';
+}
+
+nimsum_status status_of(bool is_good, const struct error *error, enum option_spelling spelling,
+                        nimsum_error *message) {
+    _Static_assert(sizeof *message == 1024, "the caller allocates it, so its size is fixed for good");
+    if (is_good) return NIMSUM_OK;
+    nimsum_error shown = {.system_error = error->system_error,
+                          .position = error->place.position,
+                          .heap = error->place.heap,
+                          .line = error->place.line,
+                          .column = error->place.column,
+                          .names_file = error->place.names_file};
+    respell(error->message, spelling, shown.message, sizeof shown.message);
+    const char *first_option = strchr(error->message, '\001');
+    if (first_option) sscanf(first_option + 1, "%31[^ \002]", shown.option);
+    /* A caller who knows only the member `message` may not align the struct. */
+    if (message) memcpy((void *)message, &shown, sizeof shown);
+    return error->kind == ERROR_MISMATCH ? NIMSUM_BAD_INPUT : (nimsum_status)error->kind;
 }

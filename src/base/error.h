@@ -2,15 +2,16 @@
 #pragma once
 
 #include "base/common.h"
+#include "nimsum.h"
 
 enum error_kind {
-    ERROR_NONE,
-    ERROR_INPUT,  /* the data is at fault */
-    ERROR_USAGE,  /* the options are at fault */
-    ERROR_SYSTEM, /* a file could not be opened, read or written */
-    ERROR_MEMORY,
-    ERROR_STOPPED,  /* the run was told to stop */
-    ERROR_CLOSED,   /* the reader of the output's pipe has gone */
+    ERROR_NONE = NIMSUM_OK,
+    ERROR_INPUT = NIMSUM_BAD_INPUT,     /* the data is at fault */
+    ERROR_USAGE = NIMSUM_BAD_ARGUMENT,  /* the options are at fault */
+    ERROR_SYSTEM = NIMSUM_SYSTEM_ERROR, /* a file could not be opened, read or written */
+    ERROR_MEMORY = NIMSUM_NO_MEMORY,
+    ERROR_STOPPED = NIMSUM_STOPPED,    /* the run was told to stop */
+    ERROR_CLOSED = NIMSUM_BROKEN_PIPE, /* the reader of the output's pipe has gone */
     ERROR_MISMATCH, /* a solution's output is not the right one; only the judge tools use it */
 };
 
@@ -73,11 +74,13 @@ enum option_spelling { AS_FLAG, AS_NAME, AS_KEYWORD }; /* --from rows, `from=row
 /* Writes the message as it is shown: its options spelled, and with no byte that could drive a terminal. */
 void respell(const char *message, enum option_spelling spelling, char *target, size_t capacity);
 
-/* Copies the name of the first option that the message marks, or "". */
-void first_option(const char *message, char *name, size_t capacity);
+/* The outcome of a public function. A failure is also described in `message`, unless that is null. */
+nimsum_status status_of(bool is_good, const struct error *error, enum option_spelling spelling,
+                        nimsum_error *message);
 
 /* A short, printable copy of untrusted text, for a message. */
 struct excerpt {
     char text[176];
 };
 struct excerpt excerpt_of(const void *bytes, size_t size);
+#define EXCERPT(string) (excerpt_of(string, strlen(string)).text)

@@ -10,7 +10,7 @@ bool key_table_open(struct key_table *table, size_t size) {
     *table = (struct key_table){0};
     if (!memory) return false;
     *table = (struct key_table){memory + -(uintptr_t)memory % alignment / sizeof *memory, size, memory};
-    if (alignment == HUGE_PAGE) prefer_huge_pages(table->slots, bytes);
+    if (alignment == HUGE_PAGE) advise_pages(PREFER_HUGE_PAGES, table->slots, bytes);
     return true;
 }
 

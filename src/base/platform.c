@@ -5,8 +5,6 @@
 
 #if NIMSUM_LINUX
 #include <pthread.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -29,38 +27,30 @@ size_t stack_size(void) {
     return size;
 }
 
-void prefer_huge_pages(void *memory, size_t size) {
-    madvise(memory, size, MADV_HUGEPAGE);
+/* Older headers lack the name of POPULATE_WRITE, and older kernels just refuse it. glibc ignores the POSIX
+ * form of MADV_DONTNEED. */
+void advise_pages(enum page_advice advice, const void *memory, size_t size) {
+    enum { POPULATE_WRITE = 23 };
+    static const int codes[] = {[PREFER_HUGE_PAGES] = MADV_HUGEPAGE,
+                                [PREPARE_PAGES] = POPULATE_WRITE,
+                                [RELEASE_PAGES] = MADV_DONTNEED};
+    madvise((void *)memory, size, codes[advice]);
 }
 
-void prepare_pages(void *memory, size_t size) {
-    enum { POPULATE_WRITE = 23 }; /* older headers lack its name, and older kernels just refuse it */
-    madvise(memory, size, POPULATE_WRITE);
-}
-
-/* glibc ignores the POSIX form of this advice. */
-void release_pages(const void *mapped, size_t size) {
-    madvise((void *)mapped, size, MADV_DONTNEED);
-}
-
-/* The same advice on the mapping, MADV_SEQUENTIAL, doubles the time. */
-void expect_sequential_reads(int descriptor) {
-    posix_fadvise(descriptor, 0, 0, POSIX_FADV_SEQUENTIAL);
-}
-
-/* ext4 otherwise accounts for each block by itself, which is a third of a write. On a network file system the
- * call would cost a round trip, and on Btrfs it would turn compression off. */
-void prepare_to_write(int descriptor, uint64_t offset, size_t size) {
+void advise_file(enum file_advice advice, int descriptor, uint64_t offset, size_t size) {
     enum { EXT4_MAGIC = 0xef53, WORTH_A_CALL = 128 << 10 };
     struct statfs system;
-    if (size >= WORTH_A_CALL && fstatfs(descriptor, &system) == 0 && system.f_type == EXT4_MAGIC)
+    /* The same advice on a mapping, MADV_SEQUENTIAL, doubles the time. */
+    if (advice == READ_FURTHER_AHEAD) posix_fadvise(descriptor, 0, 0, POSIX_FADV_SEQUENTIAL);
+    if (advice == WIDEN_PIPE) fcntl(descriptor, F_SETPIPE_SZ, 1 << 20);
+    /* ext4 otherwise accounts for each block by itself, which is a third of a write. On a network file system
+     * the call would cost a round trip, and on Btrfs it would turn compression off. */
+    if (advice == PREPARE_TO_WRITE && size >= WORTH_A_CALL && fstatfs(descriptor, &system) == 0 &&
+        system.f_type == EXT4_MAGIC)
         fallocate(descriptor, FALLOC_FL_KEEP_SIZE, (off_t)offset, (off_t)size);
-}
-
-/* POSIX_FADV_DONTNEED would start the writeback too, but would also drop from the cache what may be read
- * next. */
-void start_writeback(int descriptor, uint64_t offset, size_t size) {
-    sync_file_range(descriptor, (off_t)offset, (off_t)size, SYNC_FILE_RANGE_WRITE);
+    /* POSIX_FADV_DONTNEED would start it too, but would also drop from the cache what may be read next. */
+    if (advice == START_WRITEBACK)
+        sync_file_range(descriptor, (off_t)offset, (off_t)size, SYNC_FILE_RANGE_WRITE);
 }
 
 int open_for_polling(const char *path) {
@@ -69,23 +59,11 @@ int open_for_polling(const char *path) {
     return open(path, O_RDONLY | O_CLOEXEC | (is_pipe ? O_NONBLOCK : 0));
 }
 
-void widen_pipe(int descriptor) {
-    fcntl(descriptor, F_SETPIPE_SZ, 1 << 20);
-}
-
-struct descriptor_path {
-    char text[32];
-};
-
-static struct descriptor_path path_of(int descriptor) {
-    struct descriptor_path path;
-    snprintf(path.text, sizeof path.text, "/proc/self/fd/%d", descriptor);
-    return path;
-}
-
 int reopen_pipe(int descriptor) {
+    char own_path[32];
+    snprintf(own_path, sizeof own_path, "/proc/self/fd/%d", descriptor);
     bool is_writable = (fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_RDONLY;
-    return is_writable ? open(path_of(descriptor).text, O_WRONLY | O_NONBLOCK | O_CLOEXEC) : -1;
+    return is_writable ? open(own_path, O_WRONLY | O_NONBLOCK | O_CLOEXEC) : -1;
 }
 
 /* Naming the file needs /proc, which a bare root may lack. */
@@ -94,7 +72,9 @@ int open_nameless_file(const char *folder) {
 }
 
 bool name_file(int descriptor, const char *path) {
-    return linkat(AT_FDCWD, path_of(descriptor).text, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+    char own_path[32];
+    snprintf(own_path, sizeof own_path, "/proc/self/fd/%d", descriptor);
+    return linkat(AT_FDCWD, own_path, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
 }
 #else
 const uint8_t *find_last_byte(const uint8_t *bytes, uint8_t wanted, size_t size) {
@@ -107,36 +87,16 @@ size_t stack_size(void) {
     return 0;
 }
 
-void prefer_huge_pages(void *memory, size_t size) {
-    (void)memory, (void)size;
+void advise_pages(enum page_advice advice, const void *memory, size_t size) {
+    if (advice == RELEASE_PAGES) posix_madvise((void *)memory, size, POSIX_MADV_DONTNEED);
 }
 
-void prepare_pages(void *memory, size_t size) {
-    (void)memory, (void)size;
-}
-
-void release_pages(const void *mapped, size_t size) {
-    posix_madvise((void *)mapped, size, POSIX_MADV_DONTNEED);
-}
-
-void expect_sequential_reads(int descriptor) {
-    (void)descriptor;
-}
-
-void prepare_to_write(int descriptor, uint64_t offset, size_t size) {
-    (void)descriptor, (void)offset, (void)size;
-}
-
-void start_writeback(int descriptor, uint64_t offset, size_t size) {
-    (void)descriptor, (void)offset, (void)size;
+void advise_file(enum file_advice advice, int descriptor, uint64_t offset, size_t size) {
+    (void)advice, (void)descriptor, (void)offset, (void)size;
 }
 
 int open_for_polling(const char *path) {
     return open(path, O_RDONLY | O_CLOEXEC);
-}
-
-void widen_pipe(int descriptor) {
-    (void)descriptor;
 }
 
 int reopen_pipe(int descriptor) {

@@ -1,7 +1,6 @@
 #include "cli/command.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 static const struct command *const commands[] = {
@@ -28,4 +27,61 @@ nimsum_status fail_usage(nimsum_error *error, const char *format, ...) {
     for (char *byte = error->message; *byte; byte++)
         if ((unsigned char)*byte < ' ' || *byte == 0x7f) *byte = '?';
     return NIMSUM_BAD_ARGUMENT;
+}
+
+enum { PAGE_WIDTH = 100, HELP_COLUMN = 26 };
+
+const nimsum_option *next_option(const char *command, const nimsum_option *last) {
+    size_t index = 0;
+    while (last && nimsum_option_at(command, index++) != last) continue;
+    return nimsum_option_at(command, index);
+}
+
+struct option_label label_of(const nimsum_option *option) {
+    struct option_label label;
+    char letter[] = {'-', option->letter, ',', ' ', '\0'};
+    snprintf(label.text, sizeof label.text, option->is_value_optional ? "%s--%s[=%s%s]" : "%s--%s%s%s",
+             option->letter ? letter : "", option->name,
+             option->value && !option->is_value_optional ? " " : "", option->value ? option->value : "");
+    return label;
+}
+
+/* The cursor is at the indent already. */
+static void print_wrapped(const char *text, int indent) {
+    while (strlen(text) > (size_t)(PAGE_WIDTH - indent)) {
+        const char *blank = text + PAGE_WIDTH - indent - 1;
+        while (*blank != ' ') blank--;
+        printf("%.*s\n%*s", (int)(blank - text), text, indent, "");
+        text = blank + 1;
+    }
+    puts(text);
+}
+
+static void print_commands(FILE *stream) {
+    fputs("Commands:\n", stream);
+    const struct command *command;
+    for (size_t index = 0; (command = command_at(index)); index++)
+        fprintf(stream, "  %-10s%s%s\n", command->name, command->summary, index ? "" : " (the default)");
+}
+
+void print_overview(FILE *stream) {
+    fputs("nimsum: " PURPOSE "\n\nUsage: nimsum [COMMAND] [options] [FILE...]\n\n", stream);
+    print_commands(stream);
+    fputs("\nTry `nimsum explain 3 6 9`, `nimsum --help` or `nimsum COMMAND --help`.\n", stream);
+}
+
+void print_help(const struct command *command, bool lists_commands) {
+    if (lists_commands) {
+        print_overview(stdout);
+        putchar('\n');
+    }
+    printf("Usage: nimsum %s [options]%s\n\n", command->name, command->operands);
+    print_wrapped(command->details, 0);
+    puts("\nOptions:");
+    for (const nimsum_option *option = NULL; (option = next_option(command->name, option));) {
+        int room = HELP_COLUMN - printf("  %s", label_of(option).text);
+        printf(room > 0 ? "%*s" : "\n%*s", room > 0 ? room : HELP_COLUMN, "");
+        print_wrapped(option->help, HELP_COLUMN);
+    }
+    printf("\nExamples:\n%s", command->examples);
 }

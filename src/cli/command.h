@@ -1,7 +1,10 @@
-/* The table of commands, and what each is handed. This folder knows the library only by its public header. */
+/* The table of commands, what each is handed, and their help. This folder knows the library only by its
+ * public header. */
 #pragma once
 
+#include <stdatomic.h>
 #include <stdbool.h>
+#include <stdio.h>
 
 #include "nimsum.h"
 
@@ -22,7 +25,7 @@ struct command {
     } operand_counts;
     bool takes_negative_numbers; /* as operands, which would else pass for options */
     bool takes_command_line;     /* whose options are its own */
-    int usage_status, failure_status;
+    int failure_status;          /* 0 for the usual: 2 for bad usage, and 1 for any other failure */
     const char *details, *examples;
 };
 
@@ -36,6 +39,28 @@ const struct command *command_named(const char *name);
 /* Returns NIMSUM_BAD_ARGUMENT. */
 nimsum_status fail_usage(nimsum_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-#define USUAL_STATUSES .usage_status = 2, .failure_status = 1
-#define ANY_NUMBER \
-    { 0, SIZE_MAX }
+#define PURPOSE "evaluate positions of Nim and its relatives in bulk"
+
+void print_overview(FILE *stream);
+void print_help(const struct command *command, bool lists_commands);
+
+/* Steps through the options that a command lists, or through all of them if it is null. */
+const nimsum_option *next_option(const char *command, const nimsum_option *last);
+
+/* Such as "-o, --output FILE". */
+struct option_label {
+    char text[48];
+};
+struct option_label label_of(const nimsum_option *option);
+
+/* What a signal's handler needs to know. These are the command's only globals. */
+struct loose_ends {
+    _Atomic(nimsum_job *) job;
+    _Atomic(void (*)(void)) stop_children; /* so that a solution does not outlive this process */
+};
+extern struct loose_ends loose_ends;
+
+void handle_signals(void);
+
+/* Tidies up, and dies of the signal as the shell expects. */
+void end_by_signal(int number);

@@ -1,7 +1,6 @@
 /* The commands that are just a job of the library's, with its progress line and statistics on standard error.
  */
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -108,8 +107,7 @@ const struct command eval_command = {
     .operands = " [FILE...]",
     .summary = "say who wins each position",
     .run = run_on_files,
-    .operand_counts = ANY_NUMBER,
-    USUAL_STATUSES,
+    .operand_counts = {0, SIZE_MAX},
     .details =
         "Prints Yes for each position that the player to move wins, and No for each other. With no FILE, or "
         "with -, it reads standard input. Judge text is T, then T cases, each n and n heaps. Exit status: 0 "
@@ -125,8 +123,7 @@ const struct command convert_command = {
     .operands = " [FILE...]",
     .summary = "write the same positions in another format",
     .run = run_on_files,
-    .operand_counts = ANY_NUMBER,
-    USUAL_STATUSES,
+    .operand_counts = {0, SIZE_MAX},
     .details =
         "Writes the positions of all the files as one. The format is that of --to, else that of the output's "
         "name (.nimb, .npy, .csv, .tsv, and .zst after any of them), else judge.",
@@ -140,7 +137,6 @@ const struct command gen_command = {
     .operands = "",
     .summary = "make positions, or a problem's test suite",
     .run = run_job,
-    USUAL_STATUSES,
     .details =
         "Draws heap counts and sizes uniformly. The same options give the same positions on every machine. "
         "A RANGE is A..B, both ends included, or one number; numbers may be written as 1e9.",
@@ -155,8 +151,7 @@ const struct command stats_command = {
     .operands = " [FILE...]",
     .summary = "show what a dataset holds: its balance, repeats and spread",
     .run = run_on_files,
-    .operand_counts = ANY_NUMBER,
-    USUAL_STATUSES,
+    .operand_counts = {0, SIZE_MAX},
     .details =
         "Counts the positions, wins and losses, and how many positions are distinct, with and without "
         "regard to order and zeros. Bar charts follow; --to jsonl gives it all as one object. The counts are "
@@ -171,8 +166,7 @@ const struct command play_command = {
     .operands = " [FILE...]",
     .summary = "play each position out",
     .run = run_on_files,
-    .operand_counts = ANY_NUMBER,
-    USUAL_STATUSES,
+    .operand_counts = {0, SIZE_MAX},
     .details = "Prints game, ply, heaps, win, heap and take for each move, until the player to move has "
                "none. A player makes a winning move if there is one, and else the first legal move, except "
                "for a chance of "
@@ -187,7 +181,6 @@ const struct command table_command = {
     .operands = "",
     .summary = "print a game's Grundy values, or prove their period",
     .run = run_job,
-    USUAL_STATUSES,
     .details =
         "With --upto, prints a heap and its value on each line, as an OEIS b-file does. With --period, "
         "prints the smallest period and the first heap from which it holds, or exits 1 if none is proved "

@@ -3,14 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
-#include "cli/help.h"
-#include "cli/signals.h"
+#include "cli/command.h"
 
 /* A closed standard stream stays unusable, but no file that is opened later takes its number. */
 static void hold_standard_descriptors(void) {
@@ -132,10 +130,11 @@ static nimsum_status run(struct invocation *invocation, bool is_named, nimsum_er
 }
 
 int main(int count, char **words) {
+    enum { USAGE_STATUS = 2 };
     hold_standard_descriptors();
     if (count < 1 || (count == 1 && isatty(STDIN_FILENO))) {
         print_overview(stderr);
-        return eval_command.usage_status;
+        return USAGE_STATUS;
     }
     handle_signals();
     const struct command *named = count > 1 ? command_named(words[1]) : NULL;
@@ -150,5 +149,6 @@ int main(int count, char **words) {
     if (status == NIMSUM_OK) return invocation.status;
     if (status == NIMSUM_BROKEN_PIPE) end_by_signal(SIGPIPE);
     fprintf(stderr, "nimsum: %s\n", error.message);
-    return status == NIMSUM_BAD_ARGUMENT ? command->usage_status : command->failure_status;
+    if (command->failure_status) return command->failure_status;
+    return status == NIMSUM_BAD_ARGUMENT ? USAGE_STATUS : EXIT_FAILURE;
 }

@@ -1,8 +1,9 @@
-#include "cli/signals.h"
-
+/* Leaving nothing behind when a signal, or the OpenMP runtime, ends the process. */
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+#include "cli/command.h"
 
 struct loose_ends loose_ends;
 

@@ -49,7 +49,8 @@ static bool is_synced(const struct destination *destination) {
 
 static bool write_body(struct destination *destination, struct view bytes, struct error *error) {
     if (is_synced(destination))
-        prepare_to_write(destination->body, (uint64_t)lseek(destination->body, 0, SEEK_CUR), bytes.size);
+        advise_file(PREPARE_TO_WRITE, destination->body, (uint64_t)lseek(destination->body, 0, SEEK_CUR),
+                    bytes.size);
     destination->body_size += bytes.size;
     if (destination->opening_time == OPENING_BEFORE_SPOOL)
         return write_fully_at(destination->body, SPOOL_NAME, AT_THE_END, bytes.bytes, bytes.size, error);
@@ -123,7 +124,7 @@ struct range destination_take_written(struct destination *destination) {
 
 void destination_start_writeback(const struct destination *destination, struct range written) {
     if (written.low < written.high)
-        start_writeback(destination->body, written.low, written.high - written.low);
+        advise_file(START_WRITEBACK, destination->body, written.low, written.high - written.low);
 }
 
 static bool copy_spool(struct destination *destination, struct error *error) {

@@ -86,7 +86,7 @@ static void prepare_sink(struct task *task) {
         return;
     uint8_t *page = aligned_alloc(HUGE_PAGE, HUGE_PAGE);
     if (!page) return;
-    prefer_huge_pages(page, HUGE_PAGE);
+    advise_pages(PREFER_HUGE_PAGES, page, HUGE_PAGE);
     task->sink.buffer = (struct buffer){page, .capacity = HUGE_PAGE};
 }
 

@@ -1,7 +1,6 @@
 /* Positions or results to bytes. Any number of threads may write with one writer, each to its own sink. */
 #pragma once
 
-#include "base/sink.h"
 #include "column/element.h"
 #include "data/part.h"
 #include "data/results.h"

@@ -9,7 +9,6 @@
 #include <stdio.h>
 
 #include "base/buffer.h"
-#include "base/mix.h"
 #include "base/quantity.h"
 #include "data/field.h"
 #include "kernel/kernel.h"

@@ -2,7 +2,6 @@
  * `gen` promises the same positions in every release, so nothing here may ever change. */
 #pragma once
 
-#include "base/mix.h"
 #include "base/quantity.h"
 
 struct random {

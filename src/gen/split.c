@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 
-#include "base/mix.h"
 #include "base/quantity.h"
 
 enum {

@@ -8,7 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/mix.h"
 #include "base/platform.h"
 #include "io/descriptor.h"
 
@@ -148,7 +147,7 @@ static bool open_in_place(struct output *output, const char *path, int flags, st
     }
     if (output->descriptor < 0 || fcntl(output->descriptor, F_GETFD) < 0)
         return fail_system(error, output->name, "open");
-    if (is_pipe) widen_pipe(output->descriptor);
+    if (is_pipe) advise_file(WIDEN_PIPE, output->descriptor, 0, 0);
     return true;
 }
 

@@ -27,7 +27,7 @@ bool raw_open(struct raw_input *raw, const char *path, bool may_map, struct erro
 
     struct stat status;
     if (fstat(raw->descriptor, &status) != 0) return fail_system(error, raw->name, "read");
-    if (S_ISFIFO(status.st_mode)) widen_pipe(raw->descriptor);
+    if (S_ISFIFO(status.st_mode)) advise_file(WIDEN_PIPE, raw->descriptor, 0, 0);
     raw->is_regular = S_ISREG(status.st_mode);
     off_t start = raw->is_regular ? lseek(raw->descriptor, 0, SEEK_CUR) : -1;
     if (start < 0 || status.st_size - start <= SMALL_FILE) return true;
@@ -35,7 +35,7 @@ bool raw_open(struct raw_input *raw, const char *path, bool may_map, struct erro
     raw->is_sized = true;
     raw->start = raw->position = (uint64_t)start;
     raw->end = (uint64_t)status.st_size;
-    expect_sequential_reads(raw->descriptor);
+    advise_file(READ_FURTHER_AHEAD, raw->descriptor, 0, 0);
     void *map = may_map ? mmap(NULL, raw->end, PROT_READ, MAP_SHARED, raw->descriptor, 0) : MAP_FAILED;
     raw->map = map == MAP_FAILED ? NULL : map;
     return true;
@@ -115,7 +115,7 @@ bool raw_read_at(const struct raw_input *raw, uint64_t offset, void *target, siz
 }
 
 void raw_release(const struct raw_input *raw, uint64_t from, uint64_t to) {
-    if (raw->map && from < to) release_pages(raw->map + from, to - from);
+    if (raw->map && from < to) advise_pages(RELEASE_PAGES, raw->map + from, to - from);
 }
 
 bool raw_check_whole(const struct raw_input *raw, struct error *error) {

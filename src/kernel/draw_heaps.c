@@ -1,5 +1,4 @@
 /* Random heaps. Each heap's place first holds its counter; one flat loop then mixes and scales them all. */
-#include "base/mix.h"
 #include "kernel/vector.h"
 
 /* Vectors of 128 bits do not beat the scalar 64-bit multiply, so the narrow tiers leave the drawing to gen.

@@ -1,6 +1,5 @@
 /* Numbers made from each heap, in loops that a compiler vectorises: the remainders of periodic games, and the
  * hash that splits a dataset. */
-#include "base/mix.h"
 #include "kernel/vector.h"
 
 /* Divides by multiplying. The quotient is at most one short, which one comparison mends. */

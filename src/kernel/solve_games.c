@@ -1,6 +1,5 @@
 /* Nim, the games that are near to it, and sums of small heaps, on a matrix. Each position has a lane
  * (transpose.h), so no branch depends on the heaps. One body serves every tier. */
-#include "base/mix.h"
 #include "kernel/transpose.h"
 #include "kernel/vector.h"
 

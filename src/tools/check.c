@@ -128,7 +128,6 @@ const struct command check_command = {
     .summary = "judge a solution's output",
     .run = start_check,
     .operand_counts = {2, SIZE_MAX},
-    .usage_status = FAILED,
     .failure_status = FAILED,
     .details =
         "Compares OUTPUT, token by token, with the right results for INPUT, and names the first wrong case, "
@@ -172,8 +171,7 @@ const struct command validate_command = {
     .operands = " [FILE...]",
     .summary = "hold a test to a problem's limits and exact layout",
     .run = start_validate,
-    .operand_counts = ANY_NUMBER,
-    .usage_status = FAILED,
+    .operand_counts = {0, SIZE_MAX},
     .failure_status = FAILED,
     .details =
         "A valid test has its lines as gen writes them: single blanks, LF, a final newline and no leading "

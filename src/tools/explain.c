@@ -1,7 +1,7 @@
 /* One position, worked as a teacher would on a board. */
 #include <stdio.h>
 
-#include "api/setup.h"
+#include "api/run.h"
 #include "cli/command.h"
 #include "game/game.h"
 
@@ -75,7 +75,6 @@ const struct command explain_command = {
     .run = run,
     .operand_counts = {1, SIZE_MAX},
     .takes_negative_numbers = true,
-    USUAL_STATUSES,
     .details =
         "Shows the rule that decides the game, the heaps or their Grundy values in binary, the verdict and "
         "the winning moves.",

@@ -1,7 +1,7 @@
 /* The command list. */
 #include <stdio.h>
 
-#include "api/setup.h"
+#include "api/run.h"
 #include "cli/command.h"
 
 static void list_kernels(void) {
@@ -49,7 +49,6 @@ const struct command list_command = {
     .summary = "list the kernels, games or judge problems",
     .run = run,
     .operand_counts = {1, 1},
-    USUAL_STATUSES,
     .details = "Prints one a line, the name first. The kernels are those that run on this CPU, best first.",
     .examples = "  nimsum list kernels\n"
                 "  nimsum list problems | grep misere\n",

@@ -1,5 +1,5 @@
 /* A build tool. It prints the man page or a shell's completions from the tables of commands and options. */
-#include "cli/help.h"
+#include "cli/command.h"
 #include "game/game.h"
 
 static void print_escaped(const char *text, const char *special, const char *const *replacements) {

@@ -4,7 +4,6 @@
 
 #include "api/contest.h"
 #include "cli/command.h"
-#include "cli/signals.h"
 #include "contest/solution/stress.h"
 
 enum { FOUND = 1, CANNOT_RUN = 2 };
@@ -168,7 +167,6 @@ const struct command stress_command = {
     .run = run,
     .operand_counts = {1, SIZE_MAX},
     .takes_command_line = true,
-    .usage_status = CANNOT_RUN,
     .failure_status = CANNOT_RUN,
     .details =
         "Runs COMMAND, with no shell, on the problem's suite and then on random tests. The first failure is "

@@ -1,5 +1,4 @@
 /* The operations of kernel/move_ops.h, against a search through each position's heaps. */
-#include "base/mix.h"
 #include "checkasm.h"
 
 /* Heaps of all magnitudes put the first winning one anywhere. A third of the positions are made losses.

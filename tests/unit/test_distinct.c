@@ -1,5 +1,4 @@
 /* Counting distinct keys in buckets that are tiny, so that they must sample. */
-#include "base/mix.h"
 #include "stats/distinct.h"
 #include "support.h"
 

@@ -1,7 +1,7 @@
 /* Lists of numbers as lines of text. Positions are written so, and so are the lists in results. */
 #pragma once
 
-#include "base/sink.h"
+#include "base/buffer.h"
 #include "data/part.h"
 #include "kernel/kernel.h"
 

@@ -1,0 +1,79 @@
+/* Running a job: from its options to what the other folders take, and from its source to its output. */
+#pragma once
+
+#include "api/job.h"
+#include "contest/problem.h"
+
+/* Parses the options and opens the game. End the job even if this fails. */
+bool job_begin(nimsum_job *job, struct error *error);
+void job_end(nimsum_job *job);
+
+/* Runs a command of src/tools, which the library lacks, between job_begin() and job_end(). */
+typedef bool tool_function(nimsum_job *job, void *context, struct error *error);
+nimsum_status run_tool(nimsum_job *job, tool_function *tool, void *context, nimsum_error *message);
+
+/* Fills in all but the paths. If a table is written, `no-header` may be meant for that table alone. */
+bool setup_input(const nimsum_job *job, bool writes_table, struct files *files, struct error *error);
+bool setup_destination(nimsum_job *job, bool is_binary, struct destination_options *destination,
+                       struct error *error);
+
+/* The fields and the texts of the verdicts, as plain text. */
+struct report_options setup_answers(const struct options *options);
+
+/* The format that the option `to` names, or else the name of the output does; or null. */
+const struct format *named_format(const struct options *options);
+
+/* Leaves the format as it is if the option `to` is absent. */
+bool setup_position_format(const struct options *options, const struct format **format, struct error *error);
+
+/* `fallback` is the format if neither `to` nor the output's name gives one. */
+bool setup_position_writer(const nimsum_job *job, const struct format *fallback,
+                           struct position_writer *writer, struct error *error);
+
+bool setup_side(const struct options *options, struct side *side, struct error *error);
+
+/* The option `dtype`, or the type of this name if it is absent. */
+const struct integer_type *dtype_or(const struct options *options, const char *fallback);
+
+/* `format` is the one that is written, or null if nothing is. `source` is null for the job's own; a command
+ * that draws its positions passes its generator, which keeps to a side by itself. */
+bool launch(nimsum_job *job, struct consumer consumer, const struct format *format,
+            const struct source *source, struct error *error);
+
+/* Reads the second set of stats, whole, whatever the shard. That set is the files of the option `against`, or
+ * the source of the job that this one is compared with. */
+bool launch_on_second_set(nimsum_job *job, struct consumer consumer, struct error *error);
+
+/* Fills in the report's options about moves: the given moves, the masks, and which move is shown. */
+bool read_move_options(const nimsum_job *job, struct report_options *report, struct error *error);
+
+/* The job's count of threads, or else its evaluator's; 0 for the default. */
+static inline unsigned job_threads(const nimsum_job *job) {
+    return job->options.threads || !job->setup.evaluator ? (unsigned)job->options.threads
+                                                         : job->setup.evaluator->threads;
+}
+
+static inline bool writes_to_memory(const nimsum_job *job) {
+    return job->has_targets || job->setup.on_rows;
+}
+
+/* Evaluates, and writes the fields that the options name, to a file or to memory. */
+bool launch_report(nimsum_job *job, struct report_options options, const struct source *source,
+                   struct error *error);
+
+/* Hands the positions themselves to the job's arrays or its callback. */
+bool launch_copy(nimsum_job *job, const struct source *source, struct error *error);
+
+/* The command stats, which launches a pass for each of its sets. */
+bool run_stats(nimsum_job *job, struct error *error);
+
+/* Notes the option, with the reason, if it was typed and has no effect. */
+void note_unless(const nimsum_job *job, enum option_id option, bool has_effect, const char *reason);
+
+/* Each of these notes the idle options that can be told once something more is known: the game, the report's
+ * fields, the format that is written (null for memory), and what the inputs turned out to be. */
+void note_idle_for_command(const nimsum_job *job);
+void note_idle_for_report(const nimsum_job *job, const struct report *report);
+void note_idle_for_output(const nimsum_job *job, const struct format *format);
+void note_idle_for_inputs(const nimsum_job *job, const struct pass_result *result,
+                          const struct format *written);
