@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+#include "column/given_moves.h"
+
 static size_t comma_size(struct view text, size_t at) {
     return at < text.size && text.bytes[at] == ',' ? 1 : wide_comma_size(text, at);
 }
@@ -135,6 +137,6 @@ bool read_move_cell(struct view cell, struct cell_rule rule, const char *what, s
     if (problem == NUMBER_NONE && cell.size && !is_missing(cell))
         return fail_at_byte(error, at, "'%s' is not a whole number, as a move's %s must be",
                             excerpt_of(cell.bytes, cell.size).text, what);
-    if (problem) *number = UINT64_MAX;
+    if (problem) *number = same_text(what, "take") ? 0 : NO_MOVE;
     return true;
 }

@@ -28,8 +28,9 @@ bool next_heap(struct heap_walk *walk);
 /* As fail_number(), with advice for a cell that marks a missing value. */
 bool fail_heap_cell(struct error *error, size_t at, struct view cell, enum number_problem problem);
 
-/* Reads one number of a given move. A number that is missing, negative, fractional or huge names no move, and
- * gives UINT64_MAX. Other text is a fault at byte `at`, whose message calls the number `what`. */
+/* Reads the "heap", "take" or "action" of a given move, as `what` says. A number that is missing, negative,
+ * fractional or huge names no move, and gives NO_MOVE, or 0 for a take. Other text is a fault at byte `at`.
+ */
 bool read_move_cell(struct view cell, struct cell_rule rule, const char *what, size_t at, uint64_t *number,
                     struct error *error);
 

@@ -3,10 +3,10 @@
 
 #include "base/buffer.h"
 #include "base/planes.h"
+#include "column/given_moves.h"
 #include "data/field.h"
 
 #define UNKNOWN UINT64_MAX
-#define NO_MOVE UINT64_MAX
 
 struct kept_row {
     uint32_t start, size;
@@ -43,7 +43,7 @@ struct part {
     size_t origin;  /* where the reader found the part, in the reader's own terms */
     size_t clipped; /* how many positions were cut off its start since then */
     /* If a split has left a copy of only some positions, this gives each one's place in the uncopied part.
-     * That place, and not the copy's row, leads to its index and its kept cells. Otherwise it is null. */
+     * That place, and not the copy's row, leads to its index, kept cells and move. Otherwise it is null. */
     const uint32_t *rows;
     bool needs_check; /* its bytes have a checksum that has not been verified yet */
 
@@ -52,9 +52,7 @@ struct part {
      * many games would not fit in memory. Such a part is no fragment. */
     const char *game_name;
 
-    /* For the option `moves`: a move for each position, as the input has it; else both are null. A cell
-     * that is empty or negative is NO_MOVE. If only the takes are null, the other span holds actions. */
-    struct span move_heaps, move_takes;
+    struct given_columns moves;    /* a given move for each position, as the source has it */
     const struct kept_cells *kept; /* of the part as the reader made it; null if it has none */
 
     /* The part's place among all the positions is known only once the tasks before it are counted. */
@@ -121,9 +119,8 @@ static inline void part_narrow(struct part *part, size_t first, size_t count) {
     if (part->rows) part->rows += first;
     part->clipped += part->rows ? 0 : first;
     part->index += part->rows ? 0 : first;
+    part->moves.first += part->rows ? 0 : first;
     part->positions_done += first;
-    if (part->move_heaps.heaps) part->move_heaps = span_slice(part->move_heaps, first, count);
-    if (part->move_takes.heaps) part->move_takes = span_slice(part->move_takes, first, count);
 }
 
 static inline struct span fragment_heaps(const struct part *part) {

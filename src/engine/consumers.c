@@ -1,4 +1,5 @@
 /* The usual consumers: those that evaluate positions, and the one that writes them. */
+#include "data/layouts.h"
 #include "engine/pass.h"
 
 /* The kept cells of the first positions of a part, in the same order as those. */
@@ -14,14 +15,14 @@ static struct kept_cells kept_cells_of(const struct part *part, size_t count, st
 /* Answers the part's first positions, and hands the answers on. If a position is at fault, the answers before
  * it are still handed on, and an error in writing those takes precedence. */
 static bool evaluate_some(const struct evaluation *evaluation, const struct part *part,
-                          struct answers *answers, struct sink *sink, struct totals *totals,
-                          struct error *error) {
+                          const struct span moves[2], struct answers *answers, struct sink *sink,
+                          struct totals *totals, struct error *error) {
     const struct game *game = part->game ? part->game : evaluation->game;
     struct question question = evaluation->question;
     question.first_index = part->index;
     question.rows = part->rows;
-    question.given.heaps = part->move_heaps;
-    question.given.takes = part->move_takes;
+    question.given.heaps = moves[0];
+    question.given.takes = moves[1];
     bool is_good = part->is_fragment ? game_solve_fold(game, &part->batch, part->fold, answers)
                                      : game_solve(game, &part->batch, &question, answers, error);
     size_t count = answers->batch.count;
@@ -38,11 +39,22 @@ static bool evaluate_some(const struct evaluation *evaluation, const struct part
     return evaluation->take(evaluation->context, game, &evaluated, sink, totals, error) && is_good;
 }
 
+/* Drops the moves that were used, reads more if none is left, and ends the part where those moves end. */
+static void go_on_to_moves(const struct kernel *kernel, struct part *part, size_t used,
+                           struct given_numbers *moves) {
+    size_t left = moves->columns[0].length - used;
+    for (size_t column = 0; left && column < part->moves.count; column++)
+        moves->columns[column] = span_slice(moves->columns[column], used, left);
+    if (!left)
+        read_moves(kernel, &part->moves, part->rows, aligned_count(&part->batch, MOST_READ_MOVES), moves);
+    part->batch.count = moves->columns[0].length;
+}
+
 static bool evaluate_part(void *context, const struct part *part, struct sink *sink, struct totals *totals,
                           struct error *error) {
     const struct evaluation *evaluation = context;
     size_t count = part_positions(part);
-    if (evaluation->question.needs & NEEDS_GRADE && count && !part->move_heaps.heaps)
+    if (evaluation->question.needs & NEEDS_GRADE && count && !part->moves.count)
         return fail(error, ERROR_USAGE,
                     OPTION("moves") " names columns of a table or of npy, and this input is "
                                     "neither; see " OPTION("moves-from"));
@@ -50,9 +62,13 @@ static bool evaluate_part(void *context, const struct part *part, struct sink *s
     answers_open(&answers);
     bool is_good = true;
     struct part rest = *part;
+    struct given_numbers moves;
+    moves.columns[0] = moves.columns[1] = (struct span){0};
     for (size_t done = 0; is_good && done < count; done += answers.batch.count) {
         if (done) part_narrow(&rest, answers.batch.count, count - done);
-        is_good = evaluate_some(evaluation, &rest, &answers, sink, totals, error);
+        if (evaluation->question.needs & NEEDS_GRADE)
+            go_on_to_moves(evaluation->game->setup.kernel, &rest, done ? answers.batch.count : 0, &moves);
+        is_good = evaluate_some(evaluation, &rest, moves.columns, &answers, sink, totals, error);
         if (!is_good) error->position += done;
     }
     totals->heaps += part_heaps(part);

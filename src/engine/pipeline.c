@@ -304,10 +304,7 @@ static void free_task(struct task *task) {
     buffer_free(&task->sieve.marks);
     buffer_free(&task->sieve.rows);
     buffer_free(&task->sieve.heaps);
-    for (size_t column = 0; column < COUNT_OF(task->moves); column++) {
-        buffer_free(&task->moves[column]);
-        buffer_free(&task->sieve.moves[column]);
-    }
+    buffer_free(&task->moves);
     buffer_free(&task->sink.buffer);
     input_bytes_free(&task->taken);
     chunk_free(&task->chunk);

@@ -18,10 +18,10 @@
 struct sieve {
     struct buffer marks; /* a byte for each position of each part */
     size_t marks_done;
-    uint64_t first_length;         /* of the first that is marked */
-    uint64_t positions_done;       /* that were marked before the next one, in any task */
-    struct buffer rows;            /* the places of some marked positions in their part */
-    struct buffer heaps, moves[2]; /* copies of those positions, and of their given moves */
+    uint64_t first_length;   /* of the first that is marked */
+    uint64_t positions_done; /* that were marked before the next one, in any task */
+    struct buffer rows;      /* the places of some marked positions in their part */
+    struct buffer heaps;     /* copies of those positions */
 };
 
 /* Tasks are used again and again, and keep their buffers. */
@@ -46,7 +46,7 @@ struct task {
     struct buffer folds, pieces; /* an item for each part, of which only the fragments' are used */
     struct buffer unpacked;      /* some rows of a part that has another layout */
     struct sieve sieve;
-    struct buffer moves[2]; /* the columns of moves that were fetched for the parts */
+    struct buffer moves; /* the given moves that were fetched for the parts */
     struct sink sink;
     size_t output_size; /* before compression */
     struct compressor compressor;

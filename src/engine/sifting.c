@@ -93,16 +93,6 @@ static bool copy_rows(struct batch *batch, const uint32_t *rows, size_t count, s
     return true;
 }
 
-/* Points a column of given moves, which may be absent, at a copy of just those rows. */
-static bool copy_moves(struct span *moves, const uint32_t *rows, size_t count, struct buffer *buffer,
-                       struct error *error) {
-    if (!moves->heaps) return true;
-    struct batch column = {moves->heaps, moves->width, .count = moves->length, .length = 1};
-    if (!copy_rows(&column, rows, count, buffer, error)) return false;
-    *moves = batch_extent(&column);
-    return true;
-}
-
 /* Rows that lie together need no copy. That also spares a position that is too long for the cache. */
 static bool consume_rows(struct task *task, const struct part *part, const uint32_t *rows, size_t count) {
     struct sieve *sieve = &task->sieve;
@@ -112,10 +102,7 @@ static bool consume_rows(struct task *task, const struct part *part, const uint3
         part_narrow(&kept, rows[0], count);
     } else {
         kept.rows = rows;
-        if (!copy_rows(&kept.batch, rows, count, &sieve->heaps, error) ||
-            !copy_moves(&kept.move_heaps, rows, count, &sieve->moves[0], error) ||
-            !copy_moves(&kept.move_takes, rows, count, &sieve->moves[1], error))
-            return false;
+        if (!copy_rows(&kept.batch, rows, count, &sieve->heaps, error)) return false;
     }
     kept.positions_done = sieve->positions_done;
     sieve->positions_done += count;

@@ -138,8 +138,6 @@ void reader_free(struct reader *reader) {
 }
 
 void chunk_free(struct chunk *chunk) {
-    struct buffer *buffers[] = {&chunk->parts,     &chunk->own,        &chunk->numbers,
-                                &chunk->starts,    &chunk->notes,      &chunk->kept,
-                                &chunk->kept_rows, &chunk->move_heaps, &chunk->move_takes};
-    for (size_t index = 0; index < COUNT_OF(buffers); index++) buffer_free(buffers[index]);
+    FREE_BUFFERS(&chunk->parts, &chunk->own, &chunk->numbers, &chunk->starts, &chunk->notes, &chunk->kept,
+                 &chunk->kept_rows, &chunk->moves);
 }

@@ -58,7 +58,7 @@ struct chunk {
     struct text_place start, extent;
     struct buffer own; /* the type's state for this chunk, zeroed before the cut */
     struct buffer numbers, starts, notes;
-    struct buffer kept, kept_rows, move_heaps, move_takes; /* what a table has beside its heaps */
+    struct buffer kept, kept_rows, moves; /* what a table has beside its heaps */
     struct skipped skipped;
     size_t slow_records; /* of a table, which no fast path took */
 };

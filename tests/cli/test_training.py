@@ -146,6 +146,11 @@ class Grades(Training):
         self.save("y.npy", saved(numpy.array([[1, -1], [-127, 1]], "i1")))
         self.assertEqual(self.out("--moves-from y.npy --print grade", judge([(255,), (1,) * 129])), "illegal\n" * 2)
 
+    def test_a_missing_take_is_not_the_largest_one(self):
+        rows = lines(f"{2**64 - 1},1,{take}" for take in ("", -1, "NA", 2**64 - 1))
+        for kernel in self.kernels():
+            self.assertEqual(self.out(f"--moves 2,3 --print grade --kernel {kernel}", rows), "illegal\n" * 3 + "best\n")
+
     def test_moves_may_be_wider_or_narrower_than_the_heaps(self):
         boards, moves, grades = self.sample(1500, lowest=-1)
         moves[::7, 0] += 256

@@ -1,7 +1,6 @@
 /* The arrays of an npy file as its reader sees them, and the storing and fetching of Fortran order. */
 #pragma once
 
-#include "format/given_moves.h"
 #include "format/reader.h"
 
 struct array {

@@ -146,11 +146,10 @@ static bool needs_copy(const struct element_run *run) {
     return run->array.is_stored || !is_direct_element(run->array.element);
 }
 
-/* A run with moves needs room for those, and for another copy of the heaps between them. */
+/* A run with moves needs room for another copy of the heaps between those. */
 static size_t copy_room(const struct reader *reader, const struct element_run *run) {
-    size_t size = run->count * run->array.element.size;
-    if (!reader->options.moves) return needs_copy(run) * size;
-    return run->array.is_stored * size + size + run->count / larger(run->array.columns, 1) * sizeof(uint64_t);
+    size_t copies = reader->options.moves ? run->array.is_stored + 1U : needs_copy(run);
+    return copies * run->count * run->array.element.size;
 }
 
 /* Notes where a bad element is, for stitch() to name, since only then are the earlier files counted. */
@@ -204,19 +203,11 @@ static bool add_rows_with_moves(const struct kernel *kernel, struct chunk *chunk
                                 const struct element_run *run, const uint8_t *elements, uint8_t *copy,
                                 size_t origin) {
     const struct array *array = &run->array;
-    struct move_arrays columns = columns_of_rows(elements, array->element, array->columns, &array->moves);
-    struct span moves[2] = {{0}};
-    size_t rows = run->count / array->columns, length = array->columns - columns.count;
+    size_t rows = run->count / array->columns, length = array->columns - array->moves.count;
     if (array->is_stored) copy += run->count * array->element.size;
-    for (size_t column = 0; column < columns.count; column++) {
-        moves[column] = (struct span){copy, rows, move_width(&columns, column)};
-        copy += rows * moves[column].width;
-    }
-    read_moves(kernel, &columns, 0, moves);
     struct part part =
         whole_part((struct batch){copy, array->element.size, .count = rows, .length = length}, origin);
-    part.move_heaps = moves[0];
-    part.move_takes = moves[1];
+    part.moves = columns_of_rows(elements, array->element, array->columns, &array->moves);
     bool is_good = length == 0 || take_heaps_beside_moves(kernel, chunk, run, elements, copy, &part.batch);
     return add_part(&chunk->parts, part, &chunk->fault) && is_good;
 }

@@ -16,7 +16,7 @@ enum {
 };
 
 static bool takes_every_column(const struct row_layout *layout) {
-    if (layout->has_moves || layout->is_single || range_count(&layout->heaps) > 1) return false;
+    if (layout->moves.count || layout->is_single || range_count(&layout->heaps) > 1) return false;
     struct range range = range_at(&layout->heaps, 0);
     return range.low == 0 && range.high >= layout->width - 1;
 }
@@ -41,10 +41,9 @@ static bool pick_columns(struct rows *rows, struct buffer *scratch, size_t first
     uint32_t *starts = parsed->row_starts + first, start = starts[0], picked = start;
     uint8_t *heaps = parsed->numbers;
     size_t count = parsed->rows - first, size = (parsed->count - start) * width;
-    if (!buffer_resize(scratch, size + COPY_SPILL, &chunk->fault) || !reserve_moves(rows, count))
-        return false;
+    if (!buffer_resize(scratch, size + COPY_SPILL, &chunk->fault) || !reserve_moves(rows, 0)) return false;
     const uint8_t *cells = memcpy(scratch->bytes, heaps + (size_t)start * width, size);
-    uint8_t *moves[] = {buffer_end(&chunk->move_heaps), buffer_end(&chunk->move_takes)};
+    uint64_t *moves = ITEMS(uint64_t, chunk->moves) + first * layout.moves.count;
     for (size_t row = 0; row < count; row++) {
         size_t length = starts[row + 1] - start;
         for (size_t index = 0; index < range_count(&layout.heaps); index++) {
@@ -54,14 +53,13 @@ static bool pick_columns(struct rows *rows, struct buffer *scratch, size_t first
                           (struct view){cells + range.low * width, some * width}, SHORT_STEP);
             picked += (uint32_t)some;
         }
-        for (size_t side = 0; layout.has_moves && side < 2; side++)
-            store_number(moves[side], 8, row, load_number(cells, width, layout.move_columns[side]));
+        for (size_t side = 0; side < layout.moves.count; side++)
+            *moves++ = load_number(cells, width, layout.moves.items[side]);
         cells += length * width;
         start = starts[row + 1];
         starts[row + 1] = picked;
     }
     parsed->count = picked;
-    commit_moves(rows, count);
     return true;
 }
 
@@ -179,7 +177,8 @@ static void gather_lists(struct gathering *gathering) {
 }
 
 /* Up to eight digits are read with no branch that depends on how many they are. */
-SPECIALISED bool read_gathered_move(struct view cell, const struct row_layout *layout, uint64_t *number) {
+SPECIALISED bool read_gathered_move(struct view cell, const struct row_layout *layout, size_t side,
+                                    uint64_t *number) {
     if (cell.size - 1 < sizeof *number) {
         uint64_t digits = (load_number(cell.bytes, sizeof *number, 0) ^ ASCII_ZEROS)
                           << 8 * (sizeof *number - cell.size);
@@ -187,26 +186,26 @@ SPECIALISED bool read_gathered_move(struct view cell, const struct row_layout *l
         if (!non_digits(digits)) return true;
     }
     struct error ignored;
-    *number = NO_MOVE;
+    *number = side ? 0 : NO_MOVE;
     if (cell.size == 0 || view_equals(cell, "-", 1) || view_equals(cell, "-1", 2)) return true;
     cell = without_padding(cell);
     peel(&cell, '"', '"');
-    return read_move_cell(trim_blanks(cell), rule_of(layout), "", 0, number, &ignored);
+    return read_move_cell(trim_blanks(cell), rule_of(layout), name_in_move(layout, side), 0, number,
+                          &ignored);
 }
 
-/* Writes the moves past the chunk's, which grow only once it is known how many rows are taken. */
-static void gather_moves(struct gathering *gathering) {
+static bool gather_moves(struct gathering *gathering) {
     const struct row_layout *layout = gathering->rows->layout;
-    const struct chunk *chunk = chunk_of(gathering->rows);
     const uint8_t *text = gathering->window->text.bytes;
-    for (size_t side = 0; side < 2; side++) {
-        uint64_t *numbers = (void *)buffer_end(side ? &chunk->move_takes : &chunk->move_heaps);
-        size_t row = 0, count = gathering->count, column = layout->move_columns[side];
+    uint64_t *moves = reserve_moves(gathering->rows, gathering->count);
+    for (size_t side = 0, length = layout->moves.count; moves && side < length; side++) {
+        size_t row = 0, count = gathering->count, column = layout->moves.items[side];
         while (row < count && read_gathered_move(cells_of(text, gathering->found[row], column, column),
-                                                 layout, &numbers[row]))
+                                                 layout, side, &moves[row * length + side]))
             row++;
         gathering->count = row;
     }
+    return moves != NULL;
 }
 
 static size_t gathered_size(const struct gathering *gathering) {
@@ -282,7 +281,7 @@ static enum plain_result gather_rows(struct rows *rows, struct window *window, s
     if (layout->syntax.has_wide_commas && layout->syntax.has_free_text) return PLAIN_ODD;
     bool has_lone_lists = layout->opens_with_list && layout->syntax.separator == ' ';
     uint8_t separator = has_lone_lists ? NO_SEPARATOR : layout->syntax.separator;
-    if (!window_open(window, rows, *at, separator) || !reserve_moves(rows, window->row_count) ||
+    if (!window_open(window, rows, *at, separator) ||
         !buffer_resize(scratch, TILE_MARGIN + window->text.size + TILE_MARGIN, &chunk_of(rows)->fault))
         return PLAIN_FAILED;
     memset(scratch->bytes, ' ', TILE_MARGIN);
@@ -296,10 +295,9 @@ static enum plain_result gather_rows(struct rows *rows, struct window *window, s
     else
         gather_cells(&gathering, ITEMS(const struct range, layout->heaps.ranges),
                      range_count(&layout->heaps));
-    if (layout->has_moves) gather_moves(&gathering);
-    if (!convert_gathered(&gathering) || (range_count(&layout->kept) && !gather_kept(&gathering)))
+    if (!gather_moves(&gathering) || !convert_gathered(&gathering) ||
+        (range_count(&layout->kept) && !gather_kept(&gathering)))
         return PLAIN_FAILED;
-    commit_moves(rows, gathering.count);
     return window_close(window, rows, gathering.count, at);
 }
 

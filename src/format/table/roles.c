@@ -28,26 +28,22 @@ static bool choose_only_moves(struct row_layout *layout, const struct heading *h
                               const struct names *names, struct error *error) {
     size_t first = count_index_columns(names);
     size_t count = layout->has_header ? name_count(names) - first : heading->first_width == 1 ? 1 : 2;
-    if (count > 2) return fail_at_byte(error, 0, ONLY_MOVES ", and this header has %zu", count);
-    bool is_swapped =
-        layout->has_header && count == 2 && view_equals(name_at(names, first), "take", strlen("take"));
-    layout->move_columns[0] = first + is_swapped;
-    layout->move_columns[1] = first + (count == 2 && !is_swapped);
-    layout->has_actions = count == 1;
+    bool is_take_first = layout->has_header && view_equals(name_at(names, first), "take", strlen("take"));
+    if (!place_only_moves(count, is_take_first, &layout->moves, error)) return false;
+    layout->moves.items[0] += first;
+    layout->moves.items[1] += first;
     layout->width = first + count;
     return true;
 }
 
-static bool find_moves(struct row_layout *layout, const struct names *names, const char *text,
+static bool find_moves(struct move_places *places, const struct names *names, const char *text,
                        struct column_list *moves, struct error *error) {
     if (!column_list_read(moves, names, "moves", text, error)) return false;
-    uint64_t count = 0;
     for (size_t index = 0; index < range_count(moves); index++)
         for (uint64_t column = range_at(moves, index).low;
-             column <= range_at(moves, index).high && count <= 2; column++, count++)
-            layout->move_columns[count % 2] = layout->move_columns[1] = column;
-    layout->has_actions = count == 1;
-    return count == 1 || count == 2 ||
+             column <= range_at(moves, index).high && places->count <= 2; column++)
+            places->items[places->count++ % 2] = places->items[1] = column;
+    return places->count == 1 || places->count == 2 ||
            fail(error, ERROR_USAGE,
                 OPTION("moves") " takes two columns, the heap's and then the take's, or the action's one");
 }
@@ -59,7 +55,7 @@ static bool find_heaps(struct row_layout *layout, const struct names *names, con
                error_prefix(error, "this line is read as a header, and ");
     struct range bounds = column_bounds(&layout->heaps);
     layout->is_single = bounds.low == bounds.high || layout->syntax.separator == NO_SEPARATOR;
-    layout->may_be_lists = !layout->has_header && !lists_columns(options) && !layout->has_moves;
+    layout->may_be_lists = !layout->has_header && !lists_columns(options) && !options->moves;
     layout->has_index = !lists_columns(options) && bounds.low > 0;
     layout->syntax.has_free_text = lists_columns(options) || layout->has_index;
     return true;
@@ -80,10 +76,9 @@ static bool choose_among(struct row_layout *layout, const struct heading *headin
                          const struct read_options *options, struct error *error) {
     layout->width = name_count(names);
     layout->has_header = layout->width > 0;
-    layout->has_moves = options->moves != NULL;
     if (has_only_moves(options)) return choose_only_moves(layout, heading, names, error);
     struct column_list moves = {0};
-    bool is_found = (!options->moves || find_moves(layout, names, options->moves, &moves, error)) &&
+    bool is_found = (!options->moves || find_moves(&layout->moves, names, options->moves, &moves, error)) &&
                     find_heaps(layout, names, &moves, options, error) &&
                     (!options->keep || find_kept(layout, heading, names, options, error));
     column_list_free(&moves);
@@ -96,7 +91,7 @@ bool layout_choose_columns(struct row_layout *layout, const struct heading *head
     bool is_chosen = (!heading->header.bytes || read_names(layout, heading, &names, error)) &&
                      choose_among(layout, heading, &names, options, error);
     names_free(&names);
-    uint64_t highest = larger(layout->move_columns[0], layout->move_columns[1]);
+    uint64_t highest = larger(layout->moves.items[0], layout->moves.items[1]);
     for (size_t index = 0, count = range_count(&layout->heaps); index < count; index++) {
         struct range range = range_at(&layout->heaps, index);
         highest = larger(highest, index + 1 < count ? range.high : range.low);

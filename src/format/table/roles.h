@@ -5,8 +5,6 @@
 #include "format/reader.h"
 #include "format/table/cells.h"
 
-#define ONLY_MOVES "a file of moves has two columns, the heap and the take, or one, the action"
-
 struct row_layout {
     struct syntax syntax;
     bool trusts_floats;
@@ -21,9 +19,7 @@ struct row_layout {
 
     struct column_list heaps; /* empty in a file that has only moves */
     struct column_list kept;
-    bool has_moves;
-    bool has_actions;         /* a move is one cell */
-    uint64_t move_columns[2]; /* the heap's and the take's, or the action's twice */
+    struct move_places moves;
 
     struct buffer header; /* its text, unless a row could be just the same */
 
@@ -67,11 +63,15 @@ static inline bool lists_columns(const struct read_options *options) {
     return options->columns && !means_all(options->columns);
 }
 
+static inline const char *name_in_move(const struct row_layout *layout, size_t side) {
+    return layout->moves.count == 1 ? "action" : side ? "take" : "heap";
+}
+
 static inline bool has_only_moves(const struct read_options *options) {
     return options->moves && !*options->moves;
 }
 
 /* In such a table an empty line is a missing action, since Polars and PyArrow write a null so. */
 static inline bool has_only_named_actions(const struct row_layout *layout) {
-    return layout->has_actions && layout->has_header && layout->width == 1;
+    return layout->moves.count == 1 && layout->has_header && layout->width == 1;
 }

@@ -157,17 +157,14 @@ static bool add_heaps(struct rows *rows, bool is_fragment) {
 
 static bool add_move(const struct rows *rows) {
     const struct row_layout *layout = rows->layout;
-    struct chunk *chunk = chunk_of(rows);
-    for (size_t side = 0; side < 2; side++) {
-        struct view cell = cell_text(cell_at(rows, layout->move_columns[side]));
-        const char *what = layout->has_actions ? "action" : side ? "take" : "heap";
-        uint64_t number;
-        if (!read_move_cell(cell, rule_of(layout), what, place_of(rows, cell), &number, &chunk->fault) ||
-            !buffer_append(side ? &chunk->move_takes : &chunk->move_heaps, &number, sizeof number,
-                           &chunk->fault))
+    uint64_t *move = reserve_moves(rows, 1);
+    for (size_t side = 0; move && side < layout->moves.count; side++) {
+        struct view cell = cell_text(cell_at(rows, layout->moves.items[side]));
+        if (!read_move_cell(cell, rule_of(layout), name_in_move(layout, side), place_of(rows, cell),
+                            &move[side], fault_of(rows)))
             return false;
     }
-    return true;
+    return move != NULL;
 }
 
 bool keep_cells(struct rows *rows, struct kept_row *place) {
@@ -285,7 +282,7 @@ static bool add_kept(struct rows *rows) {
 static bool add_row(struct rows *rows, struct view record) {
     bool is_fragment = rows->ends_in_line || (rows->starts_in_line && record.bytes == rows->text.bytes);
     return check_escapes(rows, record) && check_shape(rows, record) && add_heaps(rows, is_fragment) &&
-           (!rows->layout->has_moves || add_move(rows)) &&
+           (!rows->layout->moves.count || add_move(rows)) &&
            (!range_count(&rows->layout->kept) || add_kept(rows)) && tiles_end_row(&rows->tiles);
 }
 

@@ -34,18 +34,13 @@ bool is_comment(const struct row_layout *layout, struct view text, size_t at, bo
 bool split_record(struct rows *rows, size_t *at);
 bool keep_cells(struct rows *rows, struct kept_row *place);
 
-/* Moves are written past the end of the chunk's, and then committed. Both do nothing in a table with no
- * moves. */
-static inline bool reserve_moves(const struct rows *rows, size_t count) {
+/* Where the moves of the next `count` rows go; null if there is no memory. They count once their rows do. */
+static inline uint64_t *reserve_moves(const struct rows *rows, size_t count) {
     struct chunk *chunk = chunk_of(rows);
-    size_t size = rows->layout->has_moves * count * sizeof(uint64_t);
-    return buffer_reserve(&chunk->move_heaps, size, &chunk->fault) &&
-           buffer_reserve(&chunk->move_takes, size, &chunk->fault);
-}
-
-static inline void commit_moves(const struct rows *rows, size_t count) {
-    struct chunk *chunk = chunk_of(rows);
-    chunk->move_takes.size = chunk->move_heaps.size += rows->layout->has_moves * count * sizeof(uint64_t);
+    size_t length = rows->layout->moves.count, before = rows->tiles.parsed.rows;
+    return buffer_resize(&chunk->moves, (before + count) * length * sizeof(uint64_t), &chunk->fault)
+               ? ITEMS(uint64_t, chunk->moves) + before * length
+               : NULL;
 }
 
 /* Whether the record is the header again, perhaps after the byte order mark of a file that was appended. */

@@ -166,7 +166,7 @@ static bool rows_begin(struct rows *rows, const struct reader *reader, const str
         layout, {source->bytes, source->size}, own->starts_in_line, .ends_in_line = own->ends_in_line};
     while (own->ends_in_line && !is_digit(source->bytes[rows->text.size - 1])) rows->text.size--;
     uint8_t separator = layout->syntax.separator == NO_SEPARATOR ? ' ' : layout->syntax.separator;
-    target->kept.size = target->kept_rows.size = target->move_heaps.size = target->move_takes.size = 0;
+    target->kept.size = target->kept_rows.size = 0;
     return tiles_begin(&rows->tiles, reader->kernel, target, separator, true);
 }
 
@@ -215,11 +215,7 @@ static bool stitch(struct reader *reader, struct chunk *chunk) {
     }
     struct part part = whole_part(batch_slice(&own->rows, fragments, own->rows.count - fragments), fragments);
     if (range_count(&state->layout.kept)) part.kept = &own->kept;
-    if (state->layout.has_moves) {
-        part.move_heaps = span_of(ITEMS(uint64_t, chunk->move_heaps), own->rows.count);
-        if (!state->layout.has_actions)
-            part.move_takes = span_of(ITEMS(uint64_t, chunk->move_takes), own->rows.count);
-    }
+    part.moves = columns_of_numbers(chunk->moves.bytes, sizeof(uint64_t), state->layout.moves.count);
     return add_part(&chunk->parts, part, &chunk->fault);
 }
 
