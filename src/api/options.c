@@ -10,7 +10,7 @@
 #include "contest/suite.h"
 #include "format/format.h"
 #include "game/game.h"
-#include "io/compress.h"
+#include "io/compression.h"
 
 static const char *problem_choice(size_t index) {
     return catalogue_at(index) ? catalogue_at(index)->id : NULL;

@@ -22,7 +22,6 @@ bool byte_stream_close(struct byte_stream *stream, struct error *error) {
     input_close(&stream->input);
     buffer_free(&stream->bytes);
     input_bytes_free(&stream->taken);
-    feed_free(&stream->feed);
     if (stream->fault.kind != ERROR_NONE) *error = stream->fault;
     return stream->fault.kind == ERROR_NONE;
 }
@@ -30,10 +29,10 @@ bool byte_stream_close(struct byte_stream *stream, struct error *error) {
 /* A Ctrl-Z is held back until it is known not to be the last byte. */
 static bool decode_text(struct byte_stream *stream) {
     struct input_bytes *taken = &stream->taken;
-    if (!feed_join(&stream->feed, taken, &stream->fault)) return false;
-    size_t used = stream->feed.encoding == ENCODING_UNKNOWN ? 0 : taken->size;
+    if (!input_join(&stream->input, taken, &stream->fault)) return false;
+    size_t used = stream->input.knows_encoding ? taken->size : 0;
     used -= used && taken->bytes[used - 1] == CONTROL_Z;
-    if (!feed_keep_rest(&stream->feed, taken, used, &stream->fault)) return false;
+    if (!input_keep_rest(&stream->input, taken, used, &stream->fault)) return false;
     taken->size = used;
     return true;
 }

@@ -1,7 +1,6 @@
 /* Reading and writing the files of tests. */
 #pragma once
 
-#include "io/feed.h"
 #include "io/input.h"
 #include "io/output.h"
 
@@ -20,7 +19,6 @@ struct byte_stream {
     bool is_marked, is_file;
     enum read_mode mode;
     struct input input;
-    struct feed feed;
     struct input_bytes taken;
     struct error fault; /* a failed read looks like the end, and is noted here */
 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "format/reader.h"
-#include "io/compress.h"
+#include "io/compression.h"
 #include "io/output.h"
 #include "report/report.h"
 

@@ -1,5 +1,7 @@
 #include "io/input.h"
 
+#include <errno.h>
+
 bool input_open(struct input *input, const char *path, bool may_map, const atomic_bool *stop,
                 struct error *error) {
     *input = (struct input){0};
@@ -12,18 +14,10 @@ bool input_open(struct input *input, const char *path, bool may_map, const atomi
 }
 
 void input_close(struct input *input) {
+    if (input->from_utf16) iconv_close(input->from_utf16);
+    FREE_BUFFERS(&input->unconverted, &input->carry);
     decompressor_free(&input->decompressor);
     raw_close(&input->raw);
-}
-
-void input_take_nothing(const struct input *input, struct input_bytes *taken) {
-    const struct raw_input *raw = &input->raw;
-    bool is_mapped = raw->map && !input->compression;
-    taken->state = is_mapped ? BYTES_MAPPED : BYTES_READY;
-    taken->bytes = is_mapped ? raw->map + raw->position : (const uint8_t *)"";
-    taken->size = taken->storage.size = 0;
-    taken->raw_start = taken->raw_end = raw->position;
-    taken->is_last = input->has_ended;
 }
 
 /* Makes room for `size` bytes after the room for the last task's rest, and leaves `taken` empty. The bytes
@@ -41,7 +35,7 @@ static bool reserve(struct input_bytes *taken, size_t size, struct error *error)
 
 static bool take_plain(struct raw_input *raw, struct input_bytes *taken, struct error *error) {
     if (raw->is_sized) {
-        taken->state = raw->map ? BYTES_MAPPED : BYTES_UNREAD;
+        if (!raw->map) taken->state = BYTES_UNREAD;
         taken->size = smaller(taken->wanted, raw->end - raw->position);
         raw_skip(raw, taken->size);
         return true;
@@ -91,9 +85,14 @@ static bool take_compressed(struct input *input, struct input_bytes *taken, stru
 
 bool input_take(struct input *input, struct input_bytes *taken, size_t wanted, struct error *error) {
     struct raw_input *raw = &input->raw;
-    input_take_nothing(input, taken);
+    bool is_mapped = raw->map && !input->compression;
+    taken->state = is_mapped ? BYTES_MAPPED : BYTES_READY;
+    taken->bytes = is_mapped ? raw->map + raw->position : (const uint8_t *)"";
+    taken->size = taken->storage.size = 0;
     taken->wanted = wanted;
-    if (input->has_ended) return true;
+    taken->raw_start = taken->raw_end = raw->position;
+    taken->is_last = input->has_ended;
+    if (input->has_ended || wanted == 0) return true;
     bool is_taken = input->compression ? take_compressed(input, taken, error) : take_plain(raw, taken, error);
     taken->raw_end = raw->position;
     taken->is_last = input->has_ended = is_taken && raw_is_exhausted(raw) && !input->decompressor.is_in_frame;
@@ -144,12 +143,89 @@ bool input_load(const struct input *input, struct input_bytes *taken, struct err
     return is_loaded;
 }
 
+/* Gives `taken` the carry's buffer, and the carry `taken`'s old one. */
+static bool adopt_carry(struct input *input, struct input_bytes *taken) {
+    buffer_swap(&input->carry, &taken->storage);
+    taken->state = BYTES_READY;
+    taken->bytes = taken->storage.bytes;
+    taken->size = taken->storage.size;
+    return true;
+}
+
+static bool join_bytes(struct input *input, struct input_bytes *taken, struct error *error) {
+    size_t rest = taken->state == BYTES_MAPPED ? 0 : input->rest_size, headroom = taken->storage.size;
+    if (rest > headroom)
+        return buffer_append(&input->carry, taken->bytes, taken->size, error) && adopt_carry(input, taken);
+    if (rest) memcpy(taken->storage.bytes + headroom - rest, input->carry.bytes, rest);
+    taken->bytes -= input->rest_size;
+    taken->size += input->rest_size;
+    return true;
+}
+
+static bool read_byte_order_mark(struct input *input, struct input_bytes *taken, struct error *error) {
+    if (taken->size < 3 && !taken->is_last) return true;
+    bool is_little = taken->size >= 2 && memcmp(taken->bytes, "\xff\xfe", 2) == 0;
+    bool is_big = taken->size >= 2 && memcmp(taken->bytes, "\xfe\xff", 2) == 0;
+    bool is_utf8 = taken->size >= 3 && memcmp(taken->bytes, "\xef\xbb\xbf", 3) == 0;
+    input->knows_encoding = true;
+    input->offset = is_utf8 ? 3 : is_little || is_big ? 2 : 0;
+    input->rest_size = input->carry.size = 0;
+    taken->bytes += input->offset;
+    taken->size -= input->offset;
+    if (!is_little && !is_big) return true;
+    iconv_t converter = iconv_open("UTF-8", is_big ? "UTF-16BE" : "UTF-16LE");
+    if ((intptr_t)converter == -1) return fail_system(error, "iconv", "convert from UTF-16");
+    input->from_utf16 = converter;
+    return true;
+}
+
+/* Appends to the carry. What is not UTF-16 becomes U+FFFD, which the readers then refuse at its place. */
+static bool convert_utf16(struct input *input, const struct input_bytes *taken, struct error *error) {
+    enum { CONTROL_Z = 0x1a };
+    struct buffer *text = &input->unconverted;
+    if (!buffer_append(text, taken->bytes, taken->size, error)) return false;
+    size_t left = text->size, room = left / 2 * 3 + 4;
+    if (!buffer_reserve(&input->carry, room, error)) return false;
+    char *from = (char *)text->bytes, *to = (char *)buffer_end(&input->carry);
+    if (taken->is_last && left % 2 && from[left - 1] == CONTROL_Z) left--;
+    while (left && iconv(input->from_utf16, &from, &left, &to, &room) == (size_t)-1 &&
+           (errno == EILSEQ || taken->is_last)) {
+        to = stpcpy(to, "\ufffd");
+        room -= strlen("\ufffd");
+        from += smaller(left, 2);
+        left -= smaller(left, 2);
+    }
+    if (left) memmove(text->bytes, from, left);
+    text->size = left;
+    buffer_commit(&input->carry, (const uint8_t *)to);
+    return true;
+}
+
+bool input_join(struct input *input, struct input_bytes *taken, struct error *error) {
+    if (!input->from_utf16 && !join_bytes(input, taken, error)) return false;
+    if (!input->knows_encoding && !read_byte_order_mark(input, taken, error)) return false;
+    return !input->from_utf16 || (convert_utf16(input, taken, error) && adopt_carry(input, taken));
+}
+
+bool input_keep_rest(struct input *input, struct input_bytes *taken, size_t used, struct error *error) {
+    input->offset += used;
+    input->rest_size = taken->size - used;
+    input->carry.size = 0;
+    if (taken->state == BYTES_MAPPED || input->rest_size == 0) return true;
+    /* A line that spans many buffers goes back as it is, since copying it each time would be quadratic. */
+    if (used == 0 && taken->bytes == taken->storage.bytes) {
+        buffer_swap(&input->carry, &taken->storage);
+        input->carry.size = input->rest_size;
+        return true;
+    }
+    return buffer_append(&input->carry, taken->bytes + used, input->rest_size, error);
+}
+
 bool input_is_serial(const struct input *input) {
     return input->compression ? input->decompressor.is_in_frame : !input->raw.is_sized;
 }
 
 void input_bytes_free(struct input_bytes *taken) {
-    buffer_free(&taken->storage);
-    buffer_free(&taken->frame_storage);
+    FREE_BUFFERS(&taken->storage, &taken->frame_storage);
     decompressor_free(&taken->decompressor);
 }

@@ -1,14 +1,25 @@
-/* An input as a series of buffers. Taking one is done in order and is cheap where it can be; loading is
- * parallel. */
+/* An input as a series of buffers. Each is taken (in order, and cheaply where that can be), loaded (in
+ * parallel), and joined to the bytes that the reader of the buffer before left unused (in order). */
 #pragma once
 
-#include "io/decompress.h"
+#include <iconv.h>
+
+#include "io/compression.h"
+#include "io/raw.h"
 
 struct input {
     struct raw_input raw;
     enum compression compression;
     struct decompressor decompressor;
     bool has_ended;
+
+    /* These belong to the joining. */
+    bool knows_encoding;
+    iconv_t from_utf16;        /* null for any other encoding */
+    struct buffer unconverted; /* the start of a UTF-16 character that the last buffer cut */
+    uint64_t offset;           /* of the first plain byte not used yet */
+    size_t rest_size;          /* bytes not used yet */
+    struct buffer carry;       /* holds them, unless they lie in the mapping */
 };
 
 enum bytes_state {
@@ -39,12 +50,16 @@ bool input_open(struct input *input, const char *path, bool may_map, const atomi
                 struct error *error);
 void input_close(struct input *input);
 
-/* Taking gives about `wanted` plain bytes, and loading makes them ready. If either fails, `taken` holds the
- * bytes before the fault. After the last buffer come empty ones, which are marked as last too. */
+/* Taking gives about `wanted` plain bytes, which may be none, and loading makes them ready. If either fails,
+ * `taken` holds the bytes before the fault. After the last buffer come empty ones, which are marked as last
+ * too. */
 bool input_take(struct input *input, struct input_bytes *taken, size_t wanted, struct error *error);
 bool input_load(const struct input *input, struct input_bytes *taken, struct error *error);
 
-void input_take_nothing(const struct input *input, struct input_bytes *taken);
+/* Call both for every buffer, in order. Joining puts the unused bytes in front, drops a byte order mark, and
+ * turns UTF-16 into UTF-8. Use no bytes until the encoding is known, which takes three. */
+bool input_join(struct input *input, struct input_bytes *taken, struct error *error);
+bool input_keep_rest(struct input *input, struct input_bytes *taken, size_t used, struct error *error);
 
 /* Whether taking is real work, which one thread had best keep to itself. */
 bool input_is_serial(const struct input *input);

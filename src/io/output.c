@@ -110,16 +110,6 @@ static bool hide_beside_target(struct output *output) {
     return unfinished->exists;
 }
 
-/* A file that has no name yet cannot be left behind, even by SIGKILL. Not every file system has those. */
-static bool create_beside_target(struct output *output, struct unfinished_file *unfinished) {
-    char folder[PATH_MAX + 2];
-    snprintf(folder, sizeof folder, "%.*s.", folder_length(output->target), output->target);
-    output->unfinished = unfinished;
-    unfinished->exists = false;
-    output->descriptor = open_nameless_file(folder);
-    return output->descriptor >= 0 || hide_beside_target(output);
-}
-
 /* The owner first, since changing it clears the set-id bits. Only root may give a file away, but anyone may
  * keep a group of their own. */
 static void copy_ownership(int descriptor, const struct stat *old) {
@@ -153,21 +143,30 @@ static bool open_in_place(struct output *output, const char *path, int flags, st
 
 bool output_open(struct output *output, const char *path, struct unfinished_file *unfinished,
                  const atomic_bool *stop, struct error *error) {
+    *output =
+        (struct output){.name = "<stdout>", .descriptor = STDOUT_FILENO, .is_borrowed = true, .stop = stop};
+    if (is_standard(path)) return open_in_place(output, path, 0, error);
+    output->name = path;
+    output->descriptor = -1;
     struct stat status;
-    bool is_descriptor = false, exists = !is_standard(path) && stat(path, &status) == 0;
-    /* A file with no name would meet this fault only at the end of the run. */
-    if (!is_standard(path) && !exists && errno == ENAMETOOLONG) return fail_system(error, path, "create");
-    *output = (struct output){.name = is_standard(path) ? "<stdout>" : path,
-                              .descriptor = is_standard(path) ? STDOUT_FILENO : -1,
-                              .stop = stop};
-    if (!is_standard(path) && !follow_links(path, output->target, &is_descriptor, &output->descriptor))
+    bool is_descriptor = false, exists = stat(path, &status) == 0;
+    /* A file with no name would find only at the end of the run that its name is too long. */
+    if ((!exists && errno == ENAMETOOLONG) ||
+        !follow_links(path, output->target, &is_descriptor, &output->descriptor))
         return fail_system(error, path, "create");
     /* Renaming over the file behind a descriptor would lose what the shell has written there. */
     output->is_borrowed = output->descriptor >= 0;
-    if (output->is_borrowed || is_descriptor || (exists && !S_ISREG(status.st_mode)))
+    if (is_descriptor || (exists && !S_ISREG(status.st_mode)))
         return open_in_place(output, path, is_descriptor ? O_APPEND : 0, error);
     if (exists && access(path, W_OK) != 0) return fail_system(error, path, "write");
-    if (!create_beside_target(output, unfinished)) return fail_system(error, path, "create");
+
+    /* A file that has no name yet cannot be left behind, even by SIGKILL. Not every file system has those. */
+    char folder[PATH_MAX + 2];
+    output->unfinished = unfinished;
+    unfinished->exists = false;
+    snprintf(folder, sizeof folder, "%.*s.", folder_length(output->target), output->target);
+    output->descriptor = open_nameless_file(folder);
+    if (output->descriptor < 0 && !hide_beside_target(output)) return fail_system(error, path, "create");
     if (exists) copy_ownership(output->descriptor, &status);
     return true;
 }
@@ -207,10 +206,9 @@ void output_abandon(struct output *output) {
 
 bool is_same_file(const char *input_path, const char *output_path) {
     struct stat input, output;
-    if ((is_standard(input_path) ? fstat(STDIN_FILENO, &input) : stat(input_path, &input)) != 0) return false;
-    if ((is_standard(output_path) ? fstat(STDOUT_FILENO, &output) : stat(output_path, &output)) != 0)
-        return false;
-    return S_ISREG(input.st_mode) && input.st_dev == output.st_dev && input.st_ino == output.st_ino;
+    return (is_standard(input_path) ? fstat(STDIN_FILENO, &input) : stat(input_path, &input)) == 0 &&
+           (is_standard(output_path) ? fstat(STDOUT_FILENO, &output) : stat(output_path, &output)) == 0 &&
+           S_ISREG(input.st_mode) && input.st_dev == output.st_dev && input.st_ino == output.st_ino;
 }
 
 bool check_is_not_output(const char *input_path, const char *output_path, struct error *error) {

@@ -11,14 +11,12 @@
 #include "base/limits.h"
 #include "engine/pipeline.h"
 #include "io/descriptor.h"
-#include "io/feed.h"
 #include "io/input.h"
 #include "source/source.h"
 
 struct file {
     size_t index; /* among the paths */
     struct input input;
-    struct feed feed;
     struct reader reader;
     int spool;         /* for the reader's stores; -1 until it is needed */
     uint64_t released; /* the end of the mapped pages that tasks have been told to release */
@@ -75,7 +73,7 @@ static void note_file(struct pass_result *result, const struct file *file) {
     result->uses_width |= format && format->uses_width;
     add_skipped(&result->skipped, file->reader.skipped);
     result->bytes_read += file->input.raw.position - file->input.raw.start;
-    result->plain_bytes += file->feed.offset;
+    result->plain_bytes += file->input.offset;
 }
 
 /* Fails if the file has shrunk while it was read, since that explains any other fault in it. */
@@ -85,7 +83,6 @@ static bool close_file(struct file_series *series, struct file *file, struct err
     if (file->is_stitched) note_file(&series->pipeline->pass->result, file);
     pthread_mutex_unlock(&series->result_lock);
     reader_free(&file->reader);
-    feed_free(&file->feed);
     input_close(&file->input);
     if (file->spool >= 0) close(file->spool);
     series->open[file->index] = NULL;
@@ -156,14 +153,12 @@ static double share_taken(const struct file_series *series, const struct file *f
 static bool take(struct task *task) {
     struct file_series *series = task->pipeline->source;
     struct file *file = task->origin = series->taking;
-    bool is_taken = true, had_ended = file->input.has_ended;
+    bool had_ended = file->input.has_ended;
     file->users++;
     task->reader = &file->reader;
     if (series->open_count == 1) task->pipeline->control->input_name = file->reader.name;
-    if (atomic_load(&file->reader.has_backlog))
-        input_take_nothing(&file->input, &task->taken);
-    else
-        is_taken = input_take(&file->input, &task->taken, task->pipeline->task_size, &task->error);
+    size_t wanted = atomic_load(&file->reader.has_backlog) ? 0 : task->pipeline->task_size;
+    bool is_taken = input_take(&file->input, &task->taken, wanted, &task->error);
     plan_release(task, file);
     task->share = share_taken(series, file);
     task->is_followed = file->input.has_ended && !had_ended && goes_on_to_next_file(task, file);
@@ -194,11 +189,11 @@ static bool cut(struct task *task) {
     chunk->type = NULL;
     chunk->fault.kind = ERROR_NONE;
     chunk->extent = (struct text_place){0};
-    if (!feed_join(&file->feed, &task->taken, &task->error)) return false;
+    if (!input_join(&file->input, &task->taken, &task->error)) return false;
     chunk->bytes = task->taken.bytes;
-    chunk->size = file->feed.encoding == ENCODING_UNKNOWN ? 0 : task->taken.size;
-    chunk->seen = file->feed.rest_size;
-    chunk->offset = file->feed.offset;
+    chunk->size = file->input.knows_encoding ? task->taken.size : 0;
+    chunk->seen = file->input.rest_size;
+    chunk->offset = file->input.offset;
     chunk->is_last = task->taken.is_last;
     bool is_cut = reader_cut(&file->reader, chunk);
     if (is_sharded(task) && !check_can_shard(file, &task->error)) {
@@ -207,7 +202,7 @@ static bool cut(struct task *task) {
         return false;
     }
     task->input_size = chunk->size;
-    if (!is_cut || !feed_keep_rest(&file->feed, &task->taken, chunk->size, &task->error)) return false;
+    if (!is_cut || !input_keep_rest(&file->input, &task->taken, chunk->size, &task->error)) return false;
     series->uncut = file->index + chunk->is_last;
     if (chunk->is_last && task->is_followed) file->users--;
     /* A reader with a backlog of positions needs more tasks after the file's last bytes. If the next file has

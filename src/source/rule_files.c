@@ -3,7 +3,6 @@
 #include "base/lines.h"
 #include "column/number.h"
 #include "game/game.h"
-#include "io/feed.h"
 #include "io/input.h"
 #include "source/source.h"
 
@@ -66,11 +65,11 @@ static bool read_rule(struct view line, struct buffer *rules, struct error *erro
 }
 
 /* A line that reaches the end of the bytes waits for the next ones, since even its line break may be cut. */
-static bool read_lines(struct feed *feed, struct input_bytes *taken, const char *name, uint64_t *line,
+static bool read_lines(struct input *input, struct input_bytes *taken, const char *name, uint64_t *line,
                        struct buffer *rules, struct error *error) {
     struct view text = {taken->bytes, taken->size};
     size_t at = 0;
-    for (; feed->encoding != ENCODING_UNKNOWN && at < text.size; ++*line) {
+    for (; input->knows_encoding && at < text.size; ++*line) {
         size_t end = line_end(text, at), next = next_line(text, end);
         bool is_too_long = end - at > LONGEST_LINE;
         if (next == text.size && !taken->is_last && !is_too_long) break;
@@ -80,24 +79,22 @@ static bool read_lines(struct feed *feed, struct input_bytes *taken, const char 
         else
             return error->kind == ERROR_INPUT && error_in_file(error, name, *line, error->byte + 1);
     }
-    return feed_keep_rest(feed, taken, at, error);
+    return input_keep_rest(input, taken, at, error);
 }
 
 static bool load_moves(const struct game *game, struct buffer *rules, struct error *error) {
     enum { BYTES_A_READ = 1 << 20 };
     struct input input;
     struct input_bytes taken = {0};
-    struct feed feed = {0};
     const atomic_bool *stop = game->setup.stop;
     bool is_good = input_open(&input, game->path, false, stop, error);
     for (uint64_t line = 1; is_good && !taken.is_last;)
         is_good = (!stop || !*stop || fail_stopped(error)) &&
                   input_take(&input, &taken, BYTES_A_READ, error) && input_load(&input, &taken, error) &&
-                  feed_join(&feed, &taken, error) &&
-                  read_lines(&feed, &taken, input_name(game->path), &line, rules, error);
+                  input_join(&input, &taken, error) &&
+                  read_lines(&input, &taken, input_name(game->path), &line, rules, error);
     input_close(&input);
     input_bytes_free(&taken);
-    feed_free(&feed);
     return is_good;
 }
 
