@@ -28,16 +28,14 @@ SPECIALISED uint64_t narrow_step(const uint8_t *restrict numbers, unsigned from,
 
 SPECIALISED uint64_t narrow_between(struct span numbers, unsigned from, uint8_t *target, unsigned to) {
     uint64_t seen = 0;
-    size_t done = 0;
-    if (to >= from) return 0;
-    for (; done + STEP_NUMBERS <= numbers.length; done += STEP_NUMBERS) {
+    for (size_t done = 0; to < from && done < numbers.length; done += STEP_NUMBERS) {
 #pragma GCC unroll 16
         for (size_t line = 0; line < STEP_NUMBERS * from; line += CACHE_LINE)
             __builtin_prefetch(numbers.heaps + done * from + line + AHEAD_BYTES, 0, 2);
-        seen |= narrow_step(numbers.heaps + done * from, from, STEP_NUMBERS, target + done * to, to);
+        size_t count = smaller(STEP_NUMBERS, numbers.length - done);
+        seen |= narrow_step(numbers.heaps + done * from, from, count, target + done * to, to);
     }
-    return seen |
-           narrow_step(numbers.heaps + done * from, from, numbers.length - done, target + done * to, to);
+    return seen;
 }
 
 SPECIALISED uint64_t narrow_to(struct span numbers, uint8_t *target, unsigned to) {

@@ -98,82 +98,86 @@ SPECIALISED size_t find_anywhere(const uint8_t *heaps, unsigned width, const uin
 }
 
 /* How many positions, from the first, have a whole group to read at their start and at their end. */
-SPECIALISED size_t count_roomy(const struct batch *batch, unsigned width) {
-    size_t count = batch->count, end = batch_start(batch, count) - batch->gap;
-    while (count && batch_start(batch, count) + group_heaps(width) > end) count--;
+NOT_INLINED size_t count_roomy(const struct batch *batch) {
+    size_t group = group_heaps(batch->width), count = batch->count, end = batch_start(batch, count) - batch->gap;
+    while (count && batch_start(batch, count) + group > end) count--;
     return count;
 }
 
-/* Turns each place and its heap, in `heap` and `before`, into a move, or into zeros if that heap has none.
- * Returns whether that missed a win. */
-SPECIALISED bool finish_moves(const uint64_t *restrict sums, size_t first, size_t end,
-                              struct move_columns *restrict moves) {
-    uint64_t missed = 0;
-    for (size_t row = first; row < end; row++) {
-        uint64_t before = moves->before[row], after = before ^ sums[row], wins = -(uint64_t)(after < before);
-        moves->heap[row] = (moves->heap[row] + 1) & wins;
-        moves->take[row] = (before - after) & wins;
-        moves->before[row] = before & wins;
-        moves->after[row] = after & wins;
-        missed |= sums[row] & ~wins;
-    }
-    return missed != 0;
+/* Turns a place and its heap, in `heap` and `before`, into a move, or into zeros if that heap has none. Returns
+ * the sum if that missed a win, and else 0. */
+SPECIALISED uint64_t finish_move(uint64_t sum, size_t row, struct move_columns *moves) {
+    uint64_t before = moves->before[row], after = before ^ sum, wins = -(uint64_t)(after < before);
+    moves->heap[row] = (moves->heap[row] + 1) & wins;
+    moves->take[row] = (before - after) & wins;
+    moves->before[row] = before & wins;
+    moves->after[row] = after & wins;
+    return sum & ~wins;
 }
 
-SPECIALISED void find_one(const struct batch *batch, unsigned width, size_t row, const uint64_t *sums,
-                          struct move_columns *moves) {
-    const uint8_t *heaps = batch->heaps + batch_start(batch, row) * width,
-                  *end = batch->heaps + (batch_start(batch, batch->count) - batch->gap) * width;
-    moves->heap[row] = sums[row] ? find_anywhere(heaps, width, end, sums[row]) : 0;
-    moves->before[row] = sums[row] ? load_number(heaps, width, moves->heap[row]) : 0;
-    finish_moves(sums, row, row + 1, moves);
+NOT_INLINED bool finish_moves(const uint64_t *restrict sums, size_t first, size_t end,
+                              struct move_columns *restrict moves) {
+    uint64_t missed = 0;
+    for (size_t row = first; row < end; row++) missed |= finish_move(sums[row], row, moves);
+    return missed != 0;
 }
 
 /* The work is in three loops, since the chain from a position's start to its take is too long for the CPU to
  * overlap many, and the last loop vectorises. */
-SPECIALISED void find_at_width(struct batch batch, unsigned width, const uint64_t *sums,
+SPECIALISED void find_at_width(struct batch batch, unsigned width, size_t roomy, const uint64_t *sums,
                                struct move_columns *moves) {
     enum { STEP = 128 };
-    size_t roomy = count_roomy(&batch, width);
-    for (size_t first = 0; first < roomy; first += STEP) {
-        size_t end = smaller(first + STEP, roomy);
+    const uint8_t *last = batch.heaps + (batch_start(&batch, batch.count) - batch.gap) * width;
+    for (size_t first = 0; first < batch.count; first += STEP) {
+        size_t end = smaller(first + STEP, batch.count), guessed = smaller(end, roomy);
         uint16_t answers[SOLVED_ROWS];
-#pragma GCC unroll 4
-        for (size_t row = first; row < end; row++)
+#pragma GCC unroll 2
+        for (size_t row = first; row < guessed; row++)
             answers[row] =
                 (uint16_t)winning_bits(batch.heaps + batch_start(&batch, row) * width, width, sums[row]);
-#pragma GCC unroll 4
-        for (size_t row = first; row < end; row++) {
+#pragma GCC unroll 2
+        for (size_t row = first; row < guessed; row++) {
             size_t place = moves->heap[row] =
                 lowest_bit(answers[row] | UINT64_C(1) << (group_heaps(width) - 1));
             moves->before[row] = load_number(batch.heaps, width, batch_start(&batch, row) + place);
         }
-        for (size_t row = finish_moves(sums, first, end, moves) ? first : end; row < end; row++)
-            if (sums[row] && !moves->heap[row]) find_one(&batch, width, row, sums, moves);
+        for (size_t row = finish_moves(sums, first, end, moves) ? first : end; row < end; row++) {
+            if (!sums[row] || moves->heap[row]) continue;
+            const uint8_t *heaps = batch.heaps + batch_start(&batch, row) * width;
+            moves->heap[row] = find_anywhere(heaps, width, last, sums[row]);
+            moves->before[row] = load_number(heaps, width, moves->heap[row]);
+            finish_move(sums[row], row, moves);
+        }
     }
-    for (size_t row = roomy; row < batch.count; row++) find_one(&batch, width, row, sums, moves);
 }
 
 void OWN(find_moves)(const struct batch *batch, const uint64_t *sums, struct move_columns *moves) {
-    FOR_WIDTH(batch->width, find_at_width(*batch, WIDTH, sums, moves));
+    size_t roomy = count_roomy(batch);
+    /* The last few positions start with a guess of an empty heap, which misses any win. */
+    for (size_t row = roomy; row < batch->count; row++) moves->heap[row] = moves->before[row] = 0;
+    FOR_WIDTH(batch->width, find_at_width(*batch, WIDTH, roomy, sums, moves));
 }
 
-SPECIALISED void count_at_width(struct batch batch, unsigned width, const uint64_t *sums,
+NOT_INLINED uint64_t count_singly(struct span heaps, uint64_t sum) {
+    uint64_t count = 0;
+    for (size_t place = 0; place < heaps.length; place++)
+        count += (span_heap(heaps, place) ^ sum) < span_heap(heaps, place);
+    return count;
+}
+
+SPECIALISED void count_at_width(struct batch batch, unsigned width, size_t roomy, const uint64_t *sums,
                                 uint64_t *restrict counts) {
-    size_t roomy = count_roomy(&batch, width), group = group_heaps(width);
+    size_t group = group_heaps(width);
     for (size_t row = 0; row < batch.count; row++) {
         const uint8_t *heaps = batch.heaps + batch_start(&batch, row) * width;
         uint64_t left = batch_length(&batch, row), count = 0, sum = sums[row];
         for (; left > group; left -= group, heaps += group * width)
             count += count_bits(winning_bits(heaps, width, sum));
-        if (row < roomy)
-            count += count_bits(winning_bits(heaps, width, sum) & ((1U << left) - 1));
-        else
-            while (left--) count += (load_number(heaps, width, left) ^ sum) < load_number(heaps, width, left);
-        counts[row] = count;
+        counts[row] = count + (row < roomy ? count_bits(winning_bits(heaps, width, sum) & ((1U << left) - 1))
+                                           : count_singly((struct span){heaps, left, width}, sum));
     }
 }
 
 void OWN(count_moves)(const struct batch *batch, const uint64_t *sums, uint64_t *counts) {
-    FOR_WIDTH(batch->width, count_at_width(*batch, WIDTH, sums, counts));
+    FOR_WIDTH(batch->width, count_at_width(*batch, WIDTH, count_roomy(batch), sums, counts));
 }

@@ -7,20 +7,20 @@ enum { STEP = 256 };
 /* Defines the passes for lanes of one type. A move in a heap that is not there takes nothing from the first
  * one. */
 #define DEFINE_PASSES(name, lane)                                                                     \
-    SPECIALISED void widen_##name(lane wide[restrict STEP], struct span numbers, unsigned width) {    \
-        for (size_t row = 0; row < numbers.length; row++)                                             \
-            wide[row] = (lane)load_number(numbers.heaps, width, row);                                 \
+    NOT_INLINED void widen_##name(lane wide[restrict STEP], struct span numbers) {    \
+        FOR_WIDTH(numbers.width, for (size_t row = 0; row < numbers.length; row++)                                             \
+            wide[row] = (lane)load_number(numbers.heaps, WIDTH, row));                                 \
     }                                                                                                 \
     SPECIALISED void fetch_##name(lane places[restrict STEP], size_t count, const uint8_t *heaps,     \
                                   unsigned width) {                                                   \
-        _Pragma("GCC unroll 8") for (size_t row = 0; row < count; row++) places[row] =                \
+        _Pragma("GCC unroll 4") for (size_t row = 0; row < count; row++) places[row] =                \
             (lane)load_number(heaps, width, places[row]);                                             \
     }                                                                                                 \
     static void grade_##name(struct batch batch, const uint64_t *restrict sums, struct span heaps,    \
                              struct span given_takes, lane first_heap, uint8_t *restrict grades) {    \
         lane places[STEP], takes[STEP], stride = (lane)(batch.length + batch.gap), start = 0;         \
-        FOR_WIDTH(heaps.width, widen_##name(places, heaps, WIDTH));                                   \
-        FOR_WIDTH(given_takes.width, widen_##name(takes, given_takes, WIDTH));                        \
+        widen_##name(places, heaps);                                   \
+        widen_##name(takes, given_takes);                        \
         const uint32_t *starts = batch.starts;                                                        \
         for (size_t row = 0; row < batch.count; row++, start += stride) {                             \
             lane index = places[row] - first_heap;                                                    \
@@ -92,19 +92,20 @@ SPECIALISED void unzip_packed(const uint8_t *restrict pairs, unsigned width, siz
 SPECIALISED void unzip_at_width(const uint8_t *pairs, ptrdiff_t stride, unsigned width, size_t count,
                                 uint8_t *firsts, uint8_t *seconds) {
     enum { AHEAD = 2048, BURST = 8 };
-    size_t size = 2 * (size_t)width, done = 0;
-    for (; stride != (ptrdiff_t)size && done < count; done += STEP) {
+    const size_t size = 2 * (size_t)width;
+    const bool are_apart = stride != (ptrdiff_t)size;
+    for (size_t done = 0, some; done < count; done += some, pairs += (ptrdiff_t)some * stride) {
         uint8_t packed[2 * sizeof(uint64_t) * STEP];
-        size_t some = smaller(STEP, count - done), row = 0;
-        for (; row + BURST <= some; row += BURST) {
-            __builtin_prefetch(pairs + (ptrdiff_t)(done + row) * stride + AHEAD);
+        some = are_apart ? smaller(STEP, count - done) : count;
+        size_t row = 0;
+        for (; are_apart && row + BURST <= some; row += BURST) {
+            __builtin_prefetch(pairs + (ptrdiff_t)row * stride + AHEAD);
             for (size_t at = row; at < row + BURST; at++)
-                memcpy(packed + at * size, pairs + (ptrdiff_t)(done + at) * stride, size);
+                memcpy(packed + at * size, pairs + (ptrdiff_t)at * stride, size);
         }
-        for (; row < some; row++) memcpy(packed + row * size, pairs + (ptrdiff_t)(done + row) * stride, size);
-        unzip_packed(packed, width, some, firsts + done * width, seconds + done * width);
+        for (; are_apart && row < some; row++) memcpy(packed + row * size, pairs + (ptrdiff_t)row * stride, size);
+        unzip_packed(are_apart ? packed : pairs, width, some, firsts + done * width, seconds + done * width);
     }
-    if (done == 0) unzip_packed(pairs, width, count, firsts, seconds);
 }
 
 void OWN(unzip)(const uint8_t *pairs, ptrdiff_t stride, unsigned width, size_t count, uint8_t *firsts,

@@ -136,16 +136,17 @@ SPECIALISED bool classify_tile(const uint8_t *text, uint8_t separator, bool is_v
     size_t blocks = masks->blocks;
     uint64_t strays = 0, lines = 0;
     size_t word = 1 + (is_varied || has_rows ? 0 : skim(text, masks, &lines));
-    for (; word + 4 <= blocks; word += 4) {
-        prefetch_later_tile(text + word * BLOCK_BYTES);
-#pragma GCC unroll 4
-        for (size_t step = 0; step < 4; step++)
+    for (; word + 2 <= blocks; word += 2) {
+        prefetch_later_tile(text + (word | 3) * BLOCK_BYTES);
+#pragma GCC unroll 2
+        for (size_t step = 0; step < 2; step++)
             strays |= classify(text, word + step, UINT64_MAX, separator, is_varied, has_rows, masks, &lines);
     }
-    for (; word < blocks; word++)
-        strays |= classify(text, word, UINT64_MAX, separator, is_varied, has_rows, masks, &lines);
-    uint64_t inside = low_bits(masks->size - (blocks - 1) * BLOCK_BYTES);
-    strays |= classify(text, blocks, inside, separator, is_varied, has_rows, masks, &lines);
+#pragma GCC unroll 1
+    for (; word <= blocks; word++) {
+        uint64_t inside = low_bits(masks->size - (word - 1) * BLOCK_BYTES);
+        strays |= classify(text, word, inside, separator, is_varied, has_rows, masks, &lines);
+    }
     masks->lines = lines;
     return strays == 0;
 }

@@ -3,26 +3,8 @@
 #include "kernel/transpose.h"
 #include "kernel/vector.h"
 
-/* Loops over a position's heaps are unrolled, but not in the scalar tier, where that would triple the time to
- * compile. */
-#if TIER_SCALAR
-#define UNROLLED
-#else
-#define UNROLLED _Pragma("GCC unroll 16")
-#endif
-
 void OWN(make_keys)(uint64_t counter, size_t count, uint64_t *keys) {
-    size_t done = 0;
-#if TIER_AVX2 || TIER_AVX512
-    vector counters;
-    for (size_t lane = 0; lane < VECTOR_WORDS; lane++) counters[lane] = counter + lane * GOLDEN_STEP;
-    for (; done + VECTOR_WORDS <= count; done += VECTOR_WORDS, counters += VECTOR_WORDS * GOLDEN_STEP) {
-        vector bits = MIX_FIRST(counters);
-        bits = MIX_SECOND(bits);
-        store_vector(keys + done, MIX_LAST(bits));
-    }
-#endif
-    for (; done < count; done++) keys[done] = mix(counter + done * GOLDEN_STEP);
+    for (size_t index = 0; index < count; index++, counter += GOLDEN_STEP) keys[index] = mix(counter);
 }
 
 SPECIALISED vector minus(vector first, vector second, unsigned width) {
@@ -80,7 +62,7 @@ SPECIALISED vector can_reach(const struct lane_game *game, size_t size, vector h
 }
 
 /* Gives the number of moves from each heap to its target value. No shuffle has room for two indexes. */
-SPECIALISED vector count_in_heaps(const struct lane_game *game, vector heaps, vector targets) {
+NOT_INLINED vector count_in_heaps(const struct lane_game *game, vector heaps, vector targets) {
     uint8_t sizes[VECTOR_BYTES], counts[VECTOR_BYTES];
     store_vector(sizes, heaps);
     store_vector(counts, targets);
@@ -172,7 +154,6 @@ SPECIALISED void pass_heap(const struct tile *tile, size_t column, vector takes,
 /* Both ways to choose return the counts of winning moves. Those fit their lanes, so whole words are added. */
 SPECIALISED vector choose_first(const struct tile *tile, struct lane_move *move) {
     vector totals = {0};
-    UNROLLED
     for (size_t column = 0; column < tile->length; column++) {
         struct column_wins wins = wins_in(tile, column);
         pass_heap(tile, column, wins.takes, wins.has_none, move);
@@ -227,7 +208,6 @@ SPECIALISED void grade_given(const struct tile *tile, vector wins, struct soluti
     const vector zeros = {0}, ones = zeros + each_heap(width), first = solution->first_heap ? ones : zeros,
                  takes = load_vector((uint8_t *)solution->grades + tile->at);
     vector heaps = zeros, numbers = load_vector((uint8_t *)solution->given_heaps + tile->at);
-    UNROLLED
     for (size_t column = 0; column < tile->length; column++, numbers = minus(numbers, ones, width))
         heaps |= heaps_in(tile, column) & equal_lanes(numbers, first, width);
     vector grades = ones & ~equal_lanes(minus(heaps, takes, width), heaps ^ tile->sums, width);
@@ -242,7 +222,6 @@ SPECIALISED vector solve_tile(struct tile tile, unsigned wanted, const uint64_t 
     const unsigned width = tile.width;
     const vector zeros = {0}, ones = zeros + each_heap(width);
     vector seen = zeros;
-    UNROLLED
     for (size_t column = 0; column < tile.length; column++) {
         vector values = heaps_in(&tile, column);
         seen |= values;
@@ -271,15 +250,15 @@ SPECIALISED vector solve_tile(struct tile tile, unsigned wanted, const uint64_t 
 }
 
 /* For the rows that load_strip() cannot take. It fills whole vectors, with empty heaps after the rows. */
-SPECIALISED void copy_strip(const struct matrix *matrix, unsigned width, size_t first, size_t count,
-                            struct strip *strip) {
+NOT_INLINED void copy_strip(const struct matrix *matrix, size_t first, size_t count, struct strip *strip) {
+    const unsigned width = matrix->width;
     for (size_t column = 0; column < matrix->length; column++) {
         uint8_t *copy = strip->copies[column];
         strip->columns[column] = copy;
         store_vector(copy + (count * width - 1) / VECTOR_BYTES * VECTOR_BYTES, (vector){0});
-        for (size_t row = 0; row < count; row++)
-            store_number(copy, width, row,
-                         load_number(matrix->columns[column] + (first + row) * matrix->stride, width, 0));
+        const uint8_t *heaps = matrix->columns[column] + first * matrix->stride;
+        FOR_WIDTH(width, for (size_t row = 0, stride = matrix->stride; row < count; row++)
+            store_number(copy, WIDTH, row, load_number(heaps + row * stride, WIDTH, 0)));
     }
 }
 
@@ -304,7 +283,7 @@ SPECIALISED uint64_t solve_strips(const struct matrix *matrix, struct lane_game 
             load_strip(matrix, first, count = stop - first, &strip);
         else
 #endif
-            copy_strip(matrix, width, first, count, &strip);
+            copy_strip(matrix, first, count, &strip);
         for (size_t row = 0; row < count; row += VECTOR_BYTES / width) {
             struct tile tile = {&game,
                                 family,
