@@ -13,17 +13,17 @@
  * Each 64-bit lane of a vector has a square of its own, so no bit ever crosses lanes. */
 #include "kernel/tier.h"
 
-enum { STRIP_BYTES = VECTOR_BYTES < PLANE_BYTES ? VECTOR_BYTES : PLANE_BYTES, LANES = STRIP_BYTES / 8 };
+enum { BAND_BYTES = VECTOR_BYTES < PLANE_BYTES ? VECTOR_BYTES : PLANE_BYTES, BAND_WORDS = BAND_BYTES / 8 };
 
 /* As much of a plane as a vector holds. */
-typedef uint64_t strip __attribute__((vector_size(STRIP_BYTES), aligned(1), may_alias));
+typedef uint64_t band __attribute__((vector_size(BAND_BYTES), aligned(1), may_alias));
 
 struct squares {
-    _Alignas(STRIP_BYTES) strip words[64];
+    _Alignas(BAND_BYTES) band words[64];
 };
 
 /* Three of the rounds, on eight words that stand `unit` apart in their square, for a unit of 1 or 8. */
-SPECIALISED void trade_blocks(strip words[8], unsigned unit) {
+SPECIALISED void trade_blocks(band words[8], unsigned unit) {
 #pragma GCC unroll 3
     for (unsigned step = 1; step < 8; step *= 2) {
         unsigned shift = step * unit;
@@ -31,7 +31,7 @@ SPECIALISED void trade_blocks(strip words[8], unsigned unit) {
 #pragma GCC unroll 8
         for (unsigned index = 0; index < 8; index++) {
             if (index & step) continue;
-            strip differences = (words[index] >> shift ^ words[index + step]) & low;
+            band differences = (words[index] >> shift ^ words[index + step]) & low;
             words[index + step] ^= differences;
             words[index] ^= differences << shift;
         }
@@ -40,7 +40,7 @@ SPECIALISED void trade_blocks(strip words[8], unsigned unit) {
 
 SPECIALISED void trade_bytes(struct squares *squares) {
     for (size_t first = 0; first < 8; first++) {
-        strip words[8];
+        band words[8];
 #pragma GCC unroll 8
         for (size_t index = 0; index < 8; index++) words[index] = squares->words[first + 8 * index];
         trade_blocks(words, 8);
@@ -62,12 +62,12 @@ SPECIALISED struct byte_planes find_planes(struct planes planes, unsigned width,
                                 smaller(planes.bits - first_bit, 8)};
 }
 
-/* Each of these two moves bytes `first_byte` to `first_byte + 7` of the rows that one strip covers. */
+/* Each of these two moves bytes `first_byte` to `first_byte + 7` of the rows that one band covers. */
 SPECIALISED void pack_squares(const uint8_t *rows, struct planes planes, unsigned width, size_t first_byte,
                               uint8_t *target) {
     struct squares squares;
     rows += first_byte;
-    for (size_t lane = 0; lane < LANES; lane++)
+    for (size_t lane = 0; lane < BAND_WORDS; lane++)
         for (size_t row = 0; row < 64; row++, rows += planes.columns * width)
             squares.words[row][lane] = load_number(rows, 8, 0);
     trade_bytes(&squares);
@@ -76,20 +76,20 @@ SPECIALISED void pack_squares(const uint8_t *rows, struct planes planes, unsigne
         struct byte_planes found = find_planes(planes, width, first_byte + byte);
         if (found.count) trade_blocks(squares.words + 8 * byte, 1);
         for (size_t bit = 0; bit < found.count; bit++)
-            *(strip *)(target + found.offset + bit * planes.columns * PLANE_BYTES) =
+            *(band *)(target + found.offset + bit * planes.columns * PLANE_BYTES) =
                 squares.words[8 * byte + bit];
     }
 }
 
 /* Afterwards, byte j of word k is that byte of row 8 * j + k. */
-SPECIALISED void unpack_byte(struct planes planes, unsigned width, size_t byte, strip *target) {
+SPECIALISED void unpack_byte(struct planes planes, unsigned width, size_t byte, band *target) {
     struct byte_planes found = find_planes(planes, width, byte);
-    strip words[8];
+    band words[8];
 #pragma GCC unroll 8
     for (size_t bit = 0; bit < 8; bit++)
         words[bit] = bit < found.count
-                         ? *(const strip *)(planes.bytes + found.offset + bit * planes.columns * PLANE_BYTES)
-                         : (strip){0};
+                         ? *(const band *)(planes.bytes + found.offset + bit * planes.columns * PLANE_BYTES)
+                         : (band){0};
     if (found.count) trade_blocks(words, 1);
 #pragma GCC unroll 8
     for (size_t bit = 0; bit < 8; bit++) target[bit] = words[bit];
@@ -102,7 +102,7 @@ SPECIALISED void unpack_squares(struct planes planes, unsigned width, size_t fir
         unpack_byte(planes, width, first_byte + byte, squares.words + 8 * byte);
     trade_bytes(&squares);
     rows += first_byte;
-    for (size_t lane = 0; lane < LANES; lane++)
+    for (size_t lane = 0; lane < BAND_WORDS; lane++)
 #pragma GCC unroll 16
         for (size_t row = 0; row < 64; row++, rows += planes.columns * width)
             store_number(rows, 8, 0, load_number(squares.words + row, 8, lane));
@@ -111,7 +111,7 @@ SPECIALISED void unpack_squares(struct planes planes, unsigned width, size_t fir
 void OWN(pack_planes)(const uint8_t *rows, struct planes planes, size_t sets, uint8_t *target) {
     size_t row_size = planes.columns * planes_width(planes);
     for (; sets > 0; sets--, target += plane_set_size(planes))
-        for (size_t at = 0; at < PLANE_BYTES; at += STRIP_BYTES, rows += row_size * 8 * STRIP_BYTES)
+        for (size_t at = 0; at < PLANE_BYTES; at += BAND_BYTES, rows += row_size * 8 * BAND_BYTES)
             for (size_t byte = 0; byte < row_size; byte += 8)
                 pack_squares(rows, planes, planes_width(planes), byte, target + at);
 }
@@ -123,7 +123,7 @@ void OWN(unpack_planes)(struct planes planes, size_t sets, uint8_t *rows) {
         for (size_t at = 0; at < set_size; at += CACHE_LINE)
             __builtin_prefetch(planes.bytes + larger(set_size, AHEAD) + at, 0, 2);
         /* A row's last word spills into the next row, so it is written before the words that belong there. */
-        for (size_t at = 0; at < PLANE_BYTES; at += STRIP_BYTES, planes.bytes += STRIP_BYTES)
+        for (size_t at = 0; at < PLANE_BYTES; at += BAND_BYTES, planes.bytes += BAND_BYTES)
             for (size_t word = (row_size + 7) / 8; word-- > 0;)
                 unpack_squares(planes, planes_width(planes), 8 * word, rows + 8 * at * row_size);
         rows += unpacked_set_size(planes);
@@ -131,10 +131,10 @@ void OWN(unpack_planes)(struct planes planes, size_t sets, uint8_t *rows) {
 }
 
 SPECIALISED void unpack_column(struct planes planes, size_t column, uint8_t *restrict heaps) {
-    for (size_t at = 0; at < PLANE_BYTES; at += STRIP_BYTES, planes.bytes += STRIP_BYTES) {
-        _Alignas(STRIP_BYTES) strip words[8];
+    for (size_t at = 0; at < PLANE_BYTES; at += BAND_BYTES, planes.bytes += BAND_BYTES) {
+        _Alignas(BAND_BYTES) band words[8];
         unpack_byte(planes, 1, column, words);
-        for (size_t byte = 0; byte < STRIP_BYTES; byte++)
+        for (size_t byte = 0; byte < BAND_BYTES; byte++)
 #pragma GCC unroll 8
             for (size_t word = 0; word < 8; word++)
                 heaps[8 * (at + byte) + word] = ((const uint8_t *)&words[word])[byte];
@@ -160,16 +160,16 @@ SPECIALISED void spread_bits(uint64_t bits, uint8_t *bytes) {
 /* XOR across the columns gives one bit of 256 sums, and OR across those bits tells which sums are not zero.
  */
 size_t OWN(xor_planes)(struct planes planes, size_t sets, uint8_t *wins) {
-    enum { STRIPS = PLANE_BYTES / STRIP_BYTES };
-    const strip *plane = (const strip *)planes.bytes;
+    enum { BANDS = PLANE_BYTES / BAND_BYTES };
+    const band *plane = (const band *)planes.bytes;
     size_t total = 0;
     for (size_t set = 0; set < sets; set++) {
-        strip won[STRIPS] = {{0}};
+        band won[BANDS] = {{0}};
         for (unsigned bit = 0; bit < planes.bits; bit++) {
-            strip sums[STRIPS] = {{0}};
-            for (size_t column = 0; column < planes.columns; column++, plane += STRIPS)
-                for (size_t part = 0; part < STRIPS; part++) sums[part] ^= plane[part];
-            for (size_t part = 0; part < STRIPS; part++) won[part] |= sums[part];
+            band sums[BANDS] = {{0}};
+            for (size_t column = 0; column < planes.columns; column++, plane += BANDS)
+                for (size_t part = 0; part < BANDS; part++) sums[part] ^= plane[part];
+            for (size_t part = 0; part < BANDS; part++) won[part] |= sums[part];
         }
         for (size_t word = 0; word < PLANE_BYTES / 8; word++) {
             total += count_bits(load_number(won, 8, word));

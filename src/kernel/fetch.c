@@ -61,20 +61,21 @@ void OWN(widen)(struct span numbers, void *target) {
 SPECIALISED vector xor_lines(const struct span *columns, size_t count, size_t size, bool is_first,
                              uint8_t *sums) {
     typedef uint64_t lanes __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias));
-    enum { PARTS = CACHE_LINE / VECTOR_BYTES };
+    enum { LINE_VECTORS = CACHE_LINE / VECTOR_BYTES };
     lanes seen = {0};
     for (size_t at = 0; at < size; at += CACHE_LINE) {
-        lanes totals[PARTS], *stored = (lanes *)(sums + at);
-        for (size_t part = 0; part < PARTS; part++) totals[part] = is_first ? (lanes){0} : stored[part];
+        lanes totals[LINE_VECTORS], *stored = (lanes *)(sums + at);
+        for (size_t part = 0; part < LINE_VECTORS; part++)
+            totals[part] = is_first ? (lanes){0} : stored[part];
         for (size_t column = 0; column < count; column++) {
             const lanes *line = (const lanes *)(columns[column].heaps + at);
             __builtin_prefetch((const uint8_t *)line + AHEAD_BYTES / 4, 0, 2);
-            for (size_t part = 0; part < PARTS; part++) {
+            for (size_t part = 0; part < LINE_VECTORS; part++) {
                 totals[part] ^= line[part];
                 seen |= line[part];
             }
         }
-        for (size_t part = 0; part < PARTS; part++) stored[part] = totals[part];
+        for (size_t part = 0; part < LINE_VECTORS; part++) stored[part] = totals[part];
     }
     return seen;
 }

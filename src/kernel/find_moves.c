@@ -16,10 +16,6 @@ SPECIALISED size_t group_heaps(unsigned width) {
     return smaller(LARGEST_GROUP, CACHE_LINE / width);
 }
 
-SPECIALISED vector winning_lanes(vector heaps, vector sums, unsigned width) {
-    return ~losing_lanes(heaps, sums, width);
-}
-
 /* winning_bits() gives a bit for each heap of a group, set if the heap's XOR with the sum is smaller than the
  * heap. */
 #if TIER_AVX512
@@ -47,13 +43,13 @@ SPECIALISED uint32_t winning_bits(const uint8_t *heaps, unsigned width, uint64_t
     }
     vector first = load_vector(heaps);
     if (width == 2) {
-        __m256i winning = (__m256i)winning_lanes(first, (vector)_mm256_set1_epi16((short)sum), 2);
+        __m256i winning = (__m256i)~losing_lanes(first, (vector)_mm256_set1_epi16((short)sum), 2);
         return (uint32_t)_mm_movemask_epi8(
             _mm_packs_epi16(_mm256_castsi256_si128(winning), _mm256_extracti128_si256(winning, 1)));
     }
     vector sums = width == 4 ? (vector)_mm256_set1_epi32((int)sum) : (vector){0} + sum;
-    vector low = winning_lanes(first, sums, width),
-           high = winning_lanes(load_vector(heaps + VECTOR_BYTES), sums, width);
+    vector low = ~losing_lanes(first, sums, width),
+           high = ~losing_lanes(load_vector(heaps + VECTOR_BYTES), sums, width);
     return (uint32_t)(width == 4 ? _mm256_movemask_ps((__m256)low) | _mm256_movemask_ps((__m256)high) << 8
                                  : _mm256_movemask_pd((__m256d)low) | _mm256_movemask_pd((__m256d)high) << 4);
 }
@@ -66,7 +62,7 @@ SPECIALISED uint32_t winning_bits(const uint8_t *heaps, unsigned width, uint64_t
     vector sums = (vector){0} + sum * each_heap(width);
     uint8x16_t answers[4];
     for (size_t part = 0; part < group_heaps(width) * width / VECTOR_BYTES; part++)
-        answers[part] = (uint8x16_t)winning_lanes(load_vector(heaps + part * VECTOR_BYTES), sums, width);
+        answers[part] = (uint8x16_t)~losing_lanes(load_vector(heaps + part * VECTOR_BYTES), sums, width);
     uint8x16_t bytes = width == 1 ? answers[0] : vuzp1q_u8(answers[0], answers[1]);
     if (width >= 4) bytes = vuzp1q_u8(bytes, vuzp1q_u8(answers[2], answers[3]));
     if (width == 8) bytes = vuzp1q_u8(bytes, vdupq_n_u8(0));
@@ -99,13 +95,14 @@ SPECIALISED size_t find_anywhere(const uint8_t *heaps, unsigned width, const uin
 
 /* How many positions, from the first, have a whole group to read at their start and at their end. */
 NOT_INLINED size_t count_roomy(const struct batch *batch) {
-    size_t group = group_heaps(batch->width), count = batch->count, end = batch_start(batch, count) - batch->gap;
+    size_t group = group_heaps(batch->width), count = batch->count,
+           end = batch_start(batch, count) - batch->gap;
     while (count && batch_start(batch, count) + group > end) count--;
     return count;
 }
 
-/* Turns a place and its heap, in `heap` and `before`, into a move, or into zeros if that heap has none. Returns
- * the sum if that missed a win, and else 0. */
+/* Turns a place and its heap, in `heap` and `before`, into a move, or into zeros if that heap has none.
+ * Returns the sum if that missed a win, and else 0. */
 SPECIALISED uint64_t finish_move(uint64_t sum, size_t row, struct move_columns *moves) {
     uint64_t before = moves->before[row], after = before ^ sum, wins = -(uint64_t)(after < before);
     moves->heap[row] = (moves->heap[row] + 1) & wins;
@@ -158,26 +155,26 @@ void OWN(find_moves)(const struct batch *batch, const uint64_t *sums, struct mov
     FOR_WIDTH(batch->width, find_at_width(*batch, WIDTH, roomy, sums, moves));
 }
 
-NOT_INLINED uint64_t count_singly(struct span heaps, uint64_t sum) {
-    uint64_t count = 0;
-    for (size_t place = 0; place < heaps.length; place++)
-        count += (span_heap(heaps, place) ^ sum) < span_heap(heaps, place);
-    return count;
-}
-
+/* Leaves out the last group of each position that is not roomy. */
 SPECIALISED void count_at_width(struct batch batch, unsigned width, size_t roomy, const uint64_t *sums,
                                 uint64_t *restrict counts) {
-    size_t group = group_heaps(width);
+    const size_t group = group_heaps(width);
     for (size_t row = 0; row < batch.count; row++) {
         const uint8_t *heaps = batch.heaps + batch_start(&batch, row) * width;
         uint64_t left = batch_length(&batch, row), count = 0, sum = sums[row];
         for (; left > group; left -= group, heaps += group * width)
             count += count_bits(winning_bits(heaps, width, sum));
-        counts[row] = count + (row < roomy ? count_bits(winning_bits(heaps, width, sum) & ((1U << left) - 1))
-                                           : count_singly((struct span){heaps, left, width}, sum));
+        if (row < roomy) count += count_bits(winning_bits(heaps, width, sum) & ((1U << left) - 1));
+        counts[row] = count;
     }
 }
 
 void OWN(count_moves)(const struct batch *batch, const uint64_t *sums, uint64_t *counts) {
-    FOR_WIDTH(batch->width, count_at_width(*batch, WIDTH, count_roomy(batch), sums, counts));
+    size_t roomy = count_roomy(batch), group = group_heaps(batch->width);
+    FOR_WIDTH(batch->width, count_at_width(*batch, WIDTH, roomy, sums, counts));
+    for (size_t row = roomy; row < batch->count; row++) {
+        struct span heaps = batch_position(batch, row);
+        for (size_t place = (heaps.length - 1) & -group; place < heaps.length; place++)
+            counts[row] += (span_heap(heaps, place) ^ sums[row]) < span_heap(heaps, place);
+    }
 }

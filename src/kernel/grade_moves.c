@@ -7,9 +7,9 @@ enum { STEP = 256 };
 /* Defines the passes for lanes of one type. A move in a heap that is not there takes nothing from the first
  * one. */
 #define DEFINE_PASSES(name, lane)                                                                     \
-    NOT_INLINED void widen_##name(lane wide[restrict STEP], struct span numbers) {    \
-        FOR_WIDTH(numbers.width, for (size_t row = 0; row < numbers.length; row++)                                             \
-            wide[row] = (lane)load_number(numbers.heaps, WIDTH, row));                                 \
+    NOT_INLINED void widen_##name(lane wide[restrict STEP], struct span numbers) {                    \
+        FOR_WIDTH(numbers.width, for (size_t row = 0; row < numbers.length; row++) wide[row] =        \
+                                     (lane)load_number(numbers.heaps, WIDTH, row));                   \
     }                                                                                                 \
     SPECIALISED void fetch_##name(lane places[restrict STEP], size_t count, const uint8_t *heaps,     \
                                   unsigned width) {                                                   \
@@ -19,8 +19,8 @@ enum { STEP = 256 };
     static void grade_##name(struct batch batch, const uint64_t *restrict sums, struct span heaps,    \
                              struct span given_takes, lane first_heap, uint8_t *restrict grades) {    \
         lane places[STEP], takes[STEP], stride = (lane)(batch.length + batch.gap), start = 0;         \
-        widen_##name(places, heaps);                                   \
-        widen_##name(takes, given_takes);                        \
+        widen_##name(places, heaps);                                                                  \
+        widen_##name(takes, given_takes);                                                             \
         const uint32_t *starts = batch.starts;                                                        \
         for (size_t row = 0; row < batch.count; row++, start += stride) {                             \
             lane index = places[row] - first_heap;                                                    \
@@ -103,7 +103,8 @@ SPECIALISED void unzip_at_width(const uint8_t *pairs, ptrdiff_t stride, unsigned
             for (size_t at = row; at < row + BURST; at++)
                 memcpy(packed + at * size, pairs + (ptrdiff_t)at * stride, size);
         }
-        for (; are_apart && row < some; row++) memcpy(packed + row * size, pairs + (ptrdiff_t)row * stride, size);
+        for (; are_apart && row < some; row++)
+            memcpy(packed + row * size, pairs + (ptrdiff_t)row * stride, size);
         unzip_packed(are_apart ? packed : pairs, width, some, firsts + done * width, seconds + done * width);
     }
 }

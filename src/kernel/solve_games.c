@@ -258,7 +258,7 @@ NOT_INLINED void copy_strip(const struct matrix *matrix, size_t first, size_t co
         store_vector(copy + (count * width - 1) / VECTOR_BYTES * VECTOR_BYTES, (vector){0});
         const uint8_t *heaps = matrix->columns[column] + first * matrix->stride;
         FOR_WIDTH(width, for (size_t row = 0, stride = matrix->stride; row < count; row++)
-            store_number(copy, WIDTH, row, load_number(heaps + row * stride, WIDTH, 0)));
+                             store_number(copy, WIDTH, row, load_number(heaps + row * stride, WIDTH, 0)));
     }
 }
 

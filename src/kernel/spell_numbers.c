@@ -24,7 +24,7 @@ SPECIALISED lanes_16 high_product(lanes_16 lanes, uint16_t factor) {
  *          90125   ....   ..90    125_     ->   2147483647 90125 0
  *              0   ....   ....    ..0$          . is a zero byte, _ a blank and $ a line break */
 
-enum { LANES = 16, LOW_END = 1000, MIDDLE_END = 10000 };
+enum { SPELLED_LANES = 16, LOW_END = 1000, MIDDLE_END = 10000 };
 
 struct thirds {
     lanes_32 high, middle, low;
@@ -57,8 +57,8 @@ SPECIALISED uint8_t *put_text(uint8_t *text, __m512i bytes) {
 /* Vector `part` of those that hold each number's groups side by side. */
 SPECIALISED __m512i zip_groups(struct thirds text, unsigned used, unsigned part) {
     if (used == 1) return (__m512i)text.low;
-    lanes_32 places = LANE_NUMBERS + part * LANES, is_low = (lanes_32)(places % used == used - 1);
-    __m512i sources = (__m512i)(places / used + (is_low & LANES));
+    lanes_32 places = LANE_NUMBERS + part * SPELLED_LANES, is_low = (lanes_32)(places % used == used - 1);
+    __m512i sources = (__m512i)(places / used + (is_low & SPELLED_LANES));
     __m512i zipped = _mm512_permutex2var_epi32((__m512i)text.middle, sources, (__m512i)text.low);
     if (used == 2) return zipped;
     __mmask16 is_high = (__mmask16)(0x9249 << (3 - part) % 3);
@@ -97,13 +97,13 @@ SPECIALISED uint8_t *put_groups(uint8_t *text, struct thirds spelled, unsigned u
  * sixteen numbers, spells the sixteen before those, and writes the sixteen before them. */
 SPECIALISED uint8_t *spell_all(const uint32_t *numbers, const uint8_t *followers, size_t count, unsigned used,
                                uint8_t *text) {
-    size_t last = (count - 1) / LANES * LANES;
+    size_t last = (count - 1) / SPELLED_LANES * SPELLED_LANES;
     struct thirds spelled = spell_groups(divide(numbers, used), followers),
-                  quotients = divide(numbers + smaller(LANES, last), used);
-    for (size_t at = LANES; at <= last; at += LANES) {
+                  quotients = divide(numbers + smaller(SPELLED_LANES, last), used);
+    for (size_t at = SPELLED_LANES; at <= last; at += SPELLED_LANES) {
         text = put_groups(text, spelled, used);
         spelled = spell_groups(quotients, followers + at);
-        quotients = divide(numbers + smaller(at + LANES, last), used);
+        quotients = divide(numbers + smaller(at + SPELLED_LANES, last), used);
     }
     lanes_32 is_present = (lanes_32)(LANE_NUMBERS < (uint32_t)(count - last));
     return put_groups(
@@ -125,7 +125,7 @@ static uint8_t *spell_narrow(const uint32_t *numbers, const uint8_t *followers, 
 
 /* The narrower tiers cannot squeeze bytes out of a vector. So they spell each number, with leading zeros, at
  * the end of a record of its own, and then copy the digits that count. */
-enum { LANES = VECTOR_BYTES / 4, RECORD_BYTES = 16 };
+enum { SPELLED_LANES = VECTOR_BYTES / 4, RECORD_BYTES = 16 };
 
 /* The low 16 bits of each pair of lanes, side by side. */
 SPECIALISED lanes_16 pair_up(lanes_32 first, lanes_32 second) {
@@ -148,10 +148,10 @@ SPECIALISED vector count_digits(lanes_32 numbers) {
 }
 
 static uint8_t *spell_narrow(const uint32_t *numbers, const uint8_t *followers, size_t count, uint8_t *text) {
-    lanes_16 fours[MOST_SPELLED / LANES], tops[MOST_SPELLED / LANES];
+    lanes_16 fours[MOST_SPELLED / SPELLED_LANES], tops[MOST_SPELLED / SPELLED_LANES];
     uint32_t sizes[MOST_SPELLED];
     uint8_t records[MOST_SPELLED + 1][RECORD_BYTES]; /* one spare, since a copy reads past its record */
-    for (size_t at = 0; at < count; at += LANES) {
+    for (size_t at = 0; at < count; at += SPELLED_LANES) {
         vector whole = load_vector(numbers + at);
         store_vector(sizes + at, count_digits((lanes_32)whole));
 #if TIER_AVX2
@@ -161,16 +161,17 @@ static uint8_t *spell_narrow(const uint32_t *numbers, const uint8_t *followers, 
         lanes_32 upper =
             (lanes_32)(times(whole, 0xd1b71759) >> 45 | times(whole >> 32, 0xd1b71759) >> 45 << 32);
         lanes_32 top = (lanes_32)(high_product((lanes_16)(upper >> 4), 53688) >> 9);
-        fours[at / LANES] = pair_up(upper, (lanes_32)whole) - pair_up(top, upper) * 10000;
-        tops[at / LANES] = (lanes_16)(top << 16);
+        fours[at / SPELLED_LANES] = pair_up(upper, (lanes_32)whole) - pair_up(top, upper) * 10000;
+        tops[at / SPELLED_LANES] = (lanes_16)(top << 16);
     }
-    for (size_t at = 0; at < count; at += LANES) {
-        lanes_16 hundreds = high_product(fours[at / LANES], 5243) >> 3;
-        vector leading = spell_pairs(hundreds), trailing = spell_pairs(fours[at / LANES] - hundreds * 100),
-               top = spell_pairs(tops[at / LANES]);
+    for (size_t at = 0; at < count; at += SPELLED_LANES) {
+        lanes_16 hundreds = high_product(fours[at / SPELLED_LANES], 5243) >> 3;
+        vector leading = spell_pairs(hundreds),
+               trailing = spell_pairs(fours[at / SPELLED_LANES] - hundreds * 100),
+               top = spell_pairs(tops[at / SPELLED_LANES]);
 #pragma GCC unroll 4
         for (size_t part = 0; part < 4; part++)
-            store_vector(records[at + part * LANES / 4],
+            store_vector(records[at + part * SPELLED_LANES / 4],
                          zip(zip(top, top, 4, part / 2), zip(leading, trailing, 2, part / 2), 8, part % 2));
     }
 #pragma GCC unroll 4

@@ -14,7 +14,7 @@
 
 #include "kernel/vector.h"
 
-enum { BLOCK_BYTES = 16, CACHED_BYTES = 512 << 10 };
+enum { SHUFFLE_BYTES = 16, CACHED_BYTES = 512 << 10 };
 
 /* Loads a block, and any second block of the vector from `step` bytes after it. */
 SPECIALISED vector load_blocks(const uint8_t *bytes, size_t step) {
@@ -41,9 +41,9 @@ SPECIALISED vector load_zipped(const uint8_t *bytes, size_t step, size_t stride,
 }
 
 /* Loads one block of each row of a tile. Returns how many vectors that makes. */
-SPECIALISED size_t load_rows(const uint8_t *first, size_t stride, unsigned width, bool in_pairs,
-                             vector rows[BLOCK_BYTES]) {
-    size_t count = BLOCK_BYTES / width / (in_pairs ? 2 : 1), step = BLOCK_BYTES / width * stride;
+SPECIALISED size_t load_tile(const uint8_t *first, size_t stride, unsigned width, bool in_pairs,
+                             vector rows[SHUFFLE_BYTES]) {
+    size_t count = SHUFFLE_BYTES / width / (in_pairs ? 2 : 1), step = SHUFFLE_BYTES / width * stride;
 #pragma GCC unroll 16
     for (size_t index = 0; index < count; index++)
         rows[index] = in_pairs ? load_zipped(first + 2 * index * stride, step, stride, width)
@@ -65,12 +65,12 @@ enum { ROWS_AHEAD = 8 << 10, COLUMNS_AHEAD = 2 << 10 };
 /* `tail` has the bytes of a row's last block that are the row's own. */
 SPECIALISED vector sum_tile(const uint8_t *first, size_t stride, unsigned width, bool in_pairs,
                             size_t last_block, vector tail, vector *seen) {
-    vector rows[BLOCK_BYTES], more[BLOCK_BYTES];
-    size_t count = load_rows(first + last_block * BLOCK_BYTES, stride, width, in_pairs, rows);
+    vector rows[SHUFFLE_BYTES], more[SHUFFLE_BYTES];
+    size_t count = load_tile(first + last_block * SHUFFLE_BYTES, stride, width, in_pairs, rows);
 #pragma GCC unroll 16
     for (size_t index = 0; index < count; index++) *seen |= rows[index] &= tail;
     for (size_t block = 0; block < last_block; block++) {
-        load_rows(first + block * BLOCK_BYTES, stride, width, in_pairs, more);
+        load_tile(first + block * SHUFFLE_BYTES, stride, width, in_pairs, more);
 #pragma GCC unroll 16
         for (size_t index = 0; index < count; index++) {
             rows[index] ^= more[index];
@@ -91,8 +91,8 @@ SPECIALISED vector sum_tile(const uint8_t *first, size_t stride, unsigned width,
 SPECIALISED uint64_t sum_tiles(const struct matrix *matrix, unsigned width, bool in_pairs, size_t first,
                                size_t count, uint8_t *sums) {
     size_t stride = matrix->stride, size = matrix->length * width, step = VECTOR_BYTES / width * stride;
-    size_t last_block = width == 1 || in_pairs ? 0 : (size - 1) / BLOCK_BYTES;
-    size_t own = in_pairs ? 2 * size : size - last_block * BLOCK_BYTES;
+    size_t last_block = width == 1 || in_pairs ? 0 : (size - 1) / SHUFFLE_BYTES;
+    size_t own = in_pairs ? 2 * size : size - last_block * SHUFFLE_BYTES;
     vector seen = {0}, tail = in_each_block(low_bits(8 * own), low_bits(8 * (own - smaller(own, 8))));
     const uint8_t *tile = matrix->columns[0] + first * stride;
     size_t prefetched = is_beyond_cache(matrix) ? step : 0;
@@ -113,9 +113,9 @@ uint64_t sum_rows(const struct matrix *matrix, size_t first, size_t count, uint8
  * order of their reversed bits. */
 SPECIALISED void transpose_block(const uint8_t *first, size_t stride, unsigned width, bool in_pairs,
                                  uint8_t *columns, size_t spacing) {
-    static const uint8_t reversed[BLOCK_BYTES] = {0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15};
-    vector steps[5][BLOCK_BYTES];
-    size_t count = load_rows(first, stride, width, in_pairs, steps[0]);
+    static const uint8_t reversed[SHUFFLE_BYTES] = {0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15};
+    vector steps[5][SHUFFLE_BYTES];
+    size_t count = load_tile(first, stride, width, in_pairs, steps[0]);
 #pragma GCC unroll 4
     for (unsigned step = 0; step < lowest_bit(count); step++)
 #pragma GCC unroll 16
@@ -124,7 +124,7 @@ SPECIALISED void transpose_block(const uint8_t *first, size_t stride, unsigned w
                                          width << (in_pairs + step), 2 * index >= count);
 #pragma GCC unroll 16
     for (size_t index = 0; index < count; index++)
-        store_vector(columns + reversed[index] * count / BLOCK_BYTES * spacing,
+        store_vector(columns + reversed[index] * count / SHUFFLE_BYTES * spacing,
                      steps[lowest_bit(count)][index]);
 }
 
@@ -132,11 +132,11 @@ SPECIALISED void transpose_block(const uint8_t *first, size_t stride, unsigned w
 SPECIALISED vector move_in_tile(const uint8_t *first, size_t stride, size_t length, unsigned width,
                                 bool in_pairs, size_t at, struct solution *solution) {
     const size_t most = in_pairs ? 8 / width : MOST_HEAPS_IN_REGISTERS;
-    vector columns[BLOCK_BYTES], sums = {0}, seen = {0}, numbers = {0}, befores = {0};
+    vector columns[SHUFFLE_BYTES], sums = {0}, seen = {0}, numbers = {0}, befores = {0};
 #pragma GCC unroll 8
     for (size_t column = 0; column < most; column++) {
         if (column == length) break;
-        if (column % (BLOCK_BYTES / width) == 0)
+        if (column % (SHUFFLE_BYTES / width) == 0)
             transpose_block(first + column * width, stride, width, in_pairs, (uint8_t *)(columns + column),
                             VECTOR_BYTES);
         sums ^= columns[column];
@@ -183,7 +183,7 @@ SPECIALISED void transpose_tiles(const struct matrix *matrix, unsigned width, bo
     size_t prefetched = is_beyond_cache(matrix) ? step : 0;
     for (size_t at = 0; at < count * width; at += VECTOR_BYTES, tile += step) {
         prefetch_ahead(tile, prefetched, ROWS_AHEAD);
-        for (size_t column = 0; column < length; column += BLOCK_BYTES / width)
+        for (size_t column = 0; column < length; column += SHUFFLE_BYTES / width)
             transpose_block(tile + column * width, stride, width, in_pairs,
                             (uint8_t *)strip->copies + column * STRIP_BYTES + at, STRIP_BYTES);
     }

@@ -46,11 +46,12 @@ SPECIALISED vector sum_bytes(vector words) {
 
 #if !TIER_SCALAR
 
-/* Reads fewer bytes than a vector holds, and zeroes the rest. */
-SPECIALISED vector load_partial(const uint8_t *bytes, size_t size) {
+/* Reads no more than `size` bytes, and zeroes any rest of the vector. */
+SPECIALISED vector load_up_to(const uint8_t *bytes, size_t size) {
 #if TIER_AVX512
     return (vector)_mm512_maskz_loadu_epi8(low_bits(size), bytes);
 #else
+    if (size >= VECTOR_BYTES) return load_vector(bytes);
     vector loaded = {0};
     if (size) memcpy(&loaded, bytes, size);
     return loaded;

@@ -84,7 +84,7 @@ SPECIALISED vector reduce_to_vector(struct span heaps, bool is_or) {
         combine(combine(streams[0], streams[1], is_or), combine(streams[2], streams[3], is_or), is_or);
     for (; at + VECTOR_BYTES <= size; at += VECTOR_BYTES)
         total = combine(total, load_vector(heaps.heaps + at), is_or);
-    return combine(total, load_partial(heaps.heaps + at, size - at), is_or);
+    return combine(total, load_up_to(heaps.heaps + at, size - at), is_or);
 }
 
 struct xor_pair OWN(xor_span)(struct span heaps) {
@@ -131,13 +131,6 @@ SPECIALISED size_t xor_word_positions(struct batch batch, unsigned width, enum p
     return done;
 }
 
-/* A position of one heap is its own sum. */
-SPECIALISED size_t widen_lone_heaps(const uint8_t *restrict heaps, unsigned width, size_t count,
-                                    uint64_t *restrict sums) {
-    for (size_t index = 0; index < count; index++) sums[index] = load_number(heaps, width, index);
-    return count;
-}
-
 /* How many positions from `first` on to take for the room. A little under what the mean length allows nearly
  * always fits, which spares a search. */
 SPECIALISED size_t count_group(const struct batch *batch, size_t first, size_t room, size_t usual) {
@@ -150,8 +143,10 @@ SPECIALISED size_t count_group(const struct batch *batch, size_t first, size_t r
 /* Sums as many leading positions as it can by the ways that take many at once. Returns how many. */
 static size_t xor_leading_positions(const struct batch *batch, enum places places, uint64_t *sums) {
     if (batch->starts) return xor_ragged_by_folding(batch, places, sums);
-    if (batch->length == 1 && !batch->gap && places != ODD_PLACES)
-        FOR_WIDTH(batch->width, return widen_lone_heaps(batch->heaps, WIDTH, batch->count, sums));
+    if (batch->length == 1 && !batch->gap && places != ODD_PLACES) {
+        OWN(widen)(batch_extent(batch), sums);
+        return batch->count;
+    }
     if ((batch->length + batch->gap) * batch->width <= 8)
         FOR_WIDTH(batch->width, return xor_word_positions(*batch, WIDTH, places, sums));
     return xor_by_folding(batch, places, sums);
@@ -170,12 +165,8 @@ void OWN(xor_batch)(const struct batch *batch, enum places places, uint64_t *sum
             xor_long_positions(&group, places, sums + done);
         else if (places == EVERY_PLACE && size > count * MEDIUM_BYTES)
             xor_medium_positions(group, sums + done);
-        else if (places == EVERY_PLACE)
-            FOR_WIDTH(batch->width, xor_short_positions(group, WIDTH, EVERY_PLACE, sums + done));
         else
-            FOR_WIDTH(batch->width,
-                      xor_short_positions(group, WIDTH, places == ODD_PLACES ? ODD_PLACES : EVEN_PLACES,
-                                          sums + done));
+            xor_short_positions(group, places, sums + done);
         done += group.count;
     }
 }

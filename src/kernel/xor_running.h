@@ -113,44 +113,23 @@ SPECIALISED void store_running_xor(struct span heaps, unsigned lane_bytes, uint8
             store_vector(running + at + part,
                          running_xor(load_vector(heaps.heaps + at + part), lane_bytes, &carry));
     }
-    for (; at + VECTOR_BYTES <= size; at += VECTOR_BYTES)
-        store_vector(running + at, running_xor(load_vector(heaps.heaps + at), lane_bytes, &carry));
-    store_vector(running + at, running_xor(load_partial(heaps.heaps + at, size - at), lane_bytes, &carry));
+    for (; at <= size; at += VECTOR_BYTES)
+        store_vector(running + at, running_xor(load_up_to(heaps.heaps + at, size - at), lane_bytes, &carry));
 }
 
-NOT_INLINED void store_running_xor_of_lanes(struct span heaps, unsigned lane_bytes, uint8_t *running) {
-    if (lane_bytes == 16)
-        store_running_xor(heaps, 16, running);
-    else
-        FOR_WIDTH(lane_bytes, store_running_xor(heaps, WIDTH, running));
-}
-
-/* With a step of 2, lanes are two heaps wide, which keeps one running XOR for even places and one for odd. */
-SPECIALISED uint64_t sum_between(const uint8_t *before, unsigned width, enum places places, size_t start,
-                                 size_t end) {
+/* For even or odd places, lanes are two heaps wide, which keeps one running XOR for each. */
+SPECIALISED void take_differences(struct batch batch, unsigned width, enum places places,
+                                  const uint8_t *before, uint64_t *restrict sums) {
+    size_t first = batch_start(&batch, 0), is_odd = places == ODD_PLACES;
     if (places != EVERY_PLACE) {
-        start += places == ODD_PLACES;
-        end += (end - start) & 1;
-    }
-    return load_number(before, width, start) ^ load_number(before, width, end);
-}
-
-SPECIALISED void xor_short_positions(struct batch batch, unsigned width, enum places places,
-                                     uint64_t *restrict sums) {
-    _Alignas(CACHE_LINE) uint8_t storage[CACHE_LINE + RUNNING_BYTES + VECTOR_BYTES];
-    unsigned lane_bytes = places == EVERY_PLACE ? width : 2 * width;
-    memset(storage, 0, CACHE_LINE);
-    store_running_xor_of_lanes(batch_extent(&batch), lane_bytes, storage + CACHE_LINE);
-    const uint8_t *before = storage + CACHE_LINE - lane_bytes;
-
-    if (!batch.starts) {
-        size_t stride = batch.length + batch.gap;
-#pragma GCC unroll 2
-        for (size_t index = 0; index < batch.count; index++)
-            sums[index] = sum_between(before, width, places, index * stride, index * stride + batch.length);
-    } else if (batch.gap == 0 && places == EVERY_PLACE) {
+        for (size_t index = 0; index < batch.count; index++) {
+            size_t start = batch_start(&batch, index) - first + is_odd,
+                   end = batch_start(&batch, index + 1) - first - batch.gap;
+            sums[index] =
+                load_number(before, width, start) ^ load_number(before, width, end + ((end - start) & 1));
+        }
+    } else if (batch.starts && batch.gap == 0) {
         uint64_t previous = 0;
-        size_t first = batch.starts[0];
 #pragma GCC unroll 8
         for (size_t index = 0; index < batch.count; index++) {
             uint64_t running = load_number(before, width, batch.starts[index + 1] - first);
@@ -158,12 +137,23 @@ SPECIALISED void xor_short_positions(struct batch batch, unsigned width, enum pl
             previous = running;
         }
     } else {
-        size_t first = batch.starts[0];
 #pragma GCC unroll 2
         for (size_t index = 0; index < batch.count; index++)
-            sums[index] = sum_between(before, width, places, batch.starts[index] - first,
-                                      batch.starts[index + 1] - first - batch.gap);
+            sums[index] = load_number(before, width, batch_start(&batch, index) - first) ^
+                          load_number(before, width, batch_start(&batch, index + 1) - first - batch.gap);
     }
+}
+
+static void xor_short_positions(struct batch batch, enum places places, uint64_t *sums) {
+    _Alignas(CACHE_LINE) uint8_t storage[CACHE_LINE + RUNNING_BYTES + VECTOR_BYTES];
+    uint8_t *running = storage + CACHE_LINE;
+    unsigned lane_bytes = places == EVERY_PLACE ? batch.width : 2 * batch.width;
+    memset(storage, 0, CACHE_LINE);
+    if (lane_bytes == 16)
+        store_running_xor(batch_extent(&batch), 16, running);
+    else
+        FOR_WIDTH(lane_bytes, store_running_xor(batch_extent(&batch), WIDTH, running));
+    FOR_WIDTH(batch.width, take_differences(batch, WIDTH, places, running - lane_bytes, sums));
 }
 
 /* Each lane keeps its own running XOR, which takes no shuffles. The XOR of all heaps before a place is then
@@ -180,9 +170,8 @@ static void xor_medium_positions(struct batch batch, uint64_t *restrict sums) {
         for (size_t part = 0; part < STEP_BYTES; part += VECTOR_BYTES)
             store_vector(running + VECTOR_BYTES + at + part, lanes ^= load_vector(heaps.heaps + at + part));
     }
-    for (; at + VECTOR_BYTES <= size; at += VECTOR_BYTES)
-        store_vector(running + VECTOR_BYTES + at, lanes ^= load_vector(heaps.heaps + at));
-    store_vector(running + VECTOR_BYTES + at, lanes ^ load_partial(heaps.heaps + at, size - at));
+    for (; at <= size; at += VECTOR_BYTES)
+        store_vector(running + VECTOR_BYTES + at, lanes ^= load_up_to(heaps.heaps + at, size - at));
 
     size_t first = batch_start(&batch, 0);
     for (size_t index = 0; index < batch.count; index++) {
