@@ -155,7 +155,6 @@ void OWN(find_moves)(const struct batch *batch, const uint64_t *sums, struct mov
     FOR_WIDTH(batch->width, find_at_width(*batch, WIDTH, roomy, sums, moves));
 }
 
-/* Leaves out the last group of each position that is not roomy. */
 SPECIALISED void count_at_width(struct batch batch, unsigned width, size_t roomy, const uint64_t *sums,
                                 uint64_t *restrict counts) {
     const size_t group = group_heaps(width);
@@ -164,17 +163,16 @@ SPECIALISED void count_at_width(struct batch batch, unsigned width, size_t roomy
         uint64_t left = batch_length(&batch, row), count = 0, sum = sums[row];
         for (; left > group; left -= group, heaps += group * width)
             count += count_bits(winning_bits(heaps, width, sum));
-        if (row < roomy) count += count_bits(winning_bits(heaps, width, sum) & ((1U << left) - 1));
+        if (row < roomy)
+            count += count_bits(winning_bits(heaps, width, sum) & ((1U << left) - 1));
+        else
+#pragma GCC unroll 1
+            while (left--) count += (load_number(heaps, width, left) ^ sum) < load_number(heaps, width, left);
         counts[row] = count;
     }
 }
 
 void OWN(count_moves)(const struct batch *batch, const uint64_t *sums, uint64_t *counts) {
-    size_t roomy = count_roomy(batch), group = group_heaps(batch->width);
+    size_t roomy = count_roomy(batch);
     FOR_WIDTH(batch->width, count_at_width(*batch, WIDTH, roomy, sums, counts));
-    for (size_t row = roomy; row < batch->count; row++) {
-        struct span heaps = batch_position(batch, row);
-        for (size_t place = (heaps.length - 1) & -group; place < heaps.length; place++)
-            counts[row] += (span_heap(heaps, place) ^ sums[row]) < span_heap(heaps, place);
-    }
 }
