@@ -118,8 +118,8 @@ static bool write_period(nimsum_job *job, struct error *error) {
     job->stats.preperiod = period.preperiod;
     job->stats.period = period.length;
     const struct pass line = {.consumer = {&job->stats, .closing = print_period}, .destination = &options};
-    return writes_to_memory(job) || (destination_open(&destination, &line, 0, error) &&
-                                     destination_finish(&destination, &(struct totals){0}, error));
+    return writes_to_memory(job) ||
+           (destination_open(&destination, &line, 0, error) && destination_close(&destination, true, error));
 }
 
 static bool run_table(nimsum_job *job, struct error *error) {

@@ -38,7 +38,7 @@ struct part {
     bool closes;           /* this fragment is its position's last */
     uint64_t heaps_before; /* in its position's earlier fragments */
     uint64_t whole_length; /* of its position, or UNKNOWN */
-    const void *fold;      /* the game's fold of its position so far, if the pipeline makes one */
+    void *fold;            /* the game's fold of its position so far, if the pipeline makes one */
 
     size_t origin;  /* where the reader found the part, in the reader's own terms */
     size_t clipped; /* how many positions were cut off its start since then */

@@ -7,39 +7,44 @@
 
 enum { COPY_BYTES = 1 << 20, MOST_HELD = 1 << 20, WRITEBACK_BYTES = 8 << 20 };
 
+/* Whether the output has a row for each position of the input. */
+static bool keeps_count(const struct pass *pass) {
+    return !pass->side.name && !pass->consumer.has_uneven_rows;
+}
+
 bool destination_gains_by_count(const struct pass *pass) {
     const struct destination_options *options = pass->destination;
-    const struct consumer *consumer = &pass->consumer;
-    if (!options || pass->side.name) return false;
-    bool is_named = options->path && !same_text(options->path, "-");
-    return consumer->opening_kind != OPENS_PLAINLY && !consumer->has_uneven_rows &&
-           (consumer->opening_kind == OPENS_WITH_COUNT || options->compression || !is_named);
+    enum opening_kind kind = pass->consumer.opening_kind;
+    if (!options || kind == OPENS_PLAINLY || !keeps_count(pass)) return false;
+    return kind == OPENS_WITH_COUNT || options->compression || !options->path ||
+           same_text(options->path, "-");
 }
 
 bool destination_open(struct destination *destination, const struct pass *pass, uint64_t count,
                       struct error *error) {
     const struct destination_options *options = pass->destination;
-    const struct consumer *consumer = &pass->consumer;
-    if (consumer->has_uneven_rows) count = UNKNOWN;
-    *destination = (struct destination){
-        .options = *options, .consumer = consumer, .count = count, .is_holding = options->compression};
+    enum opening_kind kind = pass->consumer.opening_kind;
+    *destination = (struct destination){pass, .count = keeps_count(pass) ? count : UNKNOWN};
     struct output *output = &destination->output;
     const atomic_bool *stop = pass->control ? &pass->control->stop : NULL;
     if (!output_open(output, options->path, options->unfinished, stop, error)) return false;
     if ((options->is_binary || options->compression) && isatty(output->descriptor)) {
-        output_abandon(output);
-        return fail(error, ERROR_USAGE,
-                    "binary output is not written to a terminal; use " OPTION("output FILE") " or a pipe");
+        fail(error, ERROR_USAGE,
+             "binary output is not written to a terminal; use " OPTION("output FILE") " or a pipe");
+        return destination_close(destination, false, error);
     }
-    if (consumer->opening_kind != OPENS_PLAINLY && count == UNKNOWN) {
-        bool can_mend =
-            consumer->opening_kind == OPENS_WITH_PADDED_COUNT && output->unfinished && !options->compression;
-        destination->opening_time = can_mend ? OPENING_MENDED_LAST : OPENING_BEFORE_SPOOL;
-    }
-    destination->body =
-        destination->opening_time == OPENING_BEFORE_SPOOL ? open_spool(error) : output->descriptor;
-    if (destination->body < 0) output_abandon(output);
-    return destination->body >= 0;
+    destination->body = output->descriptor;
+    if (kind == OPENS_PLAINLY || destination->count != UNKNOWN) return true;
+    bool can_mend = kind == OPENS_WITH_PADDED_COUNT && output->unfinished && !options->compression;
+    if (!can_mend && (destination->body = open_spool(error)) < 0)
+        return destination_close(destination, false, error);
+    destination->opening_time = can_mend ? OPENING_MENDED_LAST : OPENING_BEFORE_SPOOL;
+    return true;
+}
+
+/* Some readers stop after one frame, so a compressed output waits in `held`, plain, while it is small. */
+static bool is_holding(const struct destination *destination) {
+    return destination->pass->destination->compression && destination->body_size == 0;
 }
 
 /* Whether the tasks' bytes go straight to a file of this run's own. */
@@ -51,22 +56,16 @@ static bool write_body(struct destination *destination, struct view bytes, struc
     if (is_synced(destination))
         advise_file(PREPARE_TO_WRITE, destination->body, (uint64_t)lseek(destination->body, 0, SEEK_CUR),
                     bytes.size);
+    bool is_written =
+        destination->opening_time == OPENING_BEFORE_SPOOL
+            ? write_fully_at(destination->body, SPOOL_NAME, AT_THE_END, bytes.bytes, bytes.size, error)
+            : output_write(&destination->output, AT_THE_END, bytes, error);
     destination->body_size += bytes.size;
-    if (destination->opening_time == OPENING_BEFORE_SPOOL)
-        return write_fully_at(destination->body, SPOOL_NAME, AT_THE_END, bytes.bytes, bytes.size, error);
-    return output_write(&destination->output, AT_THE_END, bytes, error);
-}
-
-static bool append_edge(struct destination *destination, bool is_opening, const struct totals *totals,
-                        struct error *error) {
-    const struct consumer *consumer = destination->consumer;
-    return !(is_opening ? consumer->opening : consumer->closing) ||
-           (is_opening ? consumer->opening : consumer->closing)(consumer->context, totals,
-                                                                &destination->scratch, error);
+    return is_written;
 }
 
 static bool compress(struct destination *destination, struct buffer *bytes, struct error *error) {
-    const struct destination_options *options = &destination->options;
+    const struct destination_options *options = destination->pass->destination;
     return !options->compression ||
            compress_buffer(&destination->compressor, options->compression, options->level, bytes, error);
 }
@@ -76,55 +75,40 @@ static bool write_scratch(struct destination *destination, uint64_t offset, stru
     return output_write(&destination->output, offset, (struct view){bytes->bytes, bytes->size}, error);
 }
 
-/* Writes the opening or the closing. */
-static bool write_edge(struct destination *destination, bool is_opening, const struct totals *totals,
-                       uint64_t offset, struct error *error) {
-    destination->scratch.size = 0;
-    return append_edge(destination, is_opening, totals, error) &&
-           (destination->scratch.size == 0 || (compress(destination, &destination->scratch, error) &&
-                                               write_scratch(destination, offset, error)));
+static bool append_edge(struct destination *destination, edge_writer *edge, const struct totals *totals,
+                        struct error *error) {
+    return !edge || edge(destination->pass->consumer.context, totals, &destination->scratch, error);
 }
 
-static bool write_as_one_frame(struct destination *destination, const struct totals *totals,
-                               struct error *error) {
-    return append_edge(destination, true, totals, error) &&
-           buffer_append(&destination->scratch, destination->held.bytes, destination->held.size, error) &&
-           append_edge(destination, false, totals, error) &&
-           compress(destination, &destination->scratch, error) &&
-           write_scratch(destination, AT_THE_END, error);
+static bool write_edge(struct destination *destination, edge_writer *edge, const struct totals *totals,
+                       uint64_t offset, struct error *error) {
+    destination->scratch.size = 0;
+    if (!append_edge(destination, edge, totals, error)) return false;
+    return destination->scratch.size == 0 ||
+           (compress(destination, &destination->scratch, error) && write_scratch(destination, offset, error));
 }
 
 bool destination_write(struct destination *destination, uint64_t first_length, struct view bytes,
                        const struct buffer *plain, struct error *error) {
     struct buffer *held = &destination->held;
-    if (destination->is_holding && held->size + plain->size <= MOST_HELD)
+    if (destination->body_size > 0) return write_body(destination, bytes, error);
+    if (is_holding(destination) && held->size + plain->size <= MOST_HELD)
         return buffer_append(held, plain->bytes, plain->size, error);
-    destination->is_holding = false;
-    if (!destination->has_begun && destination->opening_time != OPENING_BEFORE_SPOOL &&
-        !write_edge(destination, true,
-                    &(struct totals){.positions = destination->count,
-                                     .rows = destination->count,
-                                     .first_length = first_length},
-                    AT_THE_END, error))
-        return false;
-    destination->has_begun = true;
-    if (held->size && !(compress(destination, held, error) &&
-                        write_body(destination, (struct view){held->bytes, held->size}, error)))
-        return false;
-    held->size = 0;
-    return write_body(destination, bytes, error);
+    struct totals totals = {
+        .positions = destination->count, .rows = destination->count, .first_length = first_length};
+    return (destination->opening_time == OPENING_BEFORE_SPOOL ||
+            write_edge(destination, destination->pass->consumer.opening, &totals, AT_THE_END, error)) &&
+           (held->size == 0 || (compress(destination, held, error) &&
+                                write_body(destination, (struct view){held->bytes, held->size}, error))) &&
+           write_body(destination, bytes, error);
 }
 
-struct range destination_take_written(struct destination *destination) {
-    struct range written = {destination->written_back, destination->written_back};
-    if (is_synced(destination))
-        written.high = destination->written_back = destination->body_size / WRITEBACK_BYTES * WRITEBACK_BYTES;
-    return written;
-}
-
-void destination_start_writeback(const struct destination *destination, struct range written) {
-    if (written.low < written.high)
-        advise_file(START_WRITEBACK, destination->body, written.low, written.high - written.low);
+/* If two threads overtake each other here, a stretch is handed over twice, which does no harm. */
+void destination_start_writeback(struct destination *destination) {
+    if (!is_synced(destination)) return;
+    uint64_t end = destination->body_size / WRITEBACK_BYTES * WRITEBACK_BYTES;
+    uint64_t start = atomic_exchange(&destination->written_back, end);
+    if (start < end) advise_file(START_WRITEBACK, destination->body, start, end - start);
 }
 
 static bool copy_spool(struct destination *destination, struct error *error) {
@@ -140,38 +124,33 @@ static bool copy_spool(struct destination *destination, struct error *error) {
     return true;
 }
 
-static void release(struct destination *destination) {
-    if (destination->opening_time == OPENING_BEFORE_SPOOL) close(destination->body);
-    compressor_free(&destination->compressor);
-    buffer_free(&destination->scratch);
-    buffer_free(&destination->held);
-}
-
-void destination_abandon(struct destination *destination) {
-    release(destination);
-    output_abandon(&destination->output);
-}
-
-static bool write_rest(struct destination *destination, const struct totals *totals, struct error *error) {
-    if (destination->is_holding) return write_as_one_frame(destination, totals, error);
-    enum opening_time time = destination->has_begun ? destination->opening_time : OPENING_BEFORE_SPOOL;
-    if (time == OPENING_FIRST && destination->consumer->opening_kind != OPENS_PLAINLY &&
+static bool write_rest(struct destination *destination, struct error *error) {
+    const struct consumer *consumer = &destination->pass->consumer;
+    const struct totals *totals = &destination->pass->result.totals;
+    if (is_holding(destination))
+        return append_edge(destination, consumer->opening, totals, error) &&
+               buffer_append(&destination->scratch, destination->held.bytes, destination->held.size, error) &&
+               append_edge(destination, consumer->closing, totals, error) &&
+               compress(destination, &destination->scratch, error) &&
+               write_scratch(destination, AT_THE_END, error);
+    enum opening_time time = destination->body_size > 0 ? destination->opening_time : OPENING_BEFORE_SPOOL;
+    if (time == OPENING_FIRST && consumer->opening_kind != OPENS_PLAINLY &&
         totals->positions != destination->count)
         return fail(error, ERROR_INPUT, "the input changed after its positions were counted");
-    return (time == OPENING_FIRST ||
-            write_edge(destination, true, totals, time == OPENING_MENDED_LAST ? 0 : AT_THE_END, error)) &&
-           (time != OPENING_BEFORE_SPOOL || !destination->has_begun || copy_spool(destination, error)) &&
-           write_edge(destination, false, totals, AT_THE_END, error);
+    return (time == OPENING_FIRST || write_edge(destination, consumer->opening, totals,
+                                                time == OPENING_MENDED_LAST ? 0 : AT_THE_END, error)) &&
+           (time != OPENING_BEFORE_SPOOL || copy_spool(destination, error)) &&
+           write_edge(destination, consumer->closing, totals, AT_THE_END, error);
 }
 
-bool destination_finish(struct destination *destination, const struct totals *totals, struct error *error) {
-    if (!write_rest(destination, totals, error)) {
-        destination_abandon(destination);
-        return false;
-    }
-    release(destination);
+bool destination_close(struct destination *destination, bool is_good, struct error *error) {
+    is_good = is_good && write_rest(destination, error);
+    if (destination->opening_time == OPENING_BEFORE_SPOOL) close(destination->body);
+    compressor_free(&destination->compressor);
+    FREE_BUFFERS(&destination->scratch, &destination->held);
     double start = seconds_now();
-    bool is_done = output_commit(&destination->output, error);
+    if (!is_good) output_abandon(&destination->output);
+    is_good = is_good && output_commit(&destination->output, error);
     destination->closing_seconds += seconds_now() - start;
-    return is_done;
+    return is_good;
 }

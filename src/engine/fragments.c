@@ -22,11 +22,10 @@ static struct piece *new_piece(size_t length, unsigned width, struct error *erro
     return piece;
 }
 
-static void free_pieces(struct piece *piece) {
-    while (piece) {
-        struct piece *earlier = piece->earlier;
-        free(piece);
-        piece = earlier;
+void free_pieces(struct piece *last) {
+    for (struct piece *earlier; last; last = earlier) {
+        earlier = last->earlier;
+        free(last);
     }
 }
 
@@ -42,18 +41,14 @@ static bool copy_to_piece(struct task *task, const struct part *part) {
     return piece != NULL;
 }
 
-static const struct game *game_of(const struct task *task, const struct part *part) {
-    return part->game ? part->game : task->pipeline->pass->consumer.game;
-}
-
 static bool is_held(const struct task *task, const struct part *part) {
     enum holding holding = task->pipeline->pass->consumer.holding;
     return holding == HOLD_ALL || (holding == HOLD_UNKNOWN_LENGTHS && part->whole_length == UNKNOWN);
 }
 
-/* Gives the task a fold and a null piece for each of its parts. */
-static bool make_room(struct task *task) {
-    if (!buffer_resize(&task->folds, part_count(task) * fold_size(task), &task->error) ||
+/* Gives the task a fold of this size and a null piece for each of its parts. */
+static bool make_room(struct task *task, size_t fold_size) {
+    if (!buffer_resize(&task->folds, part_count(task) * fold_size, &task->error) ||
         !buffer_resize(&task->pieces, part_count(task) * sizeof(struct piece *), &task->error))
         return false;
     memset(task->pieces.bytes, 0, task->pieces.size);
@@ -61,38 +56,39 @@ static bool make_room(struct task *task) {
 }
 
 bool fold_fragments(struct task *task) {
-    for (size_t index = 0; task->pipeline->pass->consumer.consume && index < part_count(task); index++) {
+    const struct game *game = task->pipeline->pass->consumer.game;
+    size_t fold_size = game ? round_up(game->type->fold_size, sizeof(uint64_t)) : 0;
+    for (size_t index = 0; index < part_count(task); index++) {
         struct part *part = &parts_of(task)[index];
         if (!part->is_fragment) continue;
-        if ((task->pieces.size == 0 && !make_room(task)) || !verify_part(task, part, &task->error))
+        if ((task->pieces.size == 0 && !make_room(task, fold_size)) || !prepare_part(task, part))
             return drop_parts_from(task, part);
-        const struct game *game = game_of(task, part);
-        void *fold = fold_of(task, part);
-        if (fold && !game->type->fold(game, fragment_heaps(part), part->heaps_before, fold, &task->error))
-            return fail_part(task, part);
-        if (is_held(task, part) && !part->closes && !copy_to_piece(task, part))
-            return drop_parts_from(task, part);
+        if (is_held(task, part)) {
+            if (!part->closes && !copy_to_piece(task, part)) return drop_parts_from(task, part);
+        } else if (fold_size) {
+            part->fold = task->folds.bytes + index * fold_size;
+            if (!game->type->fold(game, fragment_heaps(part), part->heaps_before, part->fold, &task->error))
+                return fail_part(task, part);
+        }
     }
     return true;
 }
 
 /* Leaves the total so far in the part's fold too. */
-static bool merge_fold(struct task *task, struct part *part) {
-    struct buffer *total = &task->pipeline->open.fold;
-    void *fold = fold_of(task, part);
-    if (!fold) return true;
-    part->fold = fold;
+static bool merge_fold(struct task *task, const struct part *part) {
+    const struct game *game = task->pipeline->pass->consumer.game;
+    struct buffer *total = &task->pipeline->open_fold;
     if (part->heaps_before == 0) {
         total->size = 0;
-        return buffer_append(total, fold, fold_size(task), &task->error);
+        return buffer_append(total, part->fold, game->type->fold_size, &task->error);
     }
-    game_of(task, part)->type->merge(game_of(task, part), total->bytes, fold);
-    memcpy(fold, total->bytes, total->size);
+    game->type->merge(game, total->bytes, part->fold);
+    memcpy(part->fold, total->bytes, total->size);
     return true;
 }
 
 static bool hold_fragment(struct task *task, struct part *part) {
-    struct piece **open = &task->pipeline->open.pieces, **own = pieces_of(task, part);
+    struct piece **open = &task->pipeline->open_pieces, **own = pieces_of(task, part);
     uint64_t length = part->heaps_before + part->batch.length;
     if (length > MOST_HELD_HEAPS || (part->whole_length != UNKNOWN && part->whole_length > MOST_HELD_HEAPS))
         return fail_at_position(
@@ -116,17 +112,13 @@ static bool hold_fragment(struct task *task, struct part *part) {
     return true;
 }
 
-static bool merge_fragment(struct task *task, struct part *part) {
-    struct open_position *open = &task->pipeline->open;
-    if (part->heaps_before == 0) open->is_held = is_held(task, part);
-    return open->is_held ? hold_fragment(task, part) : merge_fold(task, part);
-}
-
 bool merge_fragments(struct task *task) {
     struct pipeline *pipeline = task->pipeline;
-    for (size_t index = 0; pipeline->pass->consumer.consume && index < part_count(task); index++) {
+    for (size_t index = 0; index < part_count(task); index++) {
         struct part *part = &parts_of(task)[index];
-        if (part->is_fragment && !merge_fragment(task, part)) return fail_part(task, part);
+        bool holds = part->is_fragment && (pipeline->open_pieces || is_held(task, part));
+        if ((holds && !hold_fragment(task, part)) || (part->fold && !merge_fold(task, part)))
+            return fail_part(task, part);
         if (part->positions_done == 0 && part->batch.count)
             pipeline->first_length = part->is_fragment ? part->whole_length : batch_length(&part->batch, 0);
         part->first_length = pipeline->first_length;
@@ -157,22 +149,13 @@ static bool join_pieces(struct task *task, struct part *part) {
     return true;
 }
 
-bool join_fragments(struct task *task) {
-    for (size_t index = 0; task->pieces.size && index < part_count(task); index++) {
-        struct part *part = &parts_of(task)[index];
-        if (part->is_fragment && part->closes && *pieces_of(task, part) && !join_pieces(task, part))
-            return drop_parts_from(task, part);
-    }
-    return true;
+bool prepare_part(struct task *task, struct part *part) {
+    return (!part->needs_check || reader_verify(task->reader, &task->chunk, part, &task->error)) &&
+           (!part->is_fragment || !*pieces_of(task, part) || join_pieces(task, part));
 }
 
 void free_task_pieces(struct task *task) {
     for (size_t index = 0; index < ITEM_COUNT(struct piece *, task->pieces); index++)
         free_pieces(ITEMS(struct piece *, task->pieces)[index]);
     task->pieces.size = 0;
-}
-
-void free_open_position(struct open_position *open) {
-    free_pieces(open->pieces);
-    buffer_free(&open->fold);
 }

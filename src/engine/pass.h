@@ -9,6 +9,10 @@
 /* Which positions are gathered whole, if they come in fragments, before a consumer sees them. */
 enum holding { HOLD_NONE, HOLD_UNKNOWN_LENGTHS, HOLD_ALL };
 
+/* Writes what stands before or after the tasks' bytes in a destination. */
+typedef bool edge_writer(void *context, const struct totals *totals, struct buffer *buffer,
+                         struct error *error);
+
 /* What a pass does with the positions: evaluate them, write them in another format, or hand them on. Zero is
  * the default for every member. */
 struct consumer {
@@ -30,9 +34,7 @@ struct consumer {
     /* Takes what `consume` wrote to the sink, in order, if the pass has no destination. */
     bool (*receive)(void *context, struct view bytes, struct error *error);
 
-    /* These write what stands before and after the tasks' bytes in a destination. */
-    bool (*opening)(void *context, const struct totals *totals, struct buffer *buffer, struct error *error);
-    bool (*closing)(void *context, const struct totals *totals, struct buffer *buffer, struct error *error);
+    edge_writer *opening, *closing;
     enum opening_kind opening_kind;
     bool has_uneven_rows; /* a position may give many rows or none */
 };

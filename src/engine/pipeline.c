@@ -1,10 +1,8 @@
 #include "engine/pipeline.h"
 
-#include "base/limits.h"
 #include "base/platform.h"
 #include "engine/team.h"
 #include "format/judge/case_layout.h"
-#include "io/input.h"
 
 enum {
     /* A task's input and its output are each about this large at most. That is enough work to hide the
@@ -37,7 +35,7 @@ static bool write_output(struct task *task, struct error *error) {
     if (pipeline->control->stop) return fail_stopped(error);
     if (bytes.size == 0) return true;
     pipeline->pass->result.bytes_written += bytes.size;
-    if (!pipeline->has_destination) return consumer->receive(consumer->context, bytes, error);
+    if (!pipeline->pass->destination) return consumer->receive(consumer->context, bytes, error);
     return destination_write(&pipeline->destination, parts_of(task)->first_length, bytes,
                              &task->compressor.plain, error);
 }
@@ -46,20 +44,18 @@ static bool write_output(struct task *task, struct error *error) {
  * as work, but the rest of the stage is timed as serial, since it holds up every later task. */
 static bool drain_early(struct sink *sink, struct error *error) {
     struct task *task = sink->context;
-    struct schedule *schedule = &task->pipeline->schedule;
     if (!compress_output(task, error)) return false;
     if (task->turn_start == 0) {
         task->time.seconds = seconds_now() - task->time.start;
-        if (!schedule_await_turn(schedule, task, schedule->stage_count - 2)) return fail_stopped(error);
+        if (!await_next_turn(task)) return fail_stopped(error);
         task->turn_start = seconds_now();
     }
     return write_output(task, error);
 }
 
-/* A part's checksum is verified just before its use, since that brings the part into the cache. */
 static bool consume_part(struct task *task, struct part *part) {
     const struct pass *pass = task->pipeline->pass;
-    if (!verify_part(task, part, &task->error)) return false;
+    if (!prepare_part(task, part)) return false;
     return (pass->side.name ? sift_part(task, part) : hand_over(task, part, &pass->consumer)) ||
            fail_part(task, part);
 }
@@ -81,7 +77,7 @@ static bool consume_in_own_game(struct task *task, struct part *part) {
  * takes longer than several tasks do, so the sink starts as one huge page. */
 static void prepare_sink(struct task *task) {
     const struct pipeline *pipeline = task->pipeline;
-    if (task->sink.buffer.bytes || !pipeline->has_destination || pipeline->is_probing ||
+    if (task->sink.buffer.bytes || !pipeline->pass->destination || pipeline->is_probing ||
         pipeline->task_size == pipeline->largest_task_size)
         return;
     uint8_t *page = aligned_alloc(HUGE_PAGE, HUGE_PAGE);
@@ -126,36 +122,34 @@ static bool deliver(struct task *task) {
     pipeline->control->positions = totals->positions;
     pipeline->control->share = task->share;
     if (pipeline->is_probing || pipeline->keeps_learning) learn_task_size(pipeline, task);
-    if (!write_output(task, &task->error)) return false;
-    if (pipeline->has_destination) task->written = destination_take_written(&pipeline->destination);
-    return true;
+    return write_output(task, &task->error);
 }
 
 static bool finish(struct task *task) {
-    const struct pipeline *pipeline = task->pipeline;
-    destination_start_writeback(&pipeline->destination, task->written);
+    struct pipeline *pipeline = task->pipeline;
+    if (pipeline->pass->destination) destination_start_writeback(&pipeline->destination);
     return !pipeline->intake->finish || pipeline->intake->finish(task);
 }
 
 static void begin_task(struct task *task) {
     free_task_pieces(task); /* a task that was dropped still has some */
     task->number = task->pipeline->tasks_begun++;
+    task->source = task->pipeline->intake->source;
     task->input_size = task->pipeline->task_size;
     task->error.kind = ERROR_NONE;
     task->totals = (struct totals){0};
     task->chunk.parts.size = task->sink.buffer.size = task->output_size = 0;
-    task->written = (struct range){0};
 }
 
-static bool run_stage(struct task *task, size_t index) {
+bool run_stage(struct task *task) {
     const struct pipeline *pipeline = task->pipeline;
-    const struct stage *stage = &pipeline->schedule.stages[index];
+    const struct stage *stage = &pipeline->stages[task->stage];
     struct stage_time *time = &task->time;
-    if (index == 0) begin_task(task);
+    if (task->stage == 0) begin_task(task);
     task->turn_start = 0;
     if (!pipeline->is_timed) return stage->run(task);
 
-    *time = (struct stage_time){task->number, index, stage->order != IN_PARALLEL, pipeline->is_probing,
+    *time = (struct stage_time){task->number, task->stage, stage->order != IN_PARALLEL, pipeline->is_probing,
                                 .start = seconds_now()};
     bool goes_on = stage->run(task);
     double end = seconds_now();
@@ -168,85 +162,74 @@ static bool run_stage(struct task *task, size_t index) {
 }
 
 static bool grow_window(struct pipeline *pipeline, size_t window, struct error *error) {
-    struct schedule *schedule = &pipeline->schedule;
-    if (window <= schedule->window) return true;
-    struct task *tasks = realloc(schedule->tasks, window * sizeof *tasks);
+    if (window <= pipeline->window) return true;
+    struct task *tasks = realloc(pipeline->tasks, window * sizeof *tasks);
     if (!tasks) return fail_memory(error);
-    memset(tasks + schedule->window, 0, (window - schedule->window) * sizeof *tasks);
+    memset(tasks + pipeline->window, 0, (window - pipeline->window) * sizeof *tasks);
+    size_t cap = pipeline->pass->output_cap ? pipeline->pass->output_cap : OUTPUT_CAP;
     for (struct task *task = tasks; task < tasks + window; task++) {
         task->pipeline = pipeline;
-        task->sink.cap = pipeline->pass->output_cap ? pipeline->pass->output_cap : OUTPUT_CAP;
-        task->sink.drain = drain_early;
-        task->sink.context = task;
+        task->sink = (struct sink){task->sink.buffer, cap, drain_early, task};
     }
-    schedule->tasks = tasks;
-    schedule->window = window;
+    pipeline->tasks = tasks;
+    pipeline->window = window;
     return true;
 }
 
-/* The first position of the pass's shard, and the first after it. */
-static struct range wanted_positions(struct shard shard, struct extent extent) {
-    if (shard.count == 0) return (struct range){extent.first_index, UINT64_MAX};
-    return (struct range){
-        extent.first_index + (uint64_t)((uint128)(shard.number - 1) * extent.positions / shard.count),
-        extent.first_index + (uint64_t)((uint128)shard.number * extent.positions / shard.count)};
+/* The index of the first position after so many of the shards. */
+static uint64_t shard_end(struct extent extent, uint64_t shards, uint64_t shard_count) {
+    return extent.first_index + (uint64_t)((uint128)shards * extent.positions / shard_count);
 }
 
 bool pipeline_open(struct pipeline *pipeline, struct pass *pass, struct extent extent, struct error *error) {
-    struct range wanted = wanted_positions(pass->shard, extent);
+    const struct destination_options *output = pass->destination;
+    struct shard shard = pass->shard;
+    struct range wanted = {extent.first_index, UINT64_MAX};
+    if (shard.count)
+        wanted = (struct range){shard_end(extent, shard.number - 1, shard.count),
+                                shard_end(extent, shard.number, shard.count)};
     size_t task_size = pass->task_size ? pass->task_size : TASK_SIZE;
-    bool is_probing = task_size > PROBE_SIZE && pass->consumer.consume &&
-                      !(pass->destination && pass->destination->has_blocks);
+    bool is_probing = task_size > PROBE_SIZE && pass->consumer.consume && !(output && output->has_blocks);
     *pipeline = (struct pipeline){.pass = pass,
-                                  .schedule = {.run = run_stage, .task_size = sizeof(struct task)},
-                                  .threads = pass->threads,
+                                  .control = pass->control ? pass->control : &pipeline->own_control,
                                   .task_size = is_probing ? PROBE_SIZE : task_size,
                                   .largest_task_size = task_size,
                                   .is_probing = is_probing,
-                                  .keeps_learning =
-                                      is_probing && !(pass->destination && pass->destination->compression),
+                                  .keeps_learning = is_probing && !(output && output->compression),
                                   .first_index = extent.first_index,
                                   .positions = extent.positions,
-                                  .wanted_first = wanted.low,
-                                  .wanted_end = wanted.high,
+                                  .wanted = wanted,
                                   .start_time = seconds_now(),
                                   .next_index = extent.first_index};
-    pipeline->control = pass->control ? pass->control : &pipeline->own_control;
-    pass->result = (struct pass_result){0};
+    pass->result = (struct pass_result){.threads = 1};
     if (pass->side.name) pass->consumer.holding = HOLD_ALL;
-    if (!grow_window(pipeline, 1, error)) return false;
-    if (!pass->destination) return true;
-
-    uint64_t count = pass->shard.count ? wanted.high - wanted.low : extent.positions;
-    pipeline->has_destination =
-        destination_open(&pipeline->destination, pass, pass->side.name ? UNKNOWN : count, error);
-    return pipeline->has_destination;
+    uint64_t count = shard.count ? wanted.high - wanted.low : extent.positions;
+    return !output || destination_open(&pipeline->destination, pass, count, error);
 }
 
-static void add_stage(struct schedule *schedule, enum stage_order order, bool (*run)(struct task *task)) {
-    schedule->stages[schedule->stage_count++] = (struct stage){order, run};
+static void add_stage(struct pipeline *pipeline, enum stage_order order, bool (*run)(struct task *task)) {
+    pipeline->stages[pipeline->stage_count++] = (struct stage){order, run};
 }
 
 static void list_stages(struct pipeline *pipeline, const struct intake *intake) {
     const struct pass *pass = pipeline->pass;
-    struct schedule *schedule = &pipeline->schedule;
-    memcpy(schedule->stages, intake->stages, intake->stage_count * sizeof *intake->stages);
-    schedule->stage_count = intake->stage_count;
-    add_stage(schedule, IN_PARALLEL, fold_fragments);
-    add_stage(schedule, IN_ORDER, merge_fragments);
-    if (pass->consumer.holding != HOLD_NONE) add_stage(schedule, IN_PARALLEL, join_fragments);
-    if (pass->moves) add_stage(schedule, pass->moves->attach.order, pass->moves->attach.run);
-    if (pass->side.name) add_stage(schedule, IN_PARALLEL, mark_parts);
-    if (pass->side.name) add_stage(schedule, IN_ORDER, number_marked);
-    add_stage(schedule, IN_PARALLEL, consume_parts);
-    add_stage(schedule, IN_ORDER, deliver);
-    add_stage(schedule, IN_PARALLEL, finish);
+    memcpy(pipeline->stages, intake->stages, intake->stage_count * sizeof *intake->stages);
+    pipeline->stage_count = intake->stage_count;
+    add_stage(pipeline, IN_PARALLEL, fold_fragments);
+    add_stage(pipeline, IN_ORDER, merge_fragments);
+    if (pass->moves) add_stage(pipeline, pass->moves->attach.order, pass->moves->attach.run);
+    if (pass->side.name) add_stage(pipeline, IN_PARALLEL, mark_parts);
+    if (pass->side.name) add_stage(pipeline, IN_ORDER, number_marked);
+    add_stage(pipeline, IN_PARALLEL, consume_parts);
+    add_stage(pipeline, IN_ORDER, deliver);
+    add_stage(pipeline, IN_PARALLEL, finish);
 }
 
-/* Returns whether more tasks follow. */
-static bool run_alone(struct pipeline *pipeline, struct task *task) {
+/* Runs one task on the calling thread, and returns whether more follow. */
+static bool run_alone(struct pipeline *pipeline) {
+    struct task *task = pipeline->tasks;
     bool goes_on = true;
-    for (size_t stage = 0; stage < pipeline->schedule.stage_count; stage++) goes_on &= run_stage(task, stage);
+    for (task->stage = 0; task->stage < pipeline->stage_count; task->stage++) goes_on &= run_stage(task);
     if (!pipeline->is_probing) return goes_on;
     /* A probe that was too small to tell is followed by one of twice its size. */
     if (!pipeline->is_sized)
@@ -255,91 +238,67 @@ static bool run_alone(struct pipeline *pipeline, struct task *task) {
     return goes_on;
 }
 
-static unsigned count_threads(struct pipeline *pipeline, uint64_t size) {
-    uint64_t tasks = size / pipeline->task_size;
+static unsigned count_threads(struct pipeline *pipeline) {
+    uint64_t tasks = pipeline->intake->size / pipeline->task_size;
     if (tasks <= 1) return 1;
     /* The default is read from files, which a small call should not wait for. */
-    if (!pipeline->threads) pipeline->threads = default_thread_count();
-    return (unsigned)smaller(pipeline->threads, tasks);
-}
-
-/* Returns the last task, or null after a failure. */
-static const struct task *run_tasks(struct pipeline *pipeline, const struct intake *intake,
-                                    struct error *error) {
-    struct schedule *schedule = &pipeline->schedule;
-    struct task *first = schedule->tasks;
-    /* An input of unknown size may well be one task, which is not worth starting threads for. */
-    bool goes_on = intake->size != UNKNOWN || run_alone(pipeline, first);
-    while (goes_on && (pipeline->is_probing || count_threads(pipeline, intake->size) == 1))
-        goes_on = run_alone(pipeline, first);
-    if (!goes_on) return first;
-
-    /* More tasks than keep the CPUs busy would only push each other out of the cache. */
-    size_t window = pipeline->pass->window ? pipeline->pass->window
-                                           : 2 * smaller(pipeline->threads, processor_count()) + 2;
-    if (!grow_window(pipeline, window, error)) return NULL;
-    schedule->threads = (unsigned)smaller(count_threads(pipeline, intake->size), window);
-    schedule->is_first_stage_slow = intake->is_first_stage_slow;
-    schedule->on_last_task = intake->on_last_task;
-    schedule->context = pipeline->source;
-    const struct task *last = schedule_run(schedule);
-    if (!last) fail_memory(error);
-    return last;
+    if (!pipeline->pass->threads) pipeline->pass->threads = default_thread_count();
+    return (unsigned)smaller(pipeline->pass->threads, tasks);
 }
 
 bool pipeline_run(struct pipeline *pipeline, const struct intake *intake, struct error *error) {
+    const struct pass *pass = pipeline->pass;
     pipeline->intake = intake;
     pipeline->is_timed = intake->size > PROBE_SIZE; /* the clock would be a tenth of a small call */
     list_stages(pipeline, intake);
-    const struct task *last = run_tasks(pipeline, intake, error);
-    if (last && last->error.kind != ERROR_NONE) *error = last->error;
-    return last && last->error.kind == ERROR_NONE;
+    if (!grow_window(pipeline, 1, error)) return false;
+
+    /* An input of unknown size may well be one task, which is not worth starting threads for. */
+    bool goes_on = intake->size != UNKNOWN || run_alone(pipeline);
+    while (goes_on && (pipeline->is_probing || count_threads(pipeline) == 1)) goes_on = run_alone(pipeline);
+    const struct task *last = pipeline->tasks;
+    if (goes_on) {
+        /* More tasks than keep the CPUs busy would only push each other out of the cache. */
+        size_t window = pass->window ? pass->window : 2 * smaller(pass->threads, processor_count()) + 2;
+        if (!grow_window(pipeline, window, error)) return false;
+        pipeline->team_size = (unsigned)smaller(count_threads(pipeline), window);
+        last = schedule_tasks(pipeline);
+    }
+    if (last->error.kind != ERROR_NONE) *error = last->error;
+    return last->error.kind == ERROR_NONE;
 }
 
 static void free_task(struct task *task) {
     free_task_pieces(task);
-    buffer_free(&task->pieces);
-    buffer_free(&task->folds);
-    buffer_free(&task->unpacked);
-    buffer_free(&task->sieve.marks);
-    buffer_free(&task->sieve.rows);
-    buffer_free(&task->sieve.heaps);
-    buffer_free(&task->moves);
-    buffer_free(&task->sink.buffer);
+    FREE_BUFFERS(&task->pieces, &task->folds, &task->unpacked, &task->moves, &task->sink.buffer);
+    FREE_BUFFERS(&task->sieve.marks, &task->sieve.rows, &task->sieve.heaps);
     input_bytes_free(&task->taken);
     chunk_free(&task->chunk);
     compressor_free(&task->compressor);
 }
 
-static bool check_move_count(const struct pipeline *pipeline, struct error *error) {
-    const struct pass *pass = pipeline->pass;
+bool pipeline_close(struct pipeline *pipeline, bool is_good, struct error *error) {
+    struct pass *pass = pipeline->pass;
+    double busy_seconds = 0, serial_seconds = 0;
+    for (size_t index = 0; index < pipeline->window; index++) {
+        busy_seconds += pipeline->tasks[index].busy_seconds;
+        serial_seconds += pipeline->tasks[index].serial_seconds;
+        free_task(&pipeline->tasks[index]);
+    }
+    free(pipeline->tasks);
+    free_pieces(pipeline->open_pieces);
+    buffer_free(&pipeline->open_fold);
+
+    pass->result.totals.first_length =
+        pipeline->sifted ? pipeline->first_sifted_length : pipeline->first_length;
     uint64_t positions =
         pass->shard.count ? pipeline->positions : pipeline->next_index - pipeline->first_index;
-    return !pass->moves || pass->moves->check_count(pass->moves, positions, error);
-}
-
-bool pipeline_close(struct pipeline *pipeline, bool is_good, struct error *error) {
-    struct schedule *schedule = &pipeline->schedule;
-    struct pass_result *result = &pipeline->pass->result;
-    double busy_seconds = 0, serial_seconds = 0;
-    for (size_t index = 0; index < schedule->window; index++) {
-        busy_seconds += schedule->tasks[index].busy_seconds;
-        serial_seconds += schedule->tasks[index].serial_seconds;
-        free_task(&schedule->tasks[index]);
-    }
-    free(schedule->tasks);
-    free_open_position(&pipeline->open);
-
-    result->totals.first_length = pipeline->sifted ? pipeline->first_sifted_length : pipeline->first_length;
-    is_good = is_good && check_move_count(pipeline, error);
-    if (pipeline->has_destination && !is_good) destination_abandon(&pipeline->destination);
-    if (pipeline->has_destination && is_good)
-        is_good = destination_finish(&pipeline->destination, &result->totals, error);
+    is_good = is_good && (!pass->moves || pass->moves->check_count(pass->moves, positions, error));
+    if (pass->destination) is_good = destination_close(&pipeline->destination, is_good, error);
 
     double closing_seconds = pipeline->destination.closing_seconds;
-    result->seconds = seconds_now() - pipeline->start_time;
-    result->serial_share =
+    pass->result.seconds = seconds_now() - pipeline->start_time;
+    pass->result.serial_share =
         busy_seconds > 0 ? (serial_seconds + closing_seconds) / (busy_seconds + closing_seconds) : 1;
-    result->threads = (unsigned)larger(schedule->threads_used, 1);
     return is_good;
 }

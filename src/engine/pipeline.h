@@ -1,8 +1,8 @@
-/* The one pipeline. A source supplies the first stages, which end in numbered parts. The rest are shared:
+/* The one pipeline. It sends tasks, each about 1 MiB of a pass's work, through a table of stages. A source
+ * supplies the first stages, which end in numbered parts. The rest are shared:
  *
  *   fold fragments    parallel
  *   merge them        ordered
- *   join held ones    parallel   if the consumer needs whole positions
  *   attach moves      either     if moves come from another source
  *   mark, number      both       if the pass keeps to one side of a split
  *   consume           parallel
@@ -11,8 +11,25 @@
 #pragma once
 
 #include "engine/destination.h"
-#include "engine/scheduler.h"
 #include "io/input.h"
+
+enum stage_order {
+    IN_PARALLEL,
+    IN_ORDER, /* one task at a time, in the order in which the tasks began */
+    /* The stage may wait for a pipe. A thread does not run it for a parked task, since the thread's own task
+     * would be held up meanwhile. */
+    IN_ORDER_WAITING,
+};
+
+struct task;
+struct stage {
+    enum stage_order order; /* the first stage is always in order */
+    /* Returns false to make this task the last. It still passes the later stages, but later tasks are
+     * dropped. */
+    bool (*run)(struct task *task);
+};
+
+enum { MOST_STAGES = 16 };
 
 /* Which of a task's positions are on the pass's side of the split. */
 struct sieve {
@@ -24,12 +41,20 @@ struct sieve {
     struct buffer heaps;     /* copies of those positions */
 };
 
+enum task_state { TASK_FREE, TASK_RUNNING, TASK_PARKED, TASK_READY };
+
 /* Tasks are used again and again, and keep their buffers. */
 struct task {
-    struct pipeline *pipeline;
     uint64_t number; /* from 0, in the order in which tasks begin */
+    size_t stage;    /* which it is in, or comes to next */
+    enum task_state state;
+    int owner; /* the thread whose cache holds the task's data */
+
+    struct pipeline *pipeline;
+    void *source; /* the intake's */
 
     /* The source's stages set these. */
+    bool is_slow_to_begin;       /* the first stage is the bottleneck */
     void *origin;                /* the file or the array that the task reads */
     struct input_bytes taken;    /* from a file */
     struct range used_up;        /* bytes of that file whose pages this task releases in the end */
@@ -50,7 +75,6 @@ struct task {
     struct sink sink;
     size_t output_size; /* before compression */
     struct compressor compressor;
-    struct range written; /* the bytes of the output file that the disk can now begin on */
 
     struct stage_time time;              /* of the stage that is running */
     double turn_start;                   /* when that stage took the turn to write; else 0 */
@@ -64,11 +88,22 @@ struct move_supply {
     bool (*check_count)(struct move_supply *supply, uint64_t positions, struct error *error);
 };
 
-/* The position whose fragments are being merged. */
-struct open_position {
-    struct buffer fold;
-    bool is_held;
-    struct piece *pieces;
+/* What a source knows of its positions before it reads them. */
+struct extent {
+    uint64_t first_index; /* how many positions came before the source */
+    uint64_t positions;   /* or UNKNOWN; a pass with a shard needs the count */
+};
+
+/* How a source fills tasks. */
+struct intake {
+    void *source; /* the state that the source's stages share */
+    const struct stage *stages;
+    size_t stage_count;
+    uint64_t size; /* a guess at the bytes of all tasks, which bounds the threads; or UNKNOWN */
+
+    /* Lets go of a task's input once its output is delivered, in parallel. A dropped task skips this. May be
+     * null. */
+    bool (*finish)(struct task *task);
 };
 
 /* The tasks that have been delivered since the size of tasks was last set. */
@@ -79,12 +114,16 @@ struct sample {
 struct pipeline {
     struct pass *pass;
     struct control *control, own_control; /* the second stands in where the pass has none */
-    struct schedule schedule;
-    unsigned threads;
-    bool has_destination;
     struct destination destination;
     const struct intake *intake;
-    void *source; /* the state that the source's stages share */
+    struct stage stages[MOST_STAGES];
+    size_t stage_count;
+
+    struct task *tasks;
+    size_t window;               /* how many there are */
+    unsigned team_size;          /* 0 until tasks run side by side */
+    struct scheduler *scheduler; /* null while a task runs alone */
+    atomic_bool is_ending;       /* some task is known to be the last, so no other need wait for input */
 
     /* The source gives each task about `task_size` bytes, which follows from how much the tasks before it
      * wrote. The first tasks are small probes that run alone. The size of tasks shows in compressed bytes, so
@@ -96,7 +135,7 @@ struct pipeline {
 
     uint64_t first_index; /* of the source's first position */
     uint64_t positions;   /* in the whole source, or UNKNOWN */
-    uint64_t wanted_first, wanted_end;
+    struct range wanted;  /* the first position of the pass's shard, and the first after it */
 
     bool is_timed;
     double start_time;
@@ -104,10 +143,27 @@ struct pipeline {
     /* Each of these members is used by only one ordered stage, and so needs no lock. */
     uint64_t tasks_begun;
     uint64_t next_index;
-    struct open_position open;
+    struct buffer open_fold; /* these two are of the position whose fragments are being merged */
+    struct piece *open_pieces;
     uint64_t first_length;
     uint64_t sifted, first_sifted_length;
 };
+
+/* A pipeline that has opened must be closed, and told whether all went well. Closing returns that, unless the
+ * output cannot be finished. */
+bool pipeline_open(struct pipeline *pipeline, struct pass *pass, struct extent extent, struct error *error);
+bool pipeline_close(struct pipeline *pipeline, bool is_good, struct error *error);
+
+/* Runs tasks until a stage returns false. A source may call this again for more. */
+bool pipeline_run(struct pipeline *pipeline, const struct intake *intake, struct error *error);
+
+/* A pass that consumes nothing, for a source that must be read once to be counted. */
+static inline struct pass counting_pass(const struct pass *pass) {
+    return (struct pass){.kernel = pass->kernel,
+                         .threads = pass->threads,
+                         .control = pass->control,
+                         .task_size = pass->task_size};
+}
 
 static inline struct part *parts_of(const struct task *task) {
     return ITEMS(struct part, task->chunk.parts);
@@ -126,63 +182,35 @@ bool drop_parts_from(struct task *task, const struct part *part);
 /* Makes the task's error the fault of one of its parts, and drops the parts from there on. Returns false. */
 bool fail_part(struct task *task, struct part *part);
 
-/* Checks a part's bytes against their checksum, if the reader left that for later. */
-bool verify_part(struct task *task, struct part *part, struct error *error);
+/* Whether an earlier task has turned out to be the last. A stage that waits should then give up. */
+bool task_is_dropped(const struct task *task);
 
-/* The bytes that the game's fold of a fragment takes; 0 if fragments are not folded. */
-size_t fold_size(const struct task *task);
+/* The rest is for this folder alone. */
 
-/* The fold of one of the task's parts; null for a part that is not folded. */
-void *fold_of(const struct task *task, const struct part *part);
+/* Runs the stage that the task has come to. */
+bool run_stage(struct task *task);
+
+/* Runs tasks on the pipeline's team, and returns the last. */
+struct task *schedule_tasks(struct pipeline *pipeline);
+
+/* Waits until the task is next for the ordered stage after its own. Returns false if the task is dropped. */
+bool await_next_turn(struct task *task);
+
+/* Verifies a part's checksum, if the reader left that for later, and joins a held position's pieces. It is
+ * called just before the part's use, since both bring the part into the cache. */
+bool prepare_part(struct task *task, struct part *part);
 
 /* Gives a part to a consumer, in a layout that the consumer takes. */
 bool hand_over(struct task *task, const struct part *part, const struct consumer *consumer);
 
-/* The stages of fragments.c, which put together a position that crosses tasks. Only merging is ordered. */
+/* The stages of fragments.c, which put together a position that crosses tasks. */
 bool fold_fragments(struct task *task);
 bool merge_fragments(struct task *task);
-bool join_fragments(struct task *task);
+void free_pieces(struct piece *last);
 void free_task_pieces(struct task *task);
-void free_open_position(struct open_position *open);
 
 /* The stages of sifting.c, which keep to one side of a split. Only numbering is ordered. sift_part() then
  * hands a part's marked positions to the pass's consumer. */
 bool mark_parts(struct task *task);
 bool number_marked(struct task *task);
 bool sift_part(struct task *task, const struct part *part);
-
-/* What a source knows of its positions before it reads them. */
-struct extent {
-    uint64_t first_index; /* how many positions came before the source */
-    uint64_t positions;   /* or UNKNOWN; a pass with a shard needs the count */
-};
-
-/* How a source fills tasks. Only the stages are needed. */
-struct intake {
-    const struct stage *stages;
-    size_t stage_count;
-    uint64_t size; /* a guess at the bytes of all tasks, which bounds the threads; or UNKNOWN */
-
-    /* Lets go of a task's input once its output is delivered, in parallel. A dropped task skips this. */
-    bool (*finish)(struct task *task);
-
-    /* These two are as in struct schedule, and are given the pipeline's `source`. */
-    bool (*is_first_stage_slow)(void *source);
-    void (*on_last_task)(void *source);
-};
-
-/* Close the pipeline even if opening fails, passing whether all went well. Closing returns that, unless the
- * output cannot be finished. */
-bool pipeline_open(struct pipeline *pipeline, struct pass *pass, struct extent extent, struct error *error);
-bool pipeline_close(struct pipeline *pipeline, bool is_good, struct error *error);
-
-/* Runs tasks until a stage returns false. A source may call this again for more. */
-bool pipeline_run(struct pipeline *pipeline, const struct intake *intake, struct error *error);
-
-/* A pass that consumes nothing, for a source that must be read once to be counted. */
-static inline struct pass counting_pass(const struct pass *pass) {
-    return (struct pass){.kernel = pass->kernel,
-                         .threads = pass->threads,
-                         .control = pass->control,
-                         .task_size = pass->task_size};
-}

@@ -1,58 +1,39 @@
-#include "engine/scheduler.h"
-
-#include <assert.h>
-#include <pthread.h>
-#include <stdatomic.h>
-
+/* Runs a pipeline's tasks through its stages on a team of threads.
+ *
+ * A thread does not wait for a task's turn at an ordered stage. It parks the task, and whoever ends the turn
+ * before runs that stage for it, and leaves it ready for any thread. The one exception is await_next_turn().
+ */
+#include "base/limits.h"
+#include "engine/pipeline.h"
 #include "engine/team.h"
 
-enum slot_state { FREE, RUNNING, PARKED, READY };
-enum { NOBODY = -1 };
+enum { NOBODY = -1, LARGEST_WINDOW = 2 * MOST_THREADS + 2 };
 
-/* A task's place in the scheduler. While the slot is RUNNING, only the thread that runs it uses `stage`. */
-struct slot {
-    enum slot_state state;
-    uint64_t sequence;
-    size_t stage;
-    int owner; /* the thread whose cache holds the task's data */
-    /* This column of the slots is a table of its own: slots[n % window].by_sequence is the slot of task n. */
-    struct slot *by_sequence;
-};
-
-/* The lock guards the whole scheduler, but a task that meets no other goes from stage to stage by the atomic
- * members alone. Whoever must wait for a turn first counts itself in `waiting` and then looks at the turn
- * again; whoever ends a turn first passes it on and then looks at `waiting`. So at least one of the two sees
- * the other. */
+/* The lock guards the scheduler, and all of a task that is not running. But a task that meets no other goes
+ * from stage to stage by the atomic members alone. Whoever must wait for a turn first counts itself in
+ * `waiting` and then looks at the turn again; whoever ends a turn first passes it on and then looks at
+ * `waiting`. So at least one of the two sees the other. */
 struct scheduler {
-    struct schedule *schedule;
+    struct pipeline *pipeline;
+    struct task *tasks, *tasks_end;
     pthread_mutex_t lock;
     pthread_cond_t changed;
     _Atomic uint64_t turns[MOST_STAGES]; /* the task that each ordered stage takes next */
     atomic_size_t waiting[MOST_STAGES];  /* tasks that are parked before each, or await it */
     _Atomic uint64_t end;                /* one past the last task */
-    struct slot *last;
+    struct task *last;
     bool is_beginning_task;
-    size_t busy_slots, ready_slots, awaiting;
+    size_t busy_tasks, ready_tasks, awaiting;
     unsigned workers;
-    struct slot slots[];
+    struct task *by_number[LARGEST_WINDOW]; /* the numbers wrap around */
 };
 
-static struct task *task_of(const struct scheduler *scheduler, const struct slot *slot) {
-    const struct schedule *schedule = scheduler->schedule;
-    return (void *)((char *)schedule->tasks + (size_t)(slot - scheduler->slots) * schedule->task_size);
-}
-
-static struct slot *slot_of(const struct schedule *schedule, const struct task *task) {
-    size_t offset = (size_t)((const char *)task - (const char *)schedule->tasks);
-    return &schedule->running->slots[offset / schedule->task_size];
-}
-
-static enum stage_order order_of(const struct scheduler *scheduler, size_t stage) {
-    return scheduler->schedule->stages[stage].order;
+static enum stage_order order_of(const struct task *task) {
+    return task->pipeline->stages[task->stage].order;
 }
 
 static bool is_finished(const struct scheduler *scheduler) {
-    return scheduler->turns[0] >= scheduler->end && scheduler->busy_slots == 0;
+    return scheduler->turns[0] >= scheduler->end && scheduler->busy_tasks == 0;
 }
 
 static void wake(struct scheduler *scheduler) {
@@ -62,44 +43,41 @@ static void wake(struct scheduler *scheduler) {
         pthread_cond_signal(&scheduler->changed);
 }
 
-static void set_state(struct scheduler *scheduler, struct slot *slot, enum slot_state state) {
-    if (slot->state == PARKED) scheduler->waiting[slot->stage]--;
-    if (state == PARKED) scheduler->waiting[slot->stage]++;
-    scheduler->ready_slots += (size_t)((state == READY) - (slot->state == READY));
-    slot->state = state;
+static void set_state(struct scheduler *scheduler, struct task *task, enum task_state state) {
+    if (task->state == TASK_PARKED) scheduler->waiting[task->stage]--;
+    if (state == TASK_PARKED) scheduler->waiting[task->stage]++;
+    scheduler->ready_tasks += (size_t)((state == TASK_READY) - (task->state == TASK_READY));
+    scheduler->busy_tasks += (size_t)((task->state == TASK_FREE) - (state == TASK_FREE));
+    task->state = state;
+    if (state == TASK_FREE) wake(scheduler);
 }
 
-static void free_slot(struct scheduler *scheduler, struct slot *slot) {
-    set_state(scheduler, slot, FREE);
-    scheduler->busy_slots--;
-    wake(scheduler);
-}
-
-static void end_with(struct scheduler *scheduler, struct slot *last) {
-    struct schedule *schedule = scheduler->schedule;
-    scheduler->end = last->sequence + 1;
+static void end_with(struct scheduler *scheduler, struct task *last) {
+    scheduler->end = last->number + 1;
     scheduler->last = last;
-    for (struct slot *slot = scheduler->slots; slot < scheduler->slots + schedule->window; slot++)
-        if (slot->state == PARKED && slot->sequence >= scheduler->end) free_slot(scheduler, slot);
-    if (schedule->on_last_task) schedule->on_last_task(schedule->context);
+    scheduler->pipeline->is_ending = true;
+    for (struct task *task = scheduler->tasks; task < scheduler->tasks_end; task++)
+        if (task->state == TASK_PARKED && task->number > last->number) set_state(scheduler, task, TASK_FREE);
     wake(scheduler);
 }
 
 /* Called without the lock. */
-static void run_stage(struct scheduler *scheduler, struct slot *slot) {
-    if (!scheduler->schedule->run(task_of(scheduler, slot), slot->stage)) {
+static void pass_stage(struct scheduler *scheduler, struct task *task) {
+    if (!run_stage(task)) {
         pthread_mutex_lock(&scheduler->lock);
-        if (slot->sequence < scheduler->end) end_with(scheduler, slot);
+        if (task->number < scheduler->end) end_with(scheduler, task);
         pthread_mutex_unlock(&scheduler->lock);
     }
-    if (order_of(scheduler, slot->stage) != IN_PARALLEL) scheduler->turns[slot->stage]++;
-    slot->stage++;
+    if (order_of(task) != IN_PARALLEL) scheduler->turns[task->stage]++;
+    task->stage++;
 }
 
-static void run_one_stage(struct scheduler *scheduler, struct slot *slot) {
-    set_state(scheduler, slot, RUNNING);
+/* Takes one of the steps that are called without the lock. */
+static void run_unlocked(struct scheduler *scheduler, struct task *task,
+                         void (*step)(struct scheduler *scheduler, struct task *task)) {
+    set_state(scheduler, task, TASK_RUNNING);
     pthread_mutex_unlock(&scheduler->lock);
-    run_stage(scheduler, slot);
+    step(scheduler, task);
     pthread_mutex_lock(&scheduler->lock);
 }
 
@@ -107,29 +85,24 @@ static void run_parked_tasks(struct scheduler *scheduler, size_t stage) {
     if (scheduler->awaiting) wake(scheduler);
     for (;;) {
         uint64_t turn = scheduler->turns[stage];
-        struct slot *next = scheduler->slots[turn % scheduler->schedule->window].by_sequence;
-        if (!next || next->state != PARKED || next->sequence != turn || next->stage != stage) return;
-        if (order_of(scheduler, stage) != IN_ORDER_WAITING) run_one_stage(scheduler, next);
-        set_state(scheduler, next, READY);
+        struct task *next = scheduler->by_number[turn % LARGEST_WINDOW];
+        if (!next || next->state != TASK_PARKED || next->number != turn || next->stage != stage) return;
+        if (order_of(next) != IN_ORDER_WAITING) run_unlocked(scheduler, next, pass_stage);
+        set_state(scheduler, next, TASK_READY);
         wake(scheduler);
     }
 }
 
-static bool has_turn(const struct scheduler *scheduler, const struct slot *slot) {
-    return order_of(scheduler, slot->stage) == IN_PARALLEL || scheduler->turns[slot->stage] == slot->sequence;
-}
-
-static bool has_stages_left(const struct scheduler *scheduler, const struct slot *slot) {
-    return slot->stage < scheduler->schedule->stage_count && slot->sequence < scheduler->end;
+static bool has_turn(const struct scheduler *scheduler, const struct task *task) {
+    return order_of(task) == IN_PARALLEL || scheduler->turns[task->stage] == task->number;
 }
 
 /* Called without the lock. `end` is read after the turn, since a last task sets `end` before it passes the
  * turn on. */
-static void run_stages_in_turn(struct scheduler *scheduler, struct slot *slot) {
-    while (slot->stage < scheduler->schedule->stage_count && has_turn(scheduler, slot) &&
-           slot->sequence < scheduler->end) {
-        size_t stage = slot->stage;
-        run_stage(scheduler, slot);
+static void pass_stages_in_turn(struct scheduler *scheduler, struct task *task) {
+    while (task->stage < task->pipeline->stage_count && has_turn(scheduler, task) && !task_is_dropped(task)) {
+        size_t stage = task->stage;
+        pass_stage(scheduler, task);
         if (scheduler->waiting[stage] == 0) continue;
         pthread_mutex_lock(&scheduler->lock);
         run_parked_tasks(scheduler, stage);
@@ -138,37 +111,32 @@ static void run_stages_in_turn(struct scheduler *scheduler, struct slot *slot) {
 }
 
 /* Takes a task as far as it can go for now. */
-static void advance(struct scheduler *scheduler, struct slot *slot, int thread) {
-    slot->owner = thread;
-    while (has_stages_left(scheduler, slot)) {
-        set_state(scheduler, slot, PARKED);
-        if (!has_turn(scheduler, slot)) return;
-        set_state(scheduler, slot, RUNNING);
-        pthread_mutex_unlock(&scheduler->lock);
-        run_stages_in_turn(scheduler, slot);
-        pthread_mutex_lock(&scheduler->lock);
+static void advance(struct scheduler *scheduler, struct task *task, int thread) {
+    task->owner = thread;
+    while (task->stage < task->pipeline->stage_count && !task_is_dropped(task)) {
+        set_state(scheduler, task, TASK_PARKED);
+        if (!has_turn(scheduler, task)) return;
+        run_unlocked(scheduler, task, pass_stages_in_turn);
     }
-    free_slot(scheduler, slot);
+    set_state(scheduler, task, TASK_FREE);
 }
 
 static bool can_begin_task(const struct scheduler *scheduler) {
     return !scheduler->is_beginning_task && scheduler->turns[0] < scheduler->end &&
-           scheduler->busy_slots < scheduler->schedule->window;
+           scheduler->busy_tasks < scheduler->pipeline->window;
 }
 
-static struct slot *run_first_stage(struct scheduler *scheduler, int thread) {
-    assert(scheduler->schedule->window > 0);
-    struct slot *chosen = scheduler->slots;
-    for (struct slot *slot = scheduler->slots; slot < scheduler->slots + scheduler->schedule->window; slot++)
-        if (slot->state == FREE &&
-            (chosen->state != FREE || (chosen->owner != thread && slot->owner == thread)))
-            chosen = slot;
-    chosen->sequence = scheduler->turns[0];
+/* Runs the first stage of a free task, and if it can of one that this thread has used before. */
+static struct task *run_first_stage(struct scheduler *scheduler, int thread) {
+    struct task *chosen = scheduler->tasks;
+    for (struct task *task = scheduler->tasks; task < scheduler->tasks_end; task++)
+        if (task->state == TASK_FREE &&
+            (chosen->state != TASK_FREE || (chosen->owner != thread && task->owner == thread)))
+            chosen = task;
     chosen->stage = 0;
-    scheduler->slots[chosen->sequence % scheduler->schedule->window].by_sequence = chosen;
-    scheduler->busy_slots++;
+    scheduler->by_number[scheduler->turns[0] % LARGEST_WINDOW] = chosen;
     scheduler->is_beginning_task = true;
-    run_one_stage(scheduler, chosen);
+    run_unlocked(scheduler, chosen, pass_stage);
     scheduler->is_beginning_task = false;
     wake(scheduler);
     return chosen;
@@ -176,30 +144,25 @@ static struct slot *run_first_stage(struct scheduler *scheduler, int thread) {
 
 /* A slow first stage stays with one thread, whose cache holds the stage's state. That thread leaves the tasks
  * that it begins to the others. */
-static void begin_tasks(struct scheduler *scheduler, int thread) {
-    const struct schedule *schedule = scheduler->schedule;
-    struct slot *slot = run_first_stage(scheduler, thread);
-    while (scheduler->workers > 1 && can_begin_task(scheduler) && schedule->is_first_stage_slow &&
-           schedule->is_first_stage_slow(schedule->context)) {
-        set_state(scheduler, slot, READY);
-        slot->owner = NOBODY;
-        slot = run_first_stage(scheduler, thread);
+static struct task *begin_tasks(struct scheduler *scheduler, int thread) {
+    for (;;) {
+        struct task *task = run_first_stage(scheduler, thread);
+        if (!task->is_slow_to_begin || scheduler->workers == 1 || !can_begin_task(scheduler)) return task;
+        set_state(scheduler, task, TASK_READY);
+        task->owner = NOBODY;
     }
-    advance(scheduler, slot, thread);
 }
 
-/* The oldest ready task before `end`; if `thread` is not NOBODY, among those that no other thread has begun.
+/* The oldest ready task before `end`. Unless `thread` is NOBODY, the tasks of other threads are passed over.
  */
-static struct slot *find_ready(struct scheduler *scheduler, int thread, uint64_t end) {
-    struct slot *oldest = NULL;
-    if (scheduler->ready_slots == 0) return NULL;
-    for (struct slot *slot = scheduler->slots; slot < scheduler->slots + scheduler->schedule->window;
-         slot++) {
-        if (slot->state != READY || slot->sequence >= end ||
-            (thread != NOBODY && slot->owner != thread && slot->owner != NOBODY))
-            continue;
-        oldest = slot;
-        end = slot->sequence;
+static struct task *find_ready(struct scheduler *scheduler, int thread, uint64_t end) {
+    struct task *oldest = NULL;
+    for (struct task *task = scheduler->tasks; scheduler->ready_tasks && task < scheduler->tasks_end;
+         task++) {
+        bool is_taken = thread != NOBODY && task->owner != thread && task->owner != NOBODY;
+        if (task->state != TASK_READY || task->number >= end || is_taken) continue;
+        oldest = task;
+        end = task->number;
     }
     return oldest;
 }
@@ -209,61 +172,58 @@ static void work(void *context) {
     pthread_mutex_lock(&scheduler->lock);
     int thread = (int)scheduler->workers++;
     while (!is_finished(scheduler)) {
-        struct slot *slot = find_ready(scheduler, can_begin_task(scheduler) ? thread : NOBODY, UINT64_MAX);
-        if (slot)
-            advance(scheduler, slot, thread);
-        else if (can_begin_task(scheduler))
-            begin_tasks(scheduler, thread);
+        struct task *task = find_ready(scheduler, can_begin_task(scheduler) ? thread : NOBODY, UINT64_MAX);
+        if (!task && can_begin_task(scheduler)) task = begin_tasks(scheduler, thread);
+        if (task)
+            advance(scheduler, task, thread);
         else
             pthread_cond_wait(&scheduler->changed, &scheduler->lock);
     }
     pthread_mutex_unlock(&scheduler->lock);
 }
 
-struct task *schedule_run(struct schedule *schedule) {
-    struct scheduler *scheduler = schedule->running =
-        calloc(1, sizeof *scheduler + schedule->window * sizeof(struct slot));
-    if (!scheduler) return NULL;
-    scheduler->schedule = schedule;
-    scheduler->end = UINT64_MAX;
-    pthread_mutex_init(&scheduler->lock, NULL);
-    pthread_cond_init(&scheduler->changed, NULL);
+struct task *schedule_tasks(struct pipeline *pipeline) {
+    struct scheduler scheduler = {pipeline,
+                                  pipeline->tasks,
+                                  pipeline->tasks + pipeline->window,
+                                  PTHREAD_MUTEX_INITIALIZER,
+                                  PTHREAD_COND_INITIALIZER,
+                                  .end = UINT64_MAX};
+    for (size_t stage = 0; stage < pipeline->stage_count; stage++)
+        scheduler.turns[stage] = pipeline->tasks_begun;
+    pipeline->scheduler = &scheduler;
+    run_team(pipeline->team_size, work, &scheduler);
 
-    run_team(schedule->threads, work, scheduler);
-
-    pthread_mutex_lock(&scheduler->lock);
-    schedule->threads_used = (unsigned)larger(schedule->threads_used, scheduler->workers);
-    struct task *last = task_of(scheduler, scheduler->last);
-    pthread_mutex_unlock(&scheduler->lock);
-    pthread_cond_destroy(&scheduler->changed);
-    pthread_mutex_destroy(&scheduler->lock);
-    free(scheduler);
-    schedule->running = NULL;
-    return last;
+    /* A race detector sees this lock, but not OpenMP's wait for its threads. */
+    pthread_mutex_lock(&scheduler.lock);
+    pipeline->scheduler = NULL;
+    pipeline->is_ending = false;
+    pipeline->pass->result.threads = (unsigned)larger(pipeline->pass->result.threads, scheduler.workers);
+    pthread_mutex_unlock(&scheduler.lock);
+    return scheduler.last;
 }
 
-bool schedule_has_dropped(const struct schedule *schedule, const struct task *task) {
-    return schedule->running && slot_of(schedule, task)->sequence >= schedule->running->end;
+bool task_is_dropped(const struct task *task) {
+    return task->pipeline->scheduler && task->number >= task->pipeline->scheduler->end;
 }
 
-bool schedule_await_turn(struct schedule *schedule, const struct task *task, size_t stage) {
-    struct scheduler *scheduler = schedule->running;
+bool await_next_turn(struct task *task) {
+    struct scheduler *scheduler = task->pipeline->scheduler;
     if (!scheduler) return true;
-    struct slot *slot = slot_of(schedule, task);
+    size_t stage = task->stage + 1;
     pthread_mutex_lock(&scheduler->lock);
     scheduler->awaiting++;
     scheduler->waiting[stage]++;
-    while (scheduler->turns[stage] != slot->sequence && slot->sequence < scheduler->end) {
+    while (scheduler->turns[stage] != task->number && !task_is_dropped(task)) {
         /* Every thread may be waiting here, so older tasks cannot be left to the others. */
-        struct slot *older = find_ready(scheduler, NOBODY, slot->sequence);
+        struct task *older = find_ready(scheduler, NOBODY, task->number);
         if (older)
-            advance(scheduler, older, slot->owner);
+            advance(scheduler, older, task->owner);
         else
             pthread_cond_wait(&scheduler->changed, &scheduler->lock);
     }
     scheduler->waiting[stage]--;
     scheduler->awaiting--;
-    bool has_turn = slot->sequence < scheduler->end;
     pthread_mutex_unlock(&scheduler->lock);
-    return has_turn;
+    return !task_is_dropped(task);
 }

@@ -32,7 +32,7 @@ bool mark_parts(struct task *task) {
     for (size_t index = 0; index < part_count(task); index++) {
         struct part *part = parts_of(task) + index;
         if (part->batch.count == 0) continue;
-        if (!verify_part(task, part, &task->error)) return drop_parts_from(task, part);
+        if (!prepare_part(task, part)) return drop_parts_from(task, part);
         /* A part with a negative heap stays. The consumer gets its earlier rows, and meets the fault again.
          */
         if (!hand_over(task, part, &(struct consumer){task, .consume = mark_part}))

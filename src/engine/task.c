@@ -1,3 +1,4 @@
+/* What the stages do to a task's parts: number them, drop them, and hand them to a consumer. */
 #include "data/layouts.h"
 #include "engine/pipeline.h"
 
@@ -8,21 +9,21 @@ bool number_parts(struct task *task) {
     for (size_t index = 0; index < part_count(task); index++) {
         struct part part = parts[index];
         uint64_t start = pipeline->next_index;
-        uint64_t first = larger(start, pipeline->wanted_first),
-                 end = smaller(start + part.batch.count, pipeline->wanted_end);
+        uint64_t first = larger(start, pipeline->wanted.low),
+                 end = smaller(start + part.batch.count, pipeline->wanted.high);
         pipeline->next_index += part_positions(&part);
         /* An empty shard still has the header that the others have. */
-        if (pipeline->wanted_first == pipeline->wanted_end && start == 0 && part_positions(&part))
+        if (pipeline->wanted.low == pipeline->wanted.high && start == 0 && part_positions(&part))
             pipeline->first_length = part.is_fragment ? part_heaps(&part) : batch_length(&part.batch, 0);
         if (first >= end) continue;
         part_narrow(&part, first - start, end - first);
         part.index = first;
-        part.positions_done = first - pipeline->wanted_first;
+        part.positions_done = first - pipeline->wanted.low;
         task->totals.positions += part_positions(&part);
         parts[kept++] = part;
     }
     task->chunk.parts.size = kept * sizeof *parts;
-    return pipeline->next_index < larger(pipeline->wanted_end, 1);
+    return pipeline->next_index < larger(pipeline->wanted.high, 1);
 }
 
 bool drop_parts_from(struct task *task, const struct part *part) {
@@ -39,22 +40,10 @@ bool fail_part(struct task *task, struct part *part) {
     return drop_parts_from(task, part);
 }
 
-bool verify_part(struct task *task, struct part *part, struct error *error) {
-    return !part->needs_check || reader_verify(task->reader, &task->chunk, part, error);
-}
-
-size_t fold_size(const struct task *task) {
-    const struct consumer *consumer = &task->pipeline->pass->consumer;
-    return consumer->game && consumer->holding != HOLD_ALL ? round_up(consumer->game->type->fold_size, 8) : 0;
-}
-
-void *fold_of(const struct task *task, const struct part *part) {
-    if (!part->is_fragment || !fold_size(task)) return NULL;
-    return task->folds.bytes + (size_t)(part - parts_of(task)) * fold_size(task);
-}
-
-/* The part is converted a slice at a time, so that the rows stay in the cache. */
-static bool hand_over_as_rows(struct task *task, const struct part *part, const struct consumer *consumer) {
+/* A part of another layout is converted a slice at a time, so that the rows stay in the cache. */
+bool hand_over(struct task *task, const struct part *part, const struct consumer *consumer) {
+    if (consumer->takes_any_layout || batch_is_plain(&part->batch))
+        return consumer->consume(consumer->context, part, &task->sink, &task->totals, &task->error);
     for (size_t done = 0; done < part->batch.count;) {
         struct part slice = *part;
         part_narrow(&slice, done, part->batch.count - done);
@@ -67,10 +56,4 @@ static bool hand_over_as_rows(struct task *task, const struct part *part, const 
         done += slice.batch.count;
     }
     return true;
-}
-
-bool hand_over(struct task *task, const struct part *part, const struct consumer *consumer) {
-    if (!consumer->takes_any_layout && !batch_is_plain(&part->batch))
-        return hand_over_as_rows(task, part, consumer);
-    return consumer->consume(consumer->context, part, &task->sink, &task->totals, &task->error);
 }

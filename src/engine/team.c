@@ -59,18 +59,15 @@ void call_await_tick(struct call *call) {
     pthread_cond_timedwait(&call->changed, &call->lock, &deadline);
 }
 
-static bool ends_within_tick(struct call *call) {
-    pthread_mutex_lock(&call->lock);
-    if (!call->has_ended) call_await_tick(call);
-    bool has_ended = call->has_ended;
-    pthread_mutex_unlock(&call->lock);
-    return has_ended;
-}
-
 bool call_on_new_thread(void (*function)(void *context), void *context, void (*tick)(void *context)) {
     struct call call;
     if (!call_start(&call, function, context)) return false;
-    while (tick && !ends_within_tick(&call)) tick(context);
+    pthread_mutex_lock(&call.lock);
+    while (tick && !call.has_ended) {
+        call_await_tick(&call);
+        if (!call.has_ended) tick(context);
+    }
+    pthread_mutex_unlock(&call.lock);
     call_join(&call);
     return true;
 }
@@ -83,58 +80,54 @@ bool call_with_stack(void (*function)(void *context), void *context) {
     return true;
 }
 
-/* The CPUs that a team's threads have started on. Linux often starts a thread on its creator's CPU, and takes
- * several ticks to move it, which is a tenth of a short run. POSIX has no say in where a thread runs. */
-struct placement {
-    atomic_bool is_taken[MOST_CPUS];
-};
-
-#if NIMSUM_LINUX
-static bool take(struct placement *placement, size_t cpu) {
-    return !atomic_exchange(&placement->is_taken[cpu], true);
-}
-
-/* Moves the calling thread off a CPU that another has taken, if one is free. It is not pinned there. */
-static void take_own_cpu(struct placement *placement) {
-    int current = sched_getcpu();
-    cpu_set_t allowed, untaken;
-    if (current < 0 || current >= MOST_CPUS || take(placement, (size_t)current) ||
-        sched_getaffinity(0, sizeof allowed, &allowed) != 0)
-        return;
-    untaken = allowed;
-    for (size_t cpu = 0; cpu < MOST_CPUS; cpu++)
-        if (placement->is_taken[cpu]) CPU_CLR(cpu, &untaken);
-    /* The system picks among them, since it knows which are idle. An empty set is refused. */
-    if (sched_setaffinity(0, sizeof untaken, &untaken) != 0) return;
-    current = sched_getcpu();
-    if (current >= 0 && current < MOST_CPUS) take(placement, (size_t)current);
-    sched_setaffinity(0, sizeof allowed, &allowed);
-}
-
-/* Lets the calling thread run on just these CPUs. If there are none, nothing changes. */
-static void allow_cpus(const bool is_allowed[MOST_CPUS]) {
-    cpu_set_t allowed;
-    CPU_ZERO(&allowed);
-    for (size_t cpu = 0; cpu < MOST_CPUS; cpu++)
-        if (is_allowed[cpu]) CPU_SET(cpu, &allowed);
-    sched_setaffinity(0, sizeof allowed, &allowed);
-}
-#else
-static void take_own_cpu(struct placement *placement) {
-    (void)placement;
-}
-
-static void allow_cpus(const bool is_allowed[MOST_CPUS]) {
-    (void)is_allowed;
-}
-#endif
-
 struct team {
     unsigned threads, first; /* the members from `first` on are OpenMP's, and any before is the caller */
     void (*work)(void *context);
     void *context;
-    struct placement placement;
+    /* The CPUs that its threads have started on. Linux often starts a thread on its creator's CPU, and takes
+     * several ticks to move it, which is a tenth of a short run. POSIX has no say in where a thread runs. */
+    atomic_bool is_taken[MOST_CPUS];
 };
+
+#if NIMSUM_LINUX
+/* Marks the calling thread's CPU as taken. Returns false if another thread has taken it. */
+static bool take_current_cpu(struct team *team) {
+    int cpu = sched_getcpu();
+    return cpu < 0 || cpu >= MOST_CPUS || !atomic_exchange(&team->is_taken[cpu], true);
+}
+
+/* Moves the calling thread off a CPU that another has taken, if one is free. It is not pinned there. */
+static void take_own_cpu(struct team *team) {
+    cpu_set_t allowed;
+    if (take_current_cpu(team) || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+    cpu_set_t untaken = allowed;
+    for (size_t cpu = 0; cpu < MOST_CPUS; cpu++)
+        if (team->is_taken[cpu]) CPU_CLR(cpu, &untaken);
+    /* The system picks among them, since it knows which are idle. An empty set is refused. */
+    if (sched_setaffinity(0, sizeof untaken, &untaken) != 0) return;
+    take_current_cpu(team);
+    sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
+void undo_thread_binding(void) {
+    if (!getenv("OMP_PROC_BIND") && !getenv("OMP_PLACES") && !getenv("GOMP_CPU_AFFINITY")) return;
+    cpu_set_t allowed;
+    CPU_ZERO(&allowed);
+    for (int place = 0; place < omp_get_num_places(); place++) {
+        int ids[MOST_CPUS], count = omp_get_place_num_procs(place);
+        if (count > MOST_CPUS) return;
+        omp_get_place_proc_ids(place, ids);
+        for (int index = 0; index < count; index++) CPU_SET((size_t)ids[index], &allowed);
+    }
+    sched_setaffinity(0, sizeof allowed, &allowed);
+}
+#else
+static void take_own_cpu(struct team *team) {
+    (void)team;
+}
+
+void undo_thread_binding(void) {}
+#endif
 
 /* What OpenMP will give its threads; 0 for the system's default. A bare number is in KiB. */
 static size_t openmp_stack_size(void) {
@@ -179,12 +172,12 @@ static void open_team(void *context) {
     unsigned members = team->threads - team->first, size = members;
     if (members > 1 && team->threads == processor_count() && omp_get_proc_bind() == omp_proc_bind_false)
         size = team->threads + 1;
-    take_own_cpu(&team->placement);
+    take_own_cpu(team);
     /* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): the analyser does not read the pragma */
     if (size > 1) size = 1 + count_startable(size - 1);
 #pragma omp parallel num_threads(size)
     if ((unsigned)omp_get_thread_num() < members) {
-        if (omp_get_thread_num() > 0) take_own_cpu(&team->placement);
+        if (omp_get_thread_num() > 0) take_own_cpu(team);
         /* A member that cannot get a stack leaves the work to the others; the first has one. */
         call_with_stack(team->work, team->context);
     }
@@ -199,7 +192,7 @@ void run_team(unsigned threads, void (*work)(void *context), void *context) {
     struct call opening;
     /* Inside the host's own parallel region, its setting for nested teams holds. */
     bool may_nest = omp_get_active_level() < omp_get_max_active_levels();
-    if (has_caller) take_own_cpu(&team.placement);
+    if (has_caller) take_own_cpu(&team);
     bool is_started = may_nest && call_start(&opening, open_team, &team);
     if (is_started) sched_yield(); /* it may have been put on this CPU, and must run to leave it */
     if (has_caller || !is_started) work(context);
@@ -256,17 +249,4 @@ unsigned quota_cpu_count(const char *membership, const char *root) {
 unsigned default_thread_count(void) {
     uint64_t allowed = smaller(smaller(processor_count(), (unsigned)omp_get_max_threads()), MOST_THREADS);
     return (unsigned)smaller(allowed, quota_cpu_count("/proc/self/cgroup", "/sys/fs/cgroup"));
-}
-
-void undo_thread_binding(void) {
-    if (!getenv("OMP_PROC_BIND") && !getenv("OMP_PLACES") && !getenv("GOMP_CPU_AFFINITY")) return;
-    bool is_allowed[MOST_CPUS] = {false};
-    for (int place = 0; place < omp_get_num_places(); place++) {
-        int ids[MOST_CPUS], count = omp_get_place_num_procs(place);
-        if (count > MOST_CPUS) return;
-        omp_get_place_proc_ids(place, ids);
-        for (int index = 0; index < count; index++)
-            if (ids[index] < MOST_CPUS) is_allowed[ids[index]] = true;
-    }
-    allow_cpus(is_allowed);
 }

@@ -75,7 +75,7 @@ static size_t count_fitting(const struct joined *joined, size_t first, size_t ro
 
 static bool plan(struct task *task) {
     enum { GATHERED_COST = 4 }; /* a copy must fit the cache beside what it is made from */
-    struct viewing *viewing = task->pipeline->source;
+    struct viewing *viewing = task->source;
     struct joined joined = join_from(viewing->next, viewing->end);
     size_t rows = joined.arrays->rows;
     bool is_viewed =
@@ -218,7 +218,7 @@ static bool add_columns(struct task *task, const struct joined *joined) {
 
 static bool view(struct task *task) {
     enum { FEWEST_ROWS_BY_COLUMNS = 8 };
-    struct joined joined = join_from(task->origin, ((const struct viewing *)task->pipeline->source)->end);
+    struct joined joined = join_from(task->origin, ((const struct viewing *)task->source)->end);
     if (task->range.count == 0 && task->range.whole_length == 0) return true;
     bool is_by_columns = !lies_in_rows(&joined) && task->range.count >= FEWEST_ROWS_BY_COLUMNS &&
                          joined.arrays->row_stride == (ptrdiff_t)joined.width;
@@ -230,20 +230,15 @@ bool feed_arrays(struct pipeline *pipeline, const struct arrays *arrays, struct 
     if (arrays->items.size == 0) return true;
     const struct heap_array *first = ITEMS(const struct heap_array, arrays->items);
     struct viewing viewing = {arrays, first, .end = first + ITEM_COUNT(struct heap_array, arrays->items)};
-    struct intake intake = {stages, COUNT_OF(stages), .size = arrays->size};
-    pipeline->source = &viewing;
-    bool is_done = pipeline_run(pipeline, &intake, error);
-    pipeline->source = NULL;
-    return is_done;
+    return pipeline_run(pipeline, &(struct intake){&viewing, stages, COUNT_OF(stages), .size = arrays->size},
+                        error);
 }
 
 static bool run(const struct source *source, struct pass *pass, struct error *error) {
     const struct arrays *arrays = &source->arrays;
     struct pipeline pipeline;
-    bool is_good =
-        pipeline_open(&pipeline, pass, (struct extent){arrays->first_index, arrays->rows}, error) &&
-        feed_arrays(&pipeline, arrays, error);
-    return pipeline_close(&pipeline, is_good, error);
+    return pipeline_open(&pipeline, pass, (struct extent){arrays->first_index, arrays->rows}, error) &&
+           pipeline_close(&pipeline, feed_arrays(&pipeline, arrays, error), error);
 }
 
 /* The narrowest type of results that holds both the element and every value of `held`, which may be null. */

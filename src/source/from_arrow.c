@@ -55,8 +55,9 @@ static bool run(const struct source *source, struct pass *pass, struct error *er
     if (own->is_used) return fail(error, ERROR_USAGE, "an Arrow stream can be read only once");
     own->is_used = true;
     struct pipeline pipeline;
-    bool is_good =
-        pipeline_open(&pipeline, pass, (struct extent){own->empty.arrays.first_index, UNKNOWN}, error);
+    if (!pipeline_open(&pipeline, pass, (struct extent){own->empty.arrays.first_index, UNKNOWN}, error))
+        return false;
+    bool is_good = true;
     while (is_good && !own->has_ended) is_good = feed_group(own, &pipeline, error);
     return pipeline_close(&pipeline, is_good, error);
 }

@@ -3,15 +3,12 @@
  *
  * A task has bytes of one file, but the tasks of the next file begin while those of the last are under way,
  * so many small files keep the threads as busy as one large file does. */
-#include <fcntl.h>
 #include <pthread.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/limits.h"
 #include "engine/pipeline.h"
 #include "io/descriptor.h"
-#include "io/input.h"
 #include "source/source.h"
 
 struct file {
@@ -34,7 +31,6 @@ struct file_series {
     atomic_size_t open_count;
     struct file *taking; /* belongs to take() */
     size_t uncut;        /* the first file that cut() has not seen to its end */
-    atomic_bool is_over; /* a task is known to be the last, so take() need not wait for a pipe */
     pthread_mutex_t result_lock;
 };
 
@@ -106,12 +102,12 @@ static bool open_file(struct file_series *series, size_t index, uint64_t before,
                                    .store = {keep, fetch, file},
                                    .scratch = {write_spool, read_spool, file},
                                    .task_size = pipeline->largest_task_size,
-                                   .wanted_first = larger(pipeline->wanted_first, before) - before,
-                                   .wanted_end = pipeline->wanted_end - before};
+                                   .wanted_first = larger(pipeline->wanted.low, before) - before,
+                                   .wanted_end = pipeline->wanted.high - before};
     /* A handler of SIGBUS cannot tell which of several mapped files is at fault. */
     pipeline->control->input_name = ++series->open_count > 1 ? "one of the input files" : input_name(path);
     if (input_open(&file->input, path, series->files->may_map, &pipeline->control->stop, error)) {
-        file->input.raw.is_abandoned = &series->is_over;
+        file->input.raw.is_abandoned = &pipeline->is_ending;
         series->taking = file;
         return true;
     }
@@ -127,7 +123,7 @@ static bool is_sharded(const struct task *task) {
  * tasks may be dropped and made again, which a pipe would not allow. If the next file cannot be opened, as
  * when too many are, it is tried again once the others are closed. */
 static bool goes_on_to_next_file(const struct task *task, const struct file *file) {
-    struct file_series *series = task->pipeline->source;
+    struct file_series *series = task->source;
     size_t next = file->index + 1;
     struct error ignored;
     return next < series->files->count && !is_sharded(task) && is_regular_file(series->files->paths[next]) &&
@@ -137,7 +133,7 @@ static bool goes_on_to_next_file(const struct task *task, const struct file *fil
 /* Each release of mapped pages interrupts every thread, so releases are rarer where there are more. */
 static void plan_release(struct task *task, struct file *file) {
     enum { STRIDE_FOR_A_THREAD = 8 << 20 };
-    uint64_t stride = STRIDE_FOR_A_THREAD * larger(task->pipeline->schedule.threads, 2);
+    uint64_t stride = STRIDE_FOR_A_THREAD * larger(task->pipeline->team_size, 2);
     task->used_up.low = file->released;
     file->released = larger(file->released, task->taken.raw_start / stride * stride);
     task->used_up.high = file->released;
@@ -151,7 +147,7 @@ static double share_taken(const struct file_series *series, const struct file *f
 }
 
 static bool take(struct task *task) {
-    struct file_series *series = task->pipeline->source;
+    struct file_series *series = task->source;
     struct file *file = task->origin = series->taking;
     bool had_ended = file->input.has_ended;
     file->users++;
@@ -162,6 +158,7 @@ static bool take(struct task *task) {
     plan_release(task, file);
     task->share = share_taken(series, file);
     task->is_followed = file->input.has_ended && !had_ended && goes_on_to_next_file(task, file);
+    task->is_slow_to_begin = input_is_serial(&series->taking->input);
     return is_taken;
 }
 
@@ -183,7 +180,7 @@ static bool check_can_shard(const struct file *file, struct error *error) {
 }
 
 static bool cut(struct task *task) {
-    struct file_series *series = task->pipeline->source;
+    struct file_series *series = task->source;
     struct file *file = task->origin;
     struct chunk *chunk = &task->chunk;
     chunk->type = NULL;
@@ -230,15 +227,7 @@ static bool stitch(struct task *task) {
 static bool let_go(struct task *task) {
     struct file *file = task->origin;
     raw_release(&file->input.raw, task->used_up.low, task->used_up.high);
-    return --file->users > 0 || close_file(task->pipeline->source, file, &task->error);
-}
-
-static bool is_taking_slow(void *series) {
-    return input_is_serial(&((struct file_series *)series)->taking->input);
-}
-
-static void stop_taking(void *series) {
-    ((struct file_series *)series)->is_over = true;
+    return --file->users > 0 || close_file(task->source, file, &task->error);
 }
 
 /* Reads the first file that is not done, and as many more as can follow it without a break. */
@@ -247,17 +236,15 @@ static bool read_on(struct file_series *series, struct error *error) {
         {IN_ORDER, take}, {IN_PARALLEL, load}, {IN_ORDER, cut}, {IN_PARALLEL, decode}, {IN_ORDER, stitch}};
     struct pipeline *pipeline = series->pipeline;
     size_t first = series->uncut;
-    series->is_over = false;
     if (!(series->taking = series->open[first]) && !open_file(series, first, pipeline->next_index, error))
         return false;
     const struct raw_input *raw = &series->taking->input.raw;
     bool is_alone = first + 1 == series->files->count || pipeline->pass->shard.count;
     uint64_t size = is_alone && !needs_spool(series->taking) ? raw->end - raw->start : UNKNOWN;
-    bool is_good = pipeline_run(
-        pipeline, &(struct intake){stages, COUNT_OF(stages), size, let_go, is_taking_slow, stop_taking},
-        error);
+    bool is_good =
+        pipeline_run(pipeline, &(struct intake){series, stages, COUNT_OF(stages), size, let_go}, error);
 
-    if (!is_good || pipeline->next_index >= pipeline->wanted_end) series->uncut = series->files->count;
+    if (!is_good || pipeline->next_index >= pipeline->wanted.high) series->uncut = series->files->count;
     for (size_t index = series->taking->index + 1; index-- > first;) {
         struct file *file = series->open[index];
         bool has_backlog = file && index == series->uncut && file->is_stitched;
@@ -271,11 +258,10 @@ static bool read_files(struct pass *pass, const struct files *files, uint64_t po
                        struct error *error) {
     struct pipeline pipeline;
     struct file_series series = {&pipeline, files, .result_lock = PTHREAD_MUTEX_INITIALIZER};
-    bool is_good = pipeline_open(&pipeline, pass, (struct extent){0, positions}, error) &&
-                   ((series.open = calloc(files->count + 1, sizeof(struct file *))) || fail_memory(error));
-    pipeline.source = &series;
+    if (!pipeline_open(&pipeline, pass, (struct extent){0, positions}, error)) return false;
+    bool is_good = (series.open = calloc(files->count + 1, sizeof(struct file *))) || fail_memory(error);
     /* Even an empty shard looks at the first position, for its header. */
-    while (is_good && series.uncut < files->count && pipeline.next_index < larger(pipeline.wanted_end, 1))
+    while (is_good && series.uncut < files->count && pipeline.next_index < larger(pipeline.wanted.high, 1))
         is_good = read_on(&series, error);
     if (series.open && series.open[series.uncut]) close_file(&series, series.open[series.uncut], error);
     pipeline.control->input_name = NULL;
@@ -306,14 +292,11 @@ static bool count_positions(const struct pass *pass, const struct files *files, 
 
 /* Whether it is a plain file in a format that can be counted without reading its heaps. */
 static bool is_quickly_counted(const char *path) {
-    uint8_t start[16];
-    int descriptor = is_regular_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    if (descriptor < 0) return false;
-    ssize_t size = read(descriptor, start, sizeof start);
-    close(descriptor);
+    char start[16] = {0};
+    if (is_regular_file(path)) read_small_file(path, start, sizeof start);
     enum likeness likeness;
     const struct format *format =
-        size > 0 ? format_like((struct view){start, (size_t)size}, true, CERTAIN, &likeness) : NULL;
+        format_like((struct view){(uint8_t *)start, sizeof start}, true, CERTAIN, &likeness);
     return format && format->sharding == ALWAYS_SHARDS;
 }
 

@@ -6,15 +6,18 @@
 #include "gen/unique.h"
 #include "source/source.h"
 
+enum { SHARE_SLOTS = 1 << 20 };
+
 struct generating {
     const struct generator *generator;
     struct range indexes;
     struct position_range last;
     struct unique unique;
+    atomic_size_t shares_touched; /* of the unique's table */
 };
 
 static bool plan(struct task *task) {
-    struct generating *source = task->pipeline->source;
+    struct generating *source = task->source;
     task->range = source->last =
         generator_plan(source->generator, source->last, source->indexes.high, task->pipeline->task_size);
     uint64_t done = task->range.first + task->range.count;
@@ -23,91 +26,68 @@ static bool plan(struct task *task) {
     return done < source->indexes.high;
 }
 
+/* Gives the task one part, or none if the range has no position. */
 static bool make(struct task *task) {
-    const struct generating *source = task->pipeline->source;
+    struct generating *source = task->source;
+    struct chunk *chunk = &task->chunk;
     struct part part;
-    return generator_make(source->generator, task->range, &task->chunk.numbers, &task->chunk.starts,
-                          &task->chunk.notes, &part, &task->error) &&
-           add_part(&task->chunk.parts, part, &task->error);
-}
-
-/* Null if the task has made nothing. */
-static struct batch *made_batch(const struct task *task) {
-    return task->chunk.parts.size ? &ITEMS(struct part, task->chunk.parts)->batch : NULL;
-}
-
-static bool drop_made(struct task *task) {
-    return drop_parts_from(task, ITEMS(struct part, task->chunk.parts));
-}
-
-static bool make_and_claim(struct task *task) {
-    struct generating *source = task->pipeline->source;
-    return make(task) && (!made_batch(task) ||
-                          unique_claim(&source->unique, task->range.first, made_batch(task), &task->chunk.own,
-                                       &task->chunk.notes, &task->error) ||
-                          drop_made(task));
+    return generator_make(source->generator, task->range, &chunk->numbers, &chunk->starts, &chunk->notes,
+                          &part, &task->error) &&
+           (!source->generator->options.is_unique || part.batch.count == 0 ||
+            unique_claim(&source->unique, task->range.first, &part.batch, &chunk->own, &chunk->notes,
+                         &task->error)) &&
+           add_part(&chunk->parts, part, &task->error);
 }
 
 static bool find_spares(struct task *task) {
-    struct generating *source = task->pipeline->source;
-    return !made_batch(task) ||
+    struct generating *source = task->source;
+    return part_count(task) == 0 ||
            unique_find_spares(&source->unique, &task->chunk.own, &task->chunk.notes, &task->error) ||
-           drop_made(task);
+           drop_parts_from(task, parts_of(task));
 }
 
 static bool replace_repeats(struct task *task) {
     struct chunk *chunk = &task->chunk;
-    return !made_batch(task) ||
-           unique_replace(made_batch(task), &chunk->notes, &chunk->numbers, ITEMS(uint32_t, chunk->starts),
-                          &chunk->own, &task->error) ||
-           drop_made(task);
+    return part_count(task) == 0 ||
+           unique_replace(&parts_of(task)->batch, &chunk->notes, &chunk->numbers,
+                          ITEMS(uint32_t, chunk->starts), &chunk->own, &task->error) ||
+           drop_parts_from(task, parts_of(task));
 }
 
-struct touching {
-    const struct key_table *table;
-    size_t shares;
-    atomic_size_t next;
-};
-
-static void touch_shares(void *context) {
-    struct touching *touching = context;
-    for (size_t share; (share = touching->next++) < touching->shares;)
-        key_table_touch(touching->table, share, touching->shares);
-}
-
-/* Writes to every page of the table first. Each key reads its slot before it writes, and a huge page that is
+/* Every page of the table is written first. Each key reads its slot before it writes, and a huge page that is
  * first touched by a read is later split into small ones. */
-static void touch_table(const struct pass *pass, const struct key_table *table) {
-    enum { SHARE_SLOTS = 1 << 20 };
-    struct touching touching = {table, table->size / SHARE_SLOTS, 0};
-    if (touching.shares > 1)
-        run_team((unsigned)smaller(pass->threads ? pass->threads : default_thread_count(), touching.shares),
-                 touch_shares, &touching);
+static void touch_table(void *context) {
+    struct generating *source = context;
+    size_t shares = source->unique.memory.size / SHARE_SLOTS;
+    for (size_t share; (share = source->shares_touched++) < shares;)
+        key_table_touch(&source->unique.memory, share, shares);
 }
 
 static bool generate(struct pass *pass, const struct generator *generator, uint64_t positions,
                      struct error *error) {
     static const struct stage stages[] = {{IN_ORDER, plan}, {IN_PARALLEL, make}, {IN_ORDER, number_parts}};
     static const struct stage unique_stages[] = {{IN_ORDER, plan},
-                                                 {IN_PARALLEL, make_and_claim},
+                                                 {IN_PARALLEL, make},
                                                  {IN_ORDER, find_spares},
                                                  {IN_PARALLEL, replace_repeats},
                                                  {IN_ORDER, number_parts}};
     bool is_unique = generator->options.is_unique;
     struct pipeline pipeline;
-    bool is_good = pipeline_open(&pipeline, pass, (struct extent){0, positions}, error);
+    if (!pipeline_open(&pipeline, pass, (struct extent){0, positions}, error)) return false;
 
     /* A shard must also draw the shards before it if some indexes give no position, so as to find its start;
      * or if no position may come twice. */
-    struct range indexes = {pipeline.wanted_first, smaller(pipeline.wanted_end, generator->count)};
+    struct range indexes = {pipeline.wanted.low, smaller(pipeline.wanted.high, generator->count)};
     if (generator_skips_indexes(generator)) indexes = (struct range){0, generator->count};
     if (is_unique) indexes.low = 0;
     struct generating source = {generator, indexes, .last = {.first = indexes.low}};
-    is_good = is_good && (!is_unique || unique_open(&source.unique, generator, indexes.high, error));
-    touch_table(pass, &source.unique.memory);
-    pipeline.source = &source;
+    bool is_good = !is_unique || unique_open(&source.unique, generator, indexes.high, error);
+    size_t shares = source.unique.memory.size / SHARE_SLOTS;
+    if (shares > 1)
+        run_team((unsigned)smaller(pass->threads ? pass->threads : default_thread_count(), shares),
+                 touch_table, &source);
     pipeline.next_index = indexes.low;
-    struct intake intake = {is_unique ? unique_stages : stages,
+    struct intake intake = {&source, is_unique ? unique_stages : stages,
                             is_unique ? COUNT_OF(unique_stages) : COUNT_OF(stages), .size = UNKNOWN};
     is_good = is_good && pipeline_run(&pipeline, &intake, error);
     unique_close(&source.unique);

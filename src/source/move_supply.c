@@ -165,8 +165,7 @@ static bool await_offer(struct supply *supply, const struct task *task, bool is_
     stream->is_counting |= is_counting;
     pthread_cond_broadcast(&stream->call.changed);
     while (!stream->call.has_ended && (stream->is_counting || !stream->offer.size)) {
-        is_stopped = supply->pass->control->stop || stream->control.stop ||
-                     (task && schedule_has_dropped(&task->pipeline->schedule, task));
+        is_stopped = supply->pass->control->stop || stream->control.stop || (task && task_is_dropped(task));
         if (is_stopped) break;
         call_await_tick(&stream->call);
     }
