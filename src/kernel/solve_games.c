@@ -123,15 +123,20 @@ SPECIALISED struct column_wins wins_in(const struct tile *tile, size_t column) {
     return (struct column_wins){ones & ~has_none, has_none, takes};
 }
 
+SPECIALISED void scale_keys(const uint64_t *keys, size_t count, unsigned width, const uint8_t *totals,
+                            uint8_t *scaled) {
+#pragma GCC unroll 4
+    for (size_t lane = 0; lane < count; lane++)
+        store_number(scaled, width, lane,
+                     (uint64_t)((uint128)load_number(totals, width, lane) * keys[lane] >> 64));
+}
+
 /* The number, from 0, of the move that each key picks. Lanes past the last key get 0. */
-SPECIALISED vector pick_numbers(vector totals, unsigned width, const uint64_t *keys, size_t key_count) {
+NOT_INLINED vector pick_numbers(vector totals, unsigned width, const uint64_t *keys, size_t key_count) {
     uint8_t numbers[VECTOR_BYTES], picked[VECTOR_BYTES] = {0};
     store_vector(numbers, totals);
     size_t lanes = smaller(key_count, VECTOR_BYTES / width);
-#pragma GCC unroll 4
-    for (size_t lane = 0; lane < lanes; lane++)
-        store_number(picked, width, lane,
-                     (uint64_t)((uint128)load_number(numbers, width, lane) * keys[lane] >> 64));
+    FOR_WIDTH(width, scale_keys(keys, lanes, WIDTH, numbers, picked));
     return load_vector(picked);
 }
 
@@ -249,9 +254,17 @@ SPECIALISED vector solve_tile(struct tile tile, unsigned wanted, const uint64_t 
     return seen;
 }
 
-/* For the rows that load_strip() cannot take. It fills whole vectors, with empty heaps after the rows. */
-NOT_INLINED void copy_strip(const struct matrix *matrix, size_t first, size_t count, struct strip *strip) {
-    const unsigned width = matrix->width;
+/* Fills the strip with rows from `first` on, and returns how many. The rows that load_strip() cannot take are
+ * copied singly, with empty heaps after them to fill whole vectors. */
+NOT_INLINED size_t fill_strip(const struct matrix *matrix, size_t first, size_t end, struct strip *strip) {
+    const size_t width = matrix->width, count = smaller(STRIP_BYTES >> lowest_bit(width), end - first);
+#if !TIER_SCALAR
+    size_t loaded = end_of_vectors(matrix, first, first + count) - first;
+    if (loaded) {
+        load_strip(matrix, first, loaded, strip);
+        return loaded;
+    }
+#endif
     for (size_t column = 0; column < matrix->length; column++) {
         uint8_t *copy = strip->copies[column];
         strip->columns[column] = copy;
@@ -260,40 +273,21 @@ NOT_INLINED void copy_strip(const struct matrix *matrix, size_t first, size_t co
         FOR_WIDTH(width, for (size_t row = 0, stride = matrix->stride; row < count; row++)
                              store_number(copy, WIDTH, row, load_number(heaps + row * stride, WIDTH, 0)));
     }
+    return count;
 }
 
-SPECIALISED uint64_t solve_strips(const struct matrix *matrix, struct lane_game game, enum lane_family family,
-                                  unsigned width, size_t table_size, unsigned wanted, const uint64_t *keys,
-                                  struct solution *solution) {
+SPECIALISED uint64_t solve_strips(const struct matrix *matrix, size_t first, struct lane_game game,
+                                  enum lane_family family, unsigned width, size_t table_size, unsigned wanted,
+                                  const uint64_t *keys, struct solution *solution) {
     struct strip strip;
     vector seen = {0}, values[MOST_SOLVED_LENGTH];
-    size_t first = 0, end = smaller(matrix->rows, SOLVED_ROWS),
-           length = smaller(matrix->length, MOST_SOLVED_LENGTH);
-#if !TIER_SCALAR
-    bool is_nim_in_rows = family == LIKE_NIM && !game.is_misere && !lies_as_columns(matrix);
-    if (is_nim_in_rows && wanted == SOLVE_MOVES && !keys && length <= MOST_HEAPS_IN_REGISTERS)
-        seen += move_in_rows(matrix, first = end_of_vectors(matrix, 0, end), solution);
-    if (is_nim_in_rows && !wanted)
-        seen += sum_rows(matrix, 0, first = end_of_vectors(matrix, 0, end), (uint8_t *)solution->sums);
-#endif
-    for (size_t count; (count = smaller(STRIP_BYTES / width, end - first)) > 0; first += count) {
-#if !TIER_SCALAR
-        size_t stop = end_of_vectors(matrix, first, first + count);
-        if (stop > first)
-            load_strip(matrix, first, count = stop - first, &strip);
-        else
-#endif
-            copy_strip(matrix, first, count, &strip);
+    size_t end = smaller(matrix->rows, SOLVED_ROWS), length = smaller(matrix->length, MOST_SOLVED_LENGTH);
+    for (size_t count; first < end; first += count) {
+        count = fill_strip(matrix, first, end, &strip);
         for (size_t row = 0; row < count; row += VECTOR_BYTES / width) {
-            struct tile tile = {&game,
-                                family,
-                                width,
-                                strip.columns,
-                                length,
-                                row * width,
-                                (first + row) * width,
-                                .values = values,
-                                table_size};
+            struct tile tile = {
+                &game,  family,     width,      strip.columns, length, row * width, (first + row) * width,
+                values, table_size, .sums = {0}};
             seen |= solve_tile(tile, wanted, keys ? keys + first + row : NULL, count - row, solution);
         }
     }
@@ -303,19 +297,27 @@ SPECIALISED uint64_t solve_strips(const struct matrix *matrix, struct lane_game 
 
 uint64_t OWN(solve)(const struct matrix *matrix, const struct lane_game *game, unsigned wanted,
                     const uint64_t *keys, struct solution *solution) {
+    bool wants_first_move = wanted == SOLVE_MOVES && !keys && !game->is_misere;
 #if TIER_AVX2 || TIER_NEON
     /* A shuffle searches only 16 entries, so look_up() is a loop. Small boards get a copy in which that loop
      * is unrolled. */
     enum { SMALL_TABLE = 32 };
-    bool wants_first_move = wanted == SOLVE_MOVES && !keys && game->reach && !game->is_misere;
-    if (game->family == BY_VALUES && wants_first_move && game->size <= SMALL_TABLE)
-        return solve_strips(matrix, *game, BY_VALUES, 1, SMALL_TABLE, SOLVE_MOVES, NULL, solution);
+    if (game->family == BY_VALUES && wants_first_move && game->reach && game->size <= SMALL_TABLE)
+        return solve_strips(matrix, 0, *game, BY_VALUES, 1, SMALL_TABLE, SOLVE_MOVES, NULL, solution);
 #endif
     if (game->family == BY_VALUES)
-        return solve_strips(matrix, *game, BY_VALUES, 1, game->size, wanted, keys, solution);
-    if (game->family == LIKE_NIM)
+        return solve_strips(matrix, 0, *game, BY_VALUES, 1, game->size, wanted, keys, solution);
+    if (game->family == LIKE_STAIRCASE)
         FOR_WIDTH(matrix->width,
-                  return solve_strips(matrix, *game, LIKE_NIM, WIDTH, 0, wanted, keys, solution));
+                  return solve_strips(matrix, 0, *game, LIKE_STAIRCASE, WIDTH, 0, wanted, keys, solution));
+    uint64_t seen = 0;
+    size_t done = 0;
+#if !TIER_SCALAR
+    size_t end = lies_as_columns(matrix) ? 0 : end_of_vectors(matrix, 0, smaller(matrix->rows, SOLVED_ROWS));
+    if (end && wants_first_move && matrix->length <= MOST_HEAPS_IN_REGISTERS)
+        seen = move_in_rows(matrix, done = end, solution);
+    if (end && !wanted && !game->is_misere) seen = sum_rows(matrix, 0, done = end, (uint8_t *)solution->sums);
+#endif
     FOR_WIDTH(matrix->width,
-              return solve_strips(matrix, *game, LIKE_STAIRCASE, WIDTH, 0, wanted, keys, solution));
+              return seen | solve_strips(matrix, done, *game, LIKE_NIM, WIDTH, 0, wanted, keys, solution));
 }
