@@ -1,28 +1,38 @@
 /* Running a job: what each of the library's commands does with its options. */
 #include "api/contest.h"
-#include "api/generation.h"
-#include "api/run.h"
 #include "engine/destination.h"
 #include "engine/team.h"
-#include "game/answers.h"
+#include "gen/generator.h"
 
-/* Leaves the format as it is unless the option `to` or the name of the output gives one. */
-static bool choose_result_format(const struct options *options, const struct format **format,
-                                 struct error *error) {
+/* What eval and play have in common: the format of the results, the given moves, the masks, and which move is
+ * shown. */
+static bool setup_report(const nimsum_job *job, struct report_options *report, struct error *error) {
+    const struct options *options = &job->options;
+    *report = setup_answers(options);
     const struct format *named = named_format(options);
-    if (named && named->results) *format = named;
-    if (!named || named->results) return true;
-    if (options->to)
-        return fail_value(OPTION_TO, "text, csv, tsv, jsonl or npy for results", named->name, error);
-    return !named->positions ||
-           fail(error, ERROR_USAGE, "%s holds positions, not results; use nimsum convert", named->name);
+    if (named && named->results) report->format = named;
+    if (options->to && !options->to->results)
+        return fail_value(OPTION_TO, "text, csv, tsv, jsonl or npy for results", options->to->name, error);
+    if (named && !named->results && named->positions)
+        return fail(error, ERROR_USAGE, "%s holds positions, not results; use nimsum convert", named->name);
+    bool has_option_for_moves = options->moves || options->moves_from;
+    report->has_moves = job->moves.type || has_option_for_moves;
+    report->is_zero_based = options->zero_based;
+    report->actions = (struct actions){options->max_take, options->actions == HEAP_MAJOR};
+    report->picks_at_random = options->pick == PICK_RANDOM;
+    report->seed = options->seed.number;
+    const char *comma = options->moves ? strchr(options->moves, ',') : NULL;
+    if (options->moves && (!*options->moves || comma == options->moves || (comma && !comma[1])))
+        return fail_value(OPTION_MOVES, "two columns, HEAP,TAKE, or one, ACTION", options->moves, error);
+    if (job->moves.type && has_option_for_moves)
+        return fail(error, ERROR_USAGE,
+                    "arrays of moves go with neither " OPTION("moves") " nor " OPTION("moves-from"));
+    return !report->has_moves || require_takes(job->game, "the field 'grade'", error);
 }
 
 static bool run_eval(nimsum_job *job, struct error *error) {
-    struct report_options report = setup_answers(&job->options);
-    if (!choose_result_format(&job->options, &report.format, error) ||
-        !read_move_options(job, &report, error))
-        return false;
+    struct report_options report;
+    if (!setup_report(job, &report, error)) return false;
     bool is_text =
         report.format->results == text_format.results && !job->options.summary && !writes_to_memory(job);
     bool has_groups = job->cases.count && job->cases.position != WHOLE_CASE;
@@ -35,48 +45,22 @@ static bool run_eval(nimsum_job *job, struct error *error) {
 }
 
 static bool run_play(nimsum_job *job, struct error *error) {
-    struct report_options report = setup_answers(&job->options);
+    struct report_options report;
+    if (!require_takes(job->game, "play", error) || !setup_report(job, &report, error)) return false;
     report.plays = true;
     report.has_all_moves = false; /* which a problem may have asked for */
-    memcpy(report.players, job->options.players.of_player, sizeof report.players);
+    memcpy(report.players, job->options.players, sizeof report.players);
     const enum field *usual = FIELDS(FIELD_GAME, FIELD_PLY, FIELD_HEAPS, FIELD_WIN, FIELD_HEAP, FIELD_TAKE);
     if (!report.fields) report.fields = usual;
-    return require_takes(job->game, "play", error) && setup_side(&job->options, &report.side, error) &&
-           choose_result_format(&job->options, &report.format, error) &&
-           read_move_options(job, &report, error) && launch_report(job, report, NULL, error);
+    return setup_side(&job->options, &report.side, error) && launch_report(job, report, NULL, error);
 }
 
 static bool run_convert(nimsum_job *job, struct error *error) {
     struct position_writer writer;
-    if (writes_to_memory(job)) return launch_copy(job, NULL, error);
-    if (!setup_position_writer(job, &judge_format, &writer, error)) return false;
-    return launch(job, writing_consumer(&writer), writer.format, NULL, error);
-}
-
-static bool write_generated(nimsum_job *job, struct generation *generation, struct error *error) {
-    const struct problem *problem = &generation->problem;
-    struct position_writer writer;
-    struct source source = generator_source(&generation->generator);
     if (writes_to_memory(job))
-        return generation_open(generation, job, error) && launch_copy(job, &source, error);
-    if (!setup_position_writer(job, problem->format, &writer, error)) return false;
-    writer.width = job->options.width;
-    writer.cases = problem->is_described ? &problem->cases : NULL;
-    generation->writes_judge_text = writer.format->ending != HAS_NO_CASES;
-    if (writer.width && writer.pad > writer.width && writer.format->ending != HAS_NO_CASES)
-        return fail(error, ERROR_USAGE, OPTION("pad") " would make the cases longer than " OPTION("width"));
-    if (!job->options.dtype) writer.integer = integer_type_for(generation->options.shape.sizes.high);
-    generation->options.needs_whole_positions = writer.width && writer.format->ending == ENDS_WITH_ZERO;
-    return generation_open(generation, job, error) &&
-           launch(job, writing_consumer(&writer), writer.format, &source, error);
-}
-
-static bool run_gen(nimsum_job *job, struct error *error) {
-    if (job->options.suite) return run_suite(job, error);
-    struct generation generation = {0};
-    bool is_done = generation_plan(&generation, job, error) && write_generated(job, &generation, error);
-    generation_close(&generation);
-    return is_done;
+        return launch_to_memory(job, (struct report_options){.fields = FIELDS(FIELD_HEAPS)}, NULL, error);
+    return setup_position_writer(job, &judge_format, &writer, error) &&
+           launch(job, writing_consumer(&writer), writer.format, NULL, error);
 }
 
 /* A game's Grundy values are the sums of the positions of one heap, so those are listed and evaluated. */
@@ -133,31 +117,29 @@ static bool run_table(nimsum_job *job, struct error *error) {
     return wants_period ? write_period(job, error) : write_values(job, job->options.upto, error);
 }
 
+static bool run_own_command(nimsum_job *job, void *context, struct error *error) {
+    (void)context;
+    if (job->command == EVAL) return run_eval(job, error);
+    if (job->command == CONVERT) return run_convert(job, error);
+    if (job->command == GEN) return job->options.suite ? run_suite(job, error) : run_gen(job, error);
+    if (job->command == TABLE) return run_table(job, error);
+    if (job->command == STATS) return run_stats(job, error);
+    if (job->command == PLAY) return run_play(job, error);
+    return fail(error, ERROR_USAGE, "only the command line runs %s", command_name(job->command));
+}
+
 struct running {
     nimsum_job *job;
-    tool_function *tool; /* null for a command of the library */
+    tool_function *command;
     nimsum_progress *progress;
     void *context;
-    struct error error;
     bool is_done;
 };
 
 static void run_command(void *context) {
-    static const struct {
-        unsigned bit;
-        bool (*run)(nimsum_job *job, struct error *error);
-    } commands[] = {{EVAL, run_eval},   {CONVERT, run_convert}, {GEN, run_gen},
-                    {TABLE, run_table}, {STATS, run_stats},     {PLAY, run_play}};
     struct running *running = context;
     nimsum_job *job = running->job;
-    size_t index = 0;
-    while (index < COUNT_OF(commands) && commands[index].bit != job->command) index++;
-    running->is_done =
-        running->tool
-            ? job_begin(job, &running->error) && running->tool(job, running->context, &running->error)
-        : index < COUNT_OF(commands)
-            ? job_begin(job, &running->error) && commands[index].run(job, &running->error)
-            : fail(&running->error, ERROR_USAGE, "only the command line runs %s", command_name(job->command));
+    running->is_done = job_begin(job, &job->error) && running->command(job, running->context, &job->error);
     job_end(job);
 }
 
@@ -175,15 +157,14 @@ static nimsum_status run_job(struct running running, nimsum_error *message) {
     job->control.share = -1;
     if (!(running.progress && call_on_new_thread(run_command, &running, show_progress)) &&
         !call_with_stack(run_command, &running))
-        fail(&running.error, ERROR_MEMORY,
-             "this thread's stack is too small, and no other thread can be started");
+        fail(&job->error, ERROR_MEMORY, "this thread's stack is too small, and no other thread can start");
     job->control.stop = false;
-    return status_of(running.is_done, &running.error, job->spelling, message);
+    return job_status(job, running.is_done, message);
 }
 
 nimsum_status nimsum_job_run(nimsum_job *job, nimsum_progress *progress, void *context,
                              nimsum_error *message) {
-    return run_job((struct running){job, .progress = progress, .context = context}, message);
+    return run_job((struct running){job, run_own_command, .progress = progress, .context = context}, message);
 }
 
 nimsum_status run_tool(nimsum_job *job, tool_function *tool, void *context, nimsum_error *message) {

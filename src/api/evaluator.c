@@ -1,12 +1,15 @@
 /* Evaluators, and the two short ways to wins and sums, each of which sets up a job. */
-#include <stdio.h>
-
 #include "api/job.h"
 #include "base/limits.h"
 #include "engine/team.h"
 
 const char *nimsum_version(void) {
     return NIMSUM_VERSION;
+}
+
+static nimsum_status refuse(const char *cause, nimsum_error *message) {
+    struct error error;
+    return status_of(fail(&error, ERROR_USAGE, "%s", cause), &error, AS_NAME, message);
 }
 
 static bool open_evaluator(nimsum_evaluator *evaluator, const nimsum_options *given,
@@ -33,8 +36,7 @@ nimsum_status nimsum_open(const nimsum_options *options, nimsum_evaluator **eval
 nimsum_status open_with_rules(const nimsum_options *options, const struct given_rules *rules,
                               nimsum_evaluator **evaluator, nimsum_error *message) {
     struct error error;
-    if (!evaluator)
-        return status_of(fail(&error, ERROR_USAGE, "`evaluator` is NULL"), &error, AS_NAME, message);
+    if (!evaluator) return refuse("`evaluator` is NULL", message);
     *evaluator = calloc(1, sizeof **evaluator);
     if (*evaluator ? open_evaluator(*evaluator, options, rules, &error) : fail_memory(&error))
         return NIMSUM_OK;
@@ -48,33 +50,17 @@ void nimsum_close(nimsum_evaluator *evaluator) {
     free(evaluator);
 }
 
-static nimsum_status refuse(const char *cause, nimsum_error *message) {
-    struct error error;
-    return status_of(fail(&error, ERROR_USAGE, "%s", cause), &error, AS_NAME, message);
-}
-
-static const char *positions_fault(const nimsum_positions *positions) {
-    if (count_bits(positions->heap_bytes) != 1 || positions->heap_bytes > 8)
-        return "`heap_bytes` must be 1, 2, 4 or 8";
-    if (!positions->heaps && positions->heap_count) return "`heaps` is NULL";
-    bool is_even =
-        positions->count ? positions->heap_count % positions->count == 0 : positions->heap_count == 0;
-    return positions->offsets || is_even ? NULL
-                                         : "with no offsets, `heap_count` must be a multiple of `count`";
-}
-
-/* A game that has no sum gives its wins in its place. */
-static const char *sum_field(const nimsum_evaluator *evaluator) {
-    return game_has_field(&evaluator->game, FIELD_SUM) ? "sum" : "win";
-}
-
 nimsum_status nimsum_evaluate(nimsum_evaluator *evaluator, const nimsum_positions *positions, uint8_t *wins,
                               uint64_t *sums, nimsum_error *message) {
     struct error error;
     nimsum_positions own;
     if (!evaluator || !positions) return refuse("`evaluator` or `positions` is NULL", message);
     if (!read_struct(&own, sizeof own, positions, &error)) return status_of(false, &error, AS_NAME, message);
-    if (positions_fault(&own)) return refuse(positions_fault(&own), message);
+    if (count_bits(own.heap_bytes) != 1 || own.heap_bytes > 8)
+        return refuse("`heap_bytes` must be 1, 2, 4 or 8", message);
+    if (!own.heaps && own.heap_count) return refuse("`heaps` is NULL", message);
+    if (!own.offsets && (own.count ? own.heap_count % own.count : own.heap_count))
+        return refuse("with no offsets, `heap_count` must be a multiple of `count`", message);
 
     char type[8];
     snprintf(type, sizeof type, "%c%u", own.is_signed ? 'i' : 'u', 8 * (unsigned)(own.heap_bytes & 15));
@@ -85,8 +71,10 @@ nimsum_status nimsum_evaluate(nimsum_evaluator *evaluator, const nimsum_position
                           .columns = own.offsets ? own.heap_count : own.heap_count / larger(own.count, 1),
                           .offsets = (void *)own.offsets,
                           .offset_bytes = own.offset_bytes};
+    /* A game that has no sum gives its wins in its place. */
+    const char *sum_field = game_has_field(&evaluator->game, FIELD_SUM) ? "sum" : "win";
     nimsum_array outputs[] = {{sizeof heaps, "win", "bool", wins, .rows = own.count},
-                              {sizeof heaps, sum_field(evaluator), "u64", sums, .rows = own.count}};
+                              {sizeof heaps, sum_field, "u64", sums, .rows = own.count}};
     nimsum_job *job;
     nimsum_status status =
         nimsum_job_open(&(nimsum_job_setup){sizeof(nimsum_job_setup), .evaluator = evaluator}, &job, message);

@@ -1,12 +1,15 @@
-#include "api/generation.h"
-
+/* gen: a generator as a job's options describe it. */
 #include "api/contest.h"
+#include "contest/case_maker.h"
 
-static void take_board(counts_value board, struct shape *shape) {
-    *shape = (struct shape){.lengths = {board.count, board.count}, .board = board.items};
-    for (size_t heap = 0; heap < board.count; heap++)
-        shape->sizes.high = larger(shape->sizes.high, board.items[heap]);
-}
+/* Zero a generation, plan it and open it, and close its generator even if that fails. */
+struct generation {
+    struct problem problem;
+    struct sampling sampling;
+    bool writes_judge_text; /* which alone can hold a case's parameters */
+    struct generator_options options;
+    struct generator generator;
+};
 
 static bool can_be_drawn(const struct generator_options *options, const struct game *game) {
     struct generator generator;
@@ -36,7 +39,7 @@ static bool settle_shape(const struct options *given, const struct problem *prob
     }
 }
 
-bool generation_plan(struct generation *generation, const nimsum_job *job, struct error *error) {
+static bool generation_plan(struct generation *generation, const nimsum_job *job, struct error *error) {
     const struct options *given = &job->options;
     struct problem *problem = &generation->problem;
     struct generator_options *options = &generation->options;
@@ -53,7 +56,11 @@ bool generation_plan(struct generation *generation, const nimsum_job *job, struc
         return false;
     if (given->stratify && !(given->all && options->side.name))
         return fail(error, ERROR_USAGE, OPTION("stratify") " needs " OPTION("all") " and " OPTION("split"));
-    if (given->board.count) take_board(given->board, &options->shape);
+    counts_value board = given->board;
+    if (board.count)
+        options->shape = (struct shape){.lengths = {board.count, board.count}, .board = board.items};
+    for (size_t heap = 0; heap < board.count; heap++)
+        options->shape.sizes.high = larger(options->shape.sizes.high, board.items[heap]);
     return !given->width || options->shape.lengths.low == given->width ||
            fail(error, ERROR_USAGE, OPTION("board") " must have as many heaps as " OPTION("width") " says");
 }
@@ -90,15 +97,14 @@ static bool follow_rules(struct generation *generation, const nimsum_job *job, s
         return fail(
             error, ERROR_USAGE,
             "the cases that " OPTION("case") " describes can be written only as judge, judge-eof or judge-0");
-    for (const enum option_id *other =
-             OPTIONS(OPTION_ALL, OPTION_BOARD, OPTION_PAD, rule == OPTION_CASE ? OPTION_SPLIT : OPTION_END,
-                     OPTION_PLAYABLE);
-         *other != OPTION_END; other++)
-        if (has_option(&job->options, *other)) return fail_together(rule, *other, error);
+    enum option_id other = first_present(
+        &job->options, OPTIONS(OPTION_ALL, OPTION_BOARD, OPTION_PAD,
+                               rule == OPTION_CASE ? OPTION_SPLIT : OPTION_END, OPTION_PLAYABLE));
+    if (other != OPTION_END) return fail_together(rule, other, error);
     return sample_by_rules(&generation->sampling, problem, &generation->options, error);
 }
 
-bool generation_open(struct generation *generation, const nimsum_job *job, struct error *error) {
+static bool generation_open(struct generation *generation, const nimsum_job *job, struct error *error) {
     if (!follow_rules(generation, job, error)) return false;
     if (job->options.sampler == 1 && generation->options.is_balanced && !generation->options.draw &&
         game_has_classes(job->game))
@@ -111,8 +117,30 @@ bool generation_open(struct generation *generation, const nimsum_job *job, struc
     return true;
 }
 
-void generation_close(struct generation *generation) {
-    generator_close(&generation->generator);
+static bool write_generated(nimsum_job *job, struct generation *generation, struct error *error) {
+    const struct problem *problem = &generation->problem;
+    struct position_writer writer;
+    struct source source = generator_source(&generation->generator);
+    if (writes_to_memory(job))
+        return generation_open(generation, job, error) &&
+               launch_to_memory(job, (struct report_options){.fields = FIELDS(FIELD_HEAPS)}, &source, error);
+    if (!setup_position_writer(job, problem->format, &writer, error)) return false;
+    writer.width = job->options.width;
+    writer.cases = problem->is_described ? &problem->cases : NULL;
+    generation->writes_judge_text = writer.format->ending != HAS_NO_CASES;
+    if (writer.width && writer.pad > writer.width && generation->writes_judge_text)
+        return fail(error, ERROR_USAGE, OPTION("pad") " would make the cases longer than " OPTION("width"));
+    if (!job->options.dtype) writer.integer = integer_type_for(generation->options.shape.sizes.high);
+    generation->options.needs_whole_positions = writer.width && writer.format->ending == ENDS_WITH_ZERO;
+    return generation_open(generation, job, error) &&
+           launch(job, writing_consumer(&writer), writer.format, &source, error);
+}
+
+bool run_gen(nimsum_job *job, struct error *error) {
+    struct generation generation = {0};
+    bool is_done = generation_plan(&generation, job, error) && write_generated(job, &generation, error);
+    generator_close(&generation.generator);
+    return is_done;
 }
 
 /* A job for gen may be the source of another job, and its options are read anew for each run. */
@@ -121,10 +149,10 @@ static bool run_generator_job(const struct source *given, struct pass *pass, str
     struct generation generation = {0};
     struct source source = generator_source(&generation.generator);
     bool is_done = job_begin(job, error);
-    if (!pass->shard.count) pass->shard = (struct shard){job->options.shard.number, job->options.shard.count};
+    if (!pass->shard.count) pass->shard = job->options.shard;
     is_done = is_done && generation_plan(&generation, job, error) &&
               generation_open(&generation, job, error) && source.type->run(&source, pass, error);
-    generation_close(&generation);
+    generator_close(&generation.generator);
     job_end(job);
     return is_done;
 }
@@ -135,15 +163,11 @@ static bool outline_generator_job(const struct source *source, nimsum_outline *o
     const struct generator_options *options = &generation.options;
     bool is_good = job_begin(job, error) && generation_plan(&generation, job, error);
     if (is_good) {
-        const struct integer_type *integer =
-            dtype_or(&job->options, integer_type_for(options->shape.sizes.high)->name);
-        uint64_t pad = options->pad;
-        uint64_t longest = larger(options->shape.lengths.high, pad);
-        *outline = (nimsum_outline){
-            options->lists_all ? NIMSUM_UNKNOWN : options->count,
-            larger(options->shape.lengths.low, pad) == longest ? longest : NIMSUM_UNKNOWN, integer->name};
+        uint64_t longest = larger(options->shape.lengths.high, options->pad);
+        if (!options->lists_all) outline->positions = options->count;
+        if (larger(options->shape.lengths.low, options->pad) == longest) outline->length = longest;
+        outline->type = dtype_or(&job->options, integer_type_for(options->shape.sizes.high)->name)->name;
     }
-    generation_close(&generation);
     job_end(job);
     return is_good;
 }

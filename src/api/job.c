@@ -1,5 +1,4 @@
-/* A job as a handle: opening it, setting its options, and what every public function does with its arguments
- * and its outcome. */
+/* A job as a handle: opening it, setting its options, and stopping it. */
 #include "api/job.h"
 
 #include <unistd.h>
@@ -21,86 +20,68 @@ bool read_struct(void *own, size_t own_size, const void *given, struct error *er
     return true;
 }
 
-static bool open_job(nimsum_job *job, const nimsum_job_setup *given, struct error *error) {
-    nimsum_job_setup *setup = &job->setup;
-    if (!read_struct(setup, sizeof *setup, given, error)) return false;
-    const char *command = setup->command ? setup->command : "eval",
-               *spelling = setup->spelling ? setup->spelling : "";
-    if (!(job->command = command_bit(command)))
-        return fail(error, ERROR_USAGE, "there is no command '%s'",
-                    excerpt_of(command, strlen(command)).text);
-    job->spelling = same_text(spelling, "flags")      ? AS_FLAG
-                    : same_text(spelling, "keywords") ? AS_KEYWORD
-                                                      : AS_NAME;
-    return job->spelling != AS_NAME || !*spelling ||
-           fail(error, ERROR_USAGE, "`spelling` is \"flags\", \"keywords\" or NULL");
+static bool open_job(const nimsum_job_setup *given, nimsum_job **job, struct error *error) {
+    nimsum_job_setup setup;
+    if (!job) return fail(error, ERROR_USAGE, "`job` is NULL");
+    *job = NULL;
+    if (!read_struct(&setup, sizeof setup, given, error)) return false;
+    unsigned command = setup.command ? command_bit(setup.command) : EVAL;
+    if (!command) return fail(error, ERROR_USAGE, "there is no command '%s'", EXCERPT(setup.command));
+    const char *spelling = setup.spelling ? setup.spelling : "";
+    bool has_flags = same_text(spelling, "flags");
+    if (*spelling && !has_flags && !same_text(spelling, "keywords"))
+        return fail(error, ERROR_USAGE, "`spelling` is \"flags\", \"keywords\" or NULL");
+    if (!(*job = calloc(1, sizeof **job))) return fail_memory(error);
+    (*job)->setup = setup;
+    (*job)->command = command;
+    (*job)->spelling = has_flags ? AS_FLAG : *spelling ? AS_KEYWORD : AS_NAME;
+    return true;
 }
 
 nimsum_status nimsum_job_open(const nimsum_job_setup *setup, nimsum_job **job, nimsum_error *message) {
     struct error error;
-    if (!job) return status_of(fail(&error, ERROR_USAGE, "`job` is NULL"), &error, AS_NAME, message);
-    *job = calloc(1, sizeof **job);
-    if (*job ? open_job(*job, setup, &error) : fail_memory(&error)) return NIMSUM_OK;
-    free(*job);
-    *job = NULL;
-    return status_of(false, &error, AS_NAME, message);
-}
-
-static void clear_texts(struct texts *texts) {
-    while (texts->count) free(texts->items[--texts->count]);
-    free(texts->items);
-    texts->items = NULL;
+    return status_of(open_job(setup, job, &error), &error, AS_NAME, message);
 }
 
 void nimsum_job_close(nimsum_job *job) {
     if (!job) return;
-    for (size_t option = 0; option < OPTION_END; option++)
-        if (job->given[option].items) clear_texts(&job->given[option]);
+    for (struct texts *texts = job->given; texts < job->given + OPTION_END; texts++) {
+        while (texts->count) free(texts->items[--texts->count]);
+        if (texts->items) free(texts->items); /* most are null, and a small job would notice the calls */
+    }
     source_close(&job->source);
     source_close(&job->moves);
-    buffer_free(&job->targets);
     buffer_free(&job->json);
     free(job);
 }
 
-static bool add_text(struct texts *texts, const char *text, struct error *error) {
-    char **items = realloc(texts->items, (texts->count + 1) * sizeof *items);
-    if (!items) return fail_memory(error);
-    texts->items = items;
-    if (!(items[texts->count] = strdup(text))) return fail_memory(error);
-    texts->count++;
-    return true;
-}
-
-static bool give_option(nimsum_job *job, const char *name, const char *value, bool replaces,
-                        struct error *error) {
+static bool give_option(nimsum_job *job, const char *name, const char *value, bool replaces) {
+    struct error *error = &job->error;
     enum option_id option = name ? option_named(name) : OPTION_END;
     if (option == OPTION_END)
-        return fail(error, ERROR_USAGE, "there is no option '%s'",
-                    excerpt_of(name, name ? strlen(name) : 0).text);
+        return fail(error, ERROR_USAGE, "there is no option '%s'", name ? EXCERPT(name) : "");
     const struct option_row *row = &option_rows[option];
     if (!((row->commands | row->ignored_by) & job->command))
         return fail(error, ERROR_USAGE, "%s does not take " OPTION("%s") "; see `nimsum %s --help`",
                     command_name(job->command), name, command_name(job->command));
     if (value && *value && !row->shown.value)
         return fail(error, ERROR_USAGE, OPTION("%s") " takes no value", name);
-    if (!replaces) return !value || add_text(&job->given[option], value, error);
+    struct texts *texts = &job->given[option];
+    char **items = realloc(texts->items, (texts->count + 1) * sizeof *items), *copy = NULL;
+    if (items) texts->items = items;
     /* The value may be the text that it replaces, so it is copied first. */
-    struct texts old = job->given[option];
-    job->given[option] = (struct texts){0};
-    bool is_set = !value || add_text(&job->given[option], value, error);
-    clear_texts(&old);
-    return is_set;
+    if (!items || (value && !(copy = strdup(value)))) return fail_memory(error);
+    while (replaces && texts->count) free(items[--texts->count]);
+    if (copy) items[texts->count++] = copy;
+    return true;
 }
 
 nimsum_status nimsum_job_set(nimsum_job *job, const char *name, const char *value, nimsum_error *message) {
-    struct error error;
-    return status_of(give_option(job, name, value, true, &error), &error, job->spelling, message);
+    return job_status(job, give_option(job, name, value, true), message);
 }
 
 nimsum_status nimsum_job_add(nimsum_job *job, const char *name, const char *value, nimsum_error *message) {
-    struct error error;
-    return status_of(give_option(job, name, value, false, &error), &error, job->spelling, message);
+    return job_status(job, give_option(job, name, value, false), message);
 }
 
 const char *nimsum_job_get(const nimsum_job *job, const char *name) {

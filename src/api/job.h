@@ -1,7 +1,6 @@
 /* Behind the public header's two handles. */
 #pragma once
 
-#include "api/memory.h"
 #include "api/options.h"
 #include "format/judge/case_layout.h"
 #include "game/answers.h"
@@ -17,18 +16,32 @@ struct nimsum_evaluator {
 nimsum_status open_with_rules(const nimsum_options *options, const struct given_rules *rules,
                               nimsum_evaluator **evaluator, nimsum_error *message);
 
+/* One of the caller's arrays, with its names looked up and its defaults filled in. */
+struct caller_array {
+    enum field field;
+    struct element_type element;
+    const struct integer_type *integer; /* null if the array cannot take results */
+    uint8_t *data;
+    size_t rows, columns; /* with offsets, the second is the room for all the lists */
+    ptrdiff_t row_stride, column_stride;
+    uint8_t *offsets;
+    unsigned offset_width; /* 0 if there are no offsets */
+};
+
 struct nimsum_job {
     nimsum_job_setup setup;
     unsigned command; /* its bit */
     enum option_spelling spelling;
     struct texts given[OPTION_END];
+    struct error error; /* of the latest public call */
 
     struct source source;
     struct source moves;        /* arrays, which take the place of the option `moves-from` */
     const nimsum_job *compared; /* for stats: its source takes the place of the option `against` */
 
-    bool has_targets;
-    struct buffer targets; /* struct target */
+    bool has_targets; /* even if their count is 0 */
+    size_t target_count;
+    struct caller_array targets[MOST_COLUMNS];
 
     /* From job_begin() to job_end(). */
     struct options options;
@@ -49,6 +62,11 @@ struct nimsum_job {
 
 /* A source whose `own` is another job, for gen. */
 extern const struct source_type generator_job_type;
+
+/* The outcome of a public function of a job. */
+static inline nimsum_status job_status(const nimsum_job *job, bool is_good, nimsum_error *message) {
+    return status_of(is_good, &job->error, job->spelling, message);
+}
 
 /* Sends a line to the job's `on_note`. */
 void job_note(const nimsum_job *job, bool is_warning, const char *format, ...) PRINTF_LIKE(3);

@@ -1,20 +1,24 @@
-/* Where each row's place in the caller's arrays is known, any thread stores it there at once. Otherwise the
- * rows wait for their turn as records: a count, then each column as an array of its own, lists with their
- * offsets first. */
-#include "api/memory.h"
-
+/* Results into memory: the caller's arrays, or a callback. Memory is a format like any other, but for having
+ * no name that an option could give. Where each row's place in the caller's arrays is known, any thread
+ * stores it there at once. Otherwise the rows wait for their turn as records: a count, then each column as an
+ * array of its own, lists with their offsets first. */
+#include "api/run.h"
 #include "base/platform.h"
 
 enum { RECORD_HEAPS = 1 << 20 }; /* a record ends with the row that takes its lists past this */
 
-static const struct integer_type *type_of(const struct result_writer *writer, size_t column) {
-    const struct memory *memory = writer->own;
-    if (memory->targets) return memory->targets[column].integer;
-    enum field field = writer->columns[column];
-    if (is_among(field, WORD_FIELDS)) return integer_type_for(UINT8_MAX);
-    if (is_among(field, SIGNED_FIELDS) && writer->integer->name[0] != 'i') return integer_type_named("i64");
-    return is_among(field, FLAG_FIELDS | MASK_FIELDS) ? &boolean_type : writer->integer;
-}
+/* The state of the format's writer, and the context of its consumer. */
+struct memory {
+    struct evaluation evaluation; /* first, as the consumer's context is also that */
+    struct report report;
+    const nimsum_job *job;
+    struct caller_array targets[MOST_COLUMNS]; /* for a callback, these only describe its arrays */
+    size_t count;
+    size_t stored_size; /* of a row in the targets; lists with offsets go through the sink */
+    const uint64_t *pad;
+    bool stores_at_once;
+    uint64_t rows_done;
+};
 
 /* A move field's list is empty in a row with no move. */
 static struct span list_to_store(const struct results *results, enum field field, size_t row) {
@@ -34,69 +38,51 @@ static bool lists_lie_ready(const struct results *results, enum field field, uin
            (!pad || (!batch->starts && batch->length >= pad));
 }
 
-static bool check_list(const struct result_writer *writer, size_t column, const struct results *results,
-                       size_t row, struct error *error) {
-    const struct memory *memory = writer->own;
-    const struct target *target = memory->targets ? &memory->targets[column] : NULL;
-    const struct integer_type *integer = type_of(writer, column);
-    enum field field = writer->columns[column];
+static bool check_list(const struct memory *memory, const struct caller_array *target,
+                       const struct results *results, size_t row, struct error *error) {
+    enum field field = target->field;
     struct span list = list_to_store(results, field, row);
-    size_t length = padded_length(list, field, memory->pad);
-    bool is_uneven =
-        target && !target->offsets && length != target->columns && (length || !is_among(field, MOVE_FIELDS));
-    if (is_uneven && is_among(field, MASK_FIELDS))
+    size_t length = padded_length(list, field, *memory->pad);
+    bool is_mask = is_among(field, MASK_FIELDS);
+    if (!target->offset_width && length != target->columns && (length || !is_among(field, MOVE_FIELDS)))
         return fail_at_position(error, row_position(results, row),
-                                "has %zu action%s in `%s`, and the array has rows of %zu; give it offsets",
-                                length, plural(length), field_name(field), target->columns);
-    if (is_uneven)
-        return fail_at_position(
-            error, row_position(results, row),
-            "has %zu heap%s in `%s`, and the array has rows of %zu; give it offsets, or see " OPTION("pad"),
-            length, plural(length), field_name(field), target->columns);
-    if (writer->kernel->or_span(list) > integer->largest)
-        return fail_at_position(error, row_position(results, row), "has a heap in `%s` that overflows %s",
-                                field_name(field), integer->name);
-    return true;
+                                "has %zu %s%s in `%s`, and the array has rows of %zu; give it offsets%s",
+                                length, is_mask ? "action" : "heap", plural(length), field_name(field),
+                                target->columns, is_mask ? "" : ", or see " OPTION("pad"));
+    return memory->job->kernel->or_span(list) <= target->integer->largest ||
+           fail_at_position(error, row_position(results, row), "has a heap in `%s` that overflows %s",
+                            field_name(field), target->integer->name);
 }
 
-/* How many of the first `rows` the column can hold. If not all, it fails at the next. */
-static size_t count_rows_held(const struct result_writer *writer, size_t column,
+/* How many of the first `rows` the target can hold. If not all, it fails at the next. */
+static size_t count_rows_held(const struct memory *memory, const struct caller_array *target,
                               const struct results *results, size_t rows, struct error *error) {
-    const struct memory *memory = writer->own;
-    const struct target *target = memory->targets ? &memory->targets[column] : NULL;
-    enum field field = writer->columns[column];
-    if (!is_among(field, LIST_FIELDS))
-        return count_numbers_held(writer->kernel, results, rows, field, type_of(writer, column), error);
-    const struct batch *batch = &results->lists[field];
-    uint64_t largest = type_of(writer, column)->largest;
-    if (lists_lie_ready(results, field, memory->pad) &&
-        (!target || target->offsets || (!batch->starts && batch->length == target->columns)) &&
-        (low_bits(8 * (size_t)batch->width) <= largest ||
-         writer->kernel->or_span(batch_extent(batch)) <= largest))
+    const struct kernel *kernel = memory->job->kernel;
+    if (!is_among(target->field, LIST_FIELDS))
+        return count_numbers_held(kernel, results, rows, target->field, target->integer, error);
+    const struct batch *batch = &results->lists[target->field];
+    uint64_t largest = target->integer->largest;
+    if (lists_lie_ready(results, target->field, *memory->pad) &&
+        (target->offset_width || (!batch->starts && batch->length == target->columns)) &&
+        (low_bits(8 * (size_t)batch->width) <= largest || kernel->or_span(batch_extent(batch)) <= largest))
         return rows;
     size_t row = 0;
-    while (row < rows && check_list(writer, column, results, row, error)) row++;
+    while (row < rows && check_list(memory, target, results, row, error)) row++;
     return row;
 }
 
-static void store(uint8_t *first, ptrdiff_t stride, unsigned width, struct span numbers) {
-    if (stride == (ptrdiff_t)width)
-        copy_heaps(first, width, numbers);
-    else
-        for (size_t index = 0; index < numbers.length; index++)
-            store_number(first + (ptrdiff_t)index * stride, width, 0, span_heap(numbers, index));
-}
-
-static void store_list(const struct target *target, uint8_t *first, struct span list, size_t length) {
-    unsigned width = target->integer->width;
-    store(first, target->column_stride, width, list);
-    for (size_t done = list.length; done < length; done++)
-        store_number(first + (ptrdiff_t)done * target->column_stride, width, 0, 0);
+/* Stores the numbers, and then zeros up to the length. */
+static void store(uint8_t *first, ptrdiff_t stride, unsigned width, struct span numbers, size_t length) {
+    size_t done = stride == (ptrdiff_t)width ? numbers.length : 0;
+    copy_heaps(first, width, span_slice(numbers, 0, done));
+    for (; done < length; done++)
+        store_number(first + (ptrdiff_t)done * stride, width, 0,
+                     done < numbers.length ? span_heap(numbers, done) : 0);
 }
 
 /* A new array has no pages yet. Threads that fault on one huge page together each clear a page, and only one
  * of those is kept. So the thread that enters a page faults the next page in beforehand. */
-static void prepare_next_page(const struct target *target, size_t at, size_t count) {
+static void prepare_next_page(const struct caller_array *target, size_t at, size_t count) {
     const size_t page = 2 << 20, width = target->integer->width * target->columns;
     if (target->offsets || target->row_stride != (ptrdiff_t)width) return;
     size_t next = at * width + (-(uintptr_t)(target->data + at * width) & (page - 1)) + page;
@@ -104,14 +90,14 @@ static void prepare_next_page(const struct target *target, size_t at, size_t cou
         advise_pages(PREPARE_PAGES, target->data + next, page);
 }
 
-static bool fail_too_small(const struct target *target, struct error *error) {
+static bool fail_too_small(const struct caller_array *target, struct error *error) {
     return fail(error, ERROR_USAGE, "the array for `%s` is too small for the results",
                 field_name(target->field));
 }
 
 /* Stores `count` rows of one field of the results, from row `first` on, in the target from its row `at` on.
  */
-static bool store_rows(const struct kernel *kernel, const struct target *target, size_t at,
+static bool store_rows(const struct kernel *kernel, const struct caller_array *target, size_t at,
                        const struct results *results, enum field field, size_t first, size_t count,
                        uint64_t pad, struct error *error) {
     unsigned width = target->integer->width;
@@ -125,7 +111,7 @@ static bool store_rows(const struct kernel *kernel, const struct target *target,
         else if (target->row_stride == (ptrdiff_t)width && width == sizeof(uint64_t))
             kernel->widen(numbers, place);
         else
-            store(place, target->row_stride, width, numbers);
+            store(place, target->row_stride, width, numbers, count);
         return true;
     }
     const struct batch *lists = &results->lists[field];
@@ -145,7 +131,7 @@ static bool store_rows(const struct kernel *kernel, const struct target *target,
         if (target->offsets && end > smaller(target->columns, low_bits(8 * target->offset_width - 1)))
             return fail_too_small(target, error);
         if (target->offsets) store_number(target->offsets, target->offset_width, at + row + 1, end);
-        if (!is_bulk) store_list(target, place, list, length);
+        if (!is_bulk) store(place, target->column_stride, width, list, length);
     }
     if (!is_bulk) return true;
     struct batch some = batch_slice(lists, first, count);
@@ -154,46 +140,47 @@ static bool store_rows(const struct kernel *kernel, const struct target *target,
 }
 
 /* The column that starts at `*place` in a record, past which that is moved. */
-static struct target column_in_record(const struct result_writer *writer, size_t column, size_t rows,
-                                      uint8_t **place) {
-    struct target target = {writer->columns[column], type_of(writer, column), .rows = rows, .columns = 1};
-    target.row_stride = target.column_stride = target.integer->width;
-    if (is_among(target.field, LIST_FIELDS)) {
-        target.offsets = *place;
-        target.offset_width = sizeof(uint64_t);
-        target.columns = load_number(target.offsets, sizeof(uint64_t), rows);
+static struct caller_array column_in_record(const struct caller_array *target, size_t rows, uint8_t **place) {
+    ptrdiff_t width = target->integer->width;
+    struct caller_array column = {target->field, .integer = target->integer, .rows = rows,
+                                  .columns = 1,  .row_stride = width,        .column_stride = width};
+    if (is_among(column.field, LIST_FIELDS)) {
+        column.offsets = *place;
+        column.offset_width = sizeof(uint64_t);
+        column.columns = load_number(column.offsets, sizeof(uint64_t), rows);
         *place += (rows + 1) * sizeof(uint64_t);
     }
-    target.data = *place;
-    *place += round_up((target.offsets ? target.columns : rows) * target.integer->width, sizeof(uint64_t));
-    return target;
+    column.data = *place;
+    *place += round_up((column.offsets ? column.columns : rows) * column.integer->width, sizeof(uint64_t));
+    return column;
 }
 
 /* Writes one record from row `*first` on, and moves that past it. */
-static bool write_record(const struct result_writer *writer, const struct results *results, size_t count,
+static bool write_record(const struct memory *memory, const struct results *results, size_t count,
                          size_t *first, struct sink *sink, struct error *error) {
-    uint64_t pad = ((const struct memory *)writer->own)->pad, heaps[FIELD_NONE] = {0};
-    size_t rows = writer->fields & LIST_FIELDS ? 0 : count, size = sizeof(uint64_t);
+    unsigned list_fields = memory->report.writer.fields & LIST_FIELDS;
+    uint64_t pad = *memory->pad, heaps[FIELD_NONE] = {0};
+    size_t rows = list_fields ? 0 : count, size = sizeof(uint64_t);
     for (uint64_t total = 0; *first + rows < count && total < RECORD_HEAPS; rows++)
-        for (unsigned lists = writer->fields & LIST_FIELDS; lists; lists &= lists - 1) {
-            enum field field = lowest_bit(lists);
+        for (unsigned left = list_fields; left; left &= left - 1) {
+            enum field field = lowest_bit(left);
             size_t length = padded_length(list_to_store(results, field, *first + rows), field, pad);
             heaps[field] += length;
             total += length;
         }
-    for (size_t column = 0; writer->columns[column] != FIELD_NONE; column++)
-        size +=
-            (rows + 2) * sizeof(uint64_t) + heaps[writer->columns[column]] * type_of(writer, column)->width;
+    const struct caller_array *end = memory->targets + memory->count;
+    for (const struct caller_array *target = memory->targets; target < end; target++)
+        size += (rows + 2) * sizeof(uint64_t) + heaps[target->field] * target->integer->width;
     uint8_t *place = sink_reserve(sink, size, error);
     if (!place) return false;
     store_number(place, sizeof(uint64_t), 0, rows);
     place += sizeof(uint64_t);
-    for (size_t column = 0; writer->columns[column] != FIELD_NONE; column++) {
-        enum field field = writer->columns[column];
+    for (const struct caller_array *target = memory->targets; target < end; target++) {
         store_number(place, sizeof(uint64_t), 0, 0);
-        store_number(place, sizeof(uint64_t), rows, heaps[field]);
-        struct target target = column_in_record(writer, column, rows, &place);
-        if (!store_rows(writer->kernel, &target, 0, results, field, *first, rows, pad, error)) return false;
+        store_number(place, sizeof(uint64_t), rows, heaps[target->field]);
+        struct caller_array column = column_in_record(target, rows, &place);
+        if (!store_rows(memory->job->kernel, &column, 0, results, column.field, *first, rows, pad, error))
+            return false;
     }
     sink_commit(sink, place);
     *first += rows;
@@ -203,24 +190,23 @@ static bool write_record(const struct result_writer *writer, const struct result
 static bool write_results(const struct result_writer *writer, const struct results *results,
                           struct sink *sink, struct error *error) {
     const struct memory *memory = writer->own;
+    const struct caller_array *end = memory->targets + memory->count;
     size_t held = results->count;
-    bool is_at_once = memory->targets && memory->has_row_a_position;
-    for (size_t column = 0; writer->columns[column] != FIELD_NONE; column++) {
-        held = count_rows_held(writer, column, results, held, error);
-        is_at_once = is_at_once && !memory->targets[column].offsets;
-    }
-    for (size_t column = 0; is_at_once && held && writer->columns[column] != FIELD_NONE; column++)
-        if (!store_rows(writer->kernel, &memory->targets[column], results->positions_done, results,
-                        writer->columns[column], 0, held, memory->pad, error))
+    for (const struct caller_array *target = memory->targets; target < end; target++)
+        held = count_rows_held(memory, target, results, held, error);
+    for (const struct caller_array *target = memory->targets; memory->stores_at_once && held && target < end;
+         target++)
+        if (!store_rows(writer->kernel, target, results->positions_done, results, target->field, 0, held,
+                        *memory->pad, error))
             return false;
-    for (size_t first = 0; !is_at_once && first < held;)
-        if (!write_record(writer, results, held, &first, sink, error)) return false;
+    for (size_t first = 0; !memory->stores_at_once && first < held;)
+        if (!write_record(memory, results, held, &first, sink, error)) return false;
     return held == results->count;
 }
 
 /* Stores a record's column in the caller's array. The column is dressed as results, for store_rows(). */
-static bool copy_column(const struct kernel *kernel, const struct target *column, const struct target *target,
-                        size_t at, struct error *error) {
+static bool copy_column(const struct kernel *kernel, const struct caller_array *column,
+                        const struct caller_array *target, size_t at, struct error *error) {
     uint32_t starts[MOST_OUTCOMES + 1];
     struct batch lists = {
         .heaps = column->data, .width = column->integer->width, .count = column->rows, .starts = starts};
@@ -233,53 +219,114 @@ static bool copy_column(const struct kernel *kernel, const struct target *column
                       column->rows, 0, error);
 }
 
-bool memory_receive(const struct result_writer *writer, struct view bytes, struct error *error) {
-    struct memory *memory = writer->own;
+/* Takes the records, in order. */
+static bool receive(void *context, struct view bytes, struct error *error) {
+    struct memory *memory = context;
+    const nimsum_job *job = memory->job;
     for (uint8_t *place = (uint8_t *)bytes.bytes; place < bytes.bytes + bytes.size;) {
-        size_t rows = load_number(place, sizeof(uint64_t), 0), count = 0;
+        size_t rows = load_number(place, sizeof(uint64_t), 0);
         nimsum_array arrays[MOST_COLUMNS];
         const nimsum_array *columns[MOST_COLUMNS];
         place += sizeof(uint64_t);
-        for (; writer->columns[count] != FIELD_NONE; count++) {
-            struct target column = column_in_record(writer, count, rows, &place);
-            if (memory->targets &&
-                !copy_column(writer->kernel, &column, &memory->targets[count], memory->rows_done, error))
+        for (size_t index = 0; index < memory->count; index++) {
+            struct caller_array column = column_in_record(&memory->targets[index], rows, &place);
+            if (job->has_targets &&
+                !copy_column(job->kernel, &column, &job->targets[index], memory->rows_done, error))
                 return false;
-            arrays[count] = (nimsum_array){sizeof *arrays,
+            arrays[index] = (nimsum_array){sizeof *arrays,
                                            field_name(column.field),
                                            column.integer->name,
                                            column.data,
                                            rows,
                                            column.columns,
-                                           NULL,
-                                           column.offsets,
-                                           column.offset_width};
-            columns[count] = &arrays[count];
+                                           .offsets = column.offsets,
+                                           .offset_bytes = column.offset_width};
+            columns[index] = &arrays[index];
         }
         memory->rows_done += rows;
-        if (!memory->targets && memory->callback->on_rows(memory->callback->context, columns, count))
+        if (!job->has_targets && job->setup.on_rows(job->setup.context, columns, memory->count))
             return fail(error, ERROR_STOPPED, "the callback asked to stop");
     }
     return true;
 }
 
+/* Stores the positions themselves, for a command that evaluates none. */
+static bool copy_part(void *context, const struct part *part, struct sink *sink, struct totals *totals,
+                      struct error *error) {
+    const struct memory *memory = context;
+    for (size_t done = 0; done < part->batch.count; done += MOST_OUTCOMES) {
+        struct batch batch =
+            batch_slice(&part->batch, done, smaller(MOST_OUTCOMES, part->batch.count - done));
+        struct results results = {batch.count, .lists[FIELD_HEAPS] = batch, .positions = &batch,
+                                  .positions_done = part->positions_done + done};
+        if (write_results(&memory->report.writer, &results, sink, error)) continue;
+        error->position += done;
+        return false;
+    }
+    totals->rows += part->batch.count;
+    totals->heaps += part_heaps(part);
+    return true;
+}
+
+/* What a callback gets for the field, where the option `dtype` is this integer. */
+static struct caller_array callback_array(enum field field, const struct integer_type *integer) {
+    if (is_among(field, SIGNED_FIELDS) && integer->name[0] != 'i') integer = integer_type_named("i64");
+    if (is_among(field, WORD_FIELDS)) integer = integer_type_named("u8");
+    if (is_among(field, FLAG_FIELDS | MASK_FIELDS)) integer = &boolean_type;
+    return (struct caller_array){field, .integer = integer,
+                                 .offset_width = is_among(field, LIST_FIELDS) ? sizeof(uint64_t) : 0};
+}
+
 static bool open_memory(struct result_writer *writer, struct error *error) {
-    const struct memory *memory = writer->own;
-    for (size_t column = 0; memory->targets && writer->columns[column] != FIELD_NONE; column++) {
-        const struct target *target = &memory->targets[column];
-        if (is_among(target->field, SIGNED_FIELDS) && target->integer->name[0] != 'i')
+    struct memory *memory = writer->own;
+    const nimsum_job *job = memory->job;
+    for (const enum field *field = writer->columns; *field != FIELD_NONE; field++, memory->count++) {
+        struct caller_array *target = &memory->targets[memory->count];
+        *target = job->has_targets ? job->targets[memory->count]
+                                   : callback_array(*field, dtype_or(&job->options, "u64"));
+        if (is_among(*field, SIGNED_FIELDS) && target->integer->name[0] != 'i')
             return fail(error, ERROR_USAGE,
                         "the array for `%s` must be of a signed type, since it has -1 where there is no move",
-                        field_name(target->field));
+                        field_name(*field));
         if (target->offsets) store_number(target->offsets, target->offset_width, 0, 0);
+        memory->stored_size += target->offsets ? 0 : target->columns * target->integer->width;
+        memory->stores_at_once &= !target->offsets;
     }
     return true;
 }
 
-static const struct result_writer_type memory_writer = {.fields = ALL_FIELDS & ~(1 << FIELD_VERDICT),
-                                                        .default_field = FIELD_WIN,
-                                                        .may_repeat_fields = true,
-                                                        .open = open_memory,
+static const struct result_writer_type memory_writer = {ALL_FIELDS & ~(1 << FIELD_VERDICT), FIELD_WIN,
+                                                        .may_repeat_fields = true, .open = open_memory,
                                                         .write = write_results};
+static const struct format memory_format = {"an array", .results = &memory_writer};
 
-const struct format memory_format = {"an array", .results = &memory_writer};
+bool launch_to_memory(nimsum_job *job, struct report_options options, const struct source *source,
+                      struct error *error) {
+    /* A generator that is the job's source has a `pad` of its own, which is known once it has begun. */
+    const nimsum_job *padder = job->source.type == &generator_job_type ? job->source.own : job;
+    struct memory memory = {.job = job,
+                            .pad = &padder->options.pad,
+                            .stores_at_once = job->has_targets && !options.has_all_moves && !options.plays};
+    bool evaluates = !(job->command & (GEN | CONVERT));
+    struct consumer consumer = {0};
+    if (job->options.summary || (job->has_targets && !job->target_count)) {
+        if (evaluates) consumer = counting_consumer(&memory.evaluation, job->game, &options);
+        return launch(job, consumer, NULL, source, error);
+    }
+    enum field fields[MOST_COLUMNS + 1];
+    for (size_t index = 0; index < job->target_count; index++) fields[index] = job->targets[index].field;
+    fields[job->target_count] = FIELD_NONE;
+    options.fields = job->has_targets ? fields : options.fields;
+    options.format = &memory_format;
+    options.own = &memory;
+    if (!report_open(&memory.report, &options, job->game, error)) return false;
+    if (!evaluates && memory.report.writer.fields != 1 << FIELD_HEAPS)
+        return fail(error, ERROR_USAGE, "%s gives only heaps; a job for eval gives the other fields",
+                    command_name(job->command));
+    note_idle_for_report(job, &memory.report);
+    consumer = evaluates ? reporting_consumer(&memory.evaluation, job->game, &memory.report)
+                         : (struct consumer){&memory, HOLD_ALL, .consume = copy_part};
+    consumer.receive = receive;
+    consumer.stored_size = evaluates ? memory.stored_size : 0;
+    return launch(job, consumer, NULL, source, error);
+}

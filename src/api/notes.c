@@ -3,41 +3,30 @@
 #include "api/run.h"
 
 void note_unless(const nimsum_job *job, enum option_id option, bool has_effect, const char *reason) {
-    if (!has_effect && was_typed(&job->options, option))
+    if (!has_effect && was_typed(&job->options, option) && option_rows[option].commands & job->command)
         job_note(job, true, OPTION("%s") " has no effect: %s", option_name(option), reason);
 }
 
 static void note_each_unless(const nimsum_job *job, const enum option_id *options, bool has_effect,
                              const char *reason) {
-    for (; !has_effect && *options != OPTION_END; options++)
-        if (option_rows[*options].commands & job->command) note_unless(job, *options, has_effect, reason);
+    for (; !has_effect && *options != OPTION_END; options++) note_unless(job, *options, false, reason);
 }
 
 /* Judges pass `testset` and `group` unasked. Nobody misses the effect of `no-progress` or `kernel`. And
  * `game` does have one with `pad`, which some games refuse. */
 static bool is_ignored_in_silence(const struct options *options, enum option_id option) {
-    switch (option) {
-    case OPTION_TESTSET:
-    case OPTION_GROUP:
-    case OPTION_NO_PROGRESS:
-    case OPTION_KERNEL:
-        return true;
-    case OPTION_GAME:
-        return has_option(options, OPTION_PAD);
-    default:
-        return false;
-    }
+    return option == OPTION_TESTSET || option == OPTION_GROUP || option == OPTION_NO_PROGRESS ||
+           option == OPTION_KERNEL || (option == OPTION_GAME && has_option(options, OPTION_PAD));
 }
 
 void note_idle_for_command(const nimsum_job *job) {
     const struct options *options = &job->options;
     unsigned command = job->command;
     for (enum option_id option = 0; option < OPTION_END; option++)
-        if (was_typed(options, option) &&
-            option_rows[option].ignored_by & ~option_rows[option].commands & command &&
+        if (was_typed(options, option) && !(option_rows[option].commands & command) &&
             !is_ignored_in_silence(options, option))
             job_note(job, true, OPTION("%s") " has no effect in %s", option_name(option),
-                     command_name(job->command));
+                     command_name(command));
 
     bool is_suite = options->suite, is_summary = options->summary;
     const enum option_id *answers =
@@ -51,14 +40,13 @@ void note_idle_for_command(const nimsum_job *job) {
                      OPTIONS(OPTION_DTYPE, OPTION_PLANES, OPTION_UNIQUE, OPTION_SAMPLER, OPTION_THREADS,
                              OPTION_STATS, OPTION_PROGRESS),
                      !is_suite, "a " OPTION("suite") " chooses and writes its tests in its own way");
-    note_each_unless(job, OPTIONS(OPTION_ANY_MOVE), !options->all_moves,
-                     "with " OPTION("all-moves") ", every move must be given");
-    note_each_unless(job, OPTIONS(OPTION_SEED), !options->all, OPTION("all") " draws nothing");
-    note_each_unless(job, OPTIONS(OPTION_PROGRESS), is_suite || !options->no_progress,
-                     OPTION("no-progress") " wins");
+    note_unless(job, OPTION_ANY_MOVE, !options->all_moves,
+                "with " OPTION("all-moves") ", every move must be given");
+    note_unless(job, OPTION_SEED, !options->all, OPTION("all") " draws nothing");
+    note_unless(job, OPTION_PROGRESS, is_suite || !options->no_progress, OPTION("no-progress") " wins");
     const struct heap_rule *rule = job->game->type->heap_rule;
-    note_each_unless(job, OPTIONS(OPTION_TABLE_LIMIT), (rule && rule->sample) || job->cases.game,
-                     "this game needs no table");
+    note_unless(job, OPTION_TABLE_LIMIT, (rule && rule->sample) || job->cases.game,
+                "this game needs no table");
 }
 
 void note_idle_for_report(const nimsum_job *job, const struct report *report) {
@@ -102,18 +90,18 @@ void note_idle_for_output(const nimsum_job *job, const struct format *format) {
                      "the results go to memory");
     if (!format) return;
     note_promise(job, format);
-    note_each_unless(job, OPTIONS(OPTION_DTYPE), format->uses_dtype, "it is for npy");
-    note_each_unless(job, OPTIONS(OPTION_PLANES), format->uses_planes, "it is for nimb");
-    note_each_unless(job, OPTIONS(OPTION_ONE_LINE), format->ending != HAS_NO_CASES, "it is for judge text");
+    note_unless(job, OPTION_DTYPE, format->uses_dtype, "it is for npy");
+    note_unless(job, OPTION_PLANES, format->uses_planes, "it is for nimb");
+    note_unless(job, OPTION_ONE_LINE, format->ending != HAS_NO_CASES, "it is for judge text");
 }
 
 void note_idle_for_inputs(const nimsum_job *job, const struct pass_result *result,
                           const struct format *written) {
     const struct format *from = job->options.from;
-    const char *no_table = "no input is a table";
-    note_each_unless(job, OPTIONS(OPTION_HEADER, OPTION_TRUST_FLOATS), result->has_table, no_table);
-    note_each_unless(job, OPTIONS(OPTION_NO_HEADER), result->has_table || (written && written->has_header),
-                     "no table is read or written");
+    note_each_unless(job, OPTIONS(OPTION_HEADER, OPTION_TRUST_FLOATS), result->has_table,
+                     "no input is a table");
+    note_unless(job, OPTION_NO_HEADER, result->has_table || (written && written->has_header),
+                "no table is read or written");
     if (!result->format) return;
     note_unless(job, OPTION_WIDTH, result->uses_width,
                 "this input says itself how many heaps each position has");

@@ -1,16 +1,11 @@
 #include "api/options.h"
 
 #include <locale.h>
-#include <stdio.h>
 #include <sys/random.h>
 #include <unistd.h>
 
 #include "base/limits.h"
-#include "column/element.h"
 #include "contest/suite.h"
-#include "format/format.h"
-#include "game/game.h"
-#include "io/compression.h"
 
 static const char *problem_choice(size_t index) {
     return catalogue_at(index) ? catalogue_at(index)->id : NULL;
@@ -60,7 +55,8 @@ static const char *field_choice(size_t index) {
     return index < FIELD_GAME ? field_name((enum field)index) : NULL;
 }
 
-#define FIELD_IN_HELP(id, name, ...) " " #name
+#define BLANK_AND_NAME(id, name, ...) " " #name
+#define FIELD_NAMES EACH_FIELD(BLANK_AND_NAME)
 
 enum {
     READERS = EVAL | PLAY | CONVERT | CHECK | STATS,
@@ -106,12 +102,17 @@ const nimsum_option *nimsum_option_at(const char *command, size_t index) {
 
 bool fail_value(enum option_id option, const char *wanted, const char *text, struct error *error) {
     return fail(error, ERROR_USAGE, OPTION("%s") " takes %s, not '%s'", option_name(option), wanted,
-                excerpt_of(text, strlen(text)).text);
+                EXCERPT(text));
 }
 
 bool fail_together(enum option_id first, enum option_id second, struct error *error) {
     return fail(error, ERROR_USAGE, OPTION("%s") " and " OPTION("%s") " do not go together",
                 option_name(first), option_name(second));
+}
+
+enum option_id first_present(const struct options *options, const enum option_id *list) {
+    while (*list != OPTION_END && !has_option(options, *list)) list++;
+    return *list;
 }
 
 /* One option on its way from text to its type. */
@@ -124,16 +125,6 @@ struct parsing {
 
 static bool refuse(const struct parsing *parsing, const char *wanted) {
     return fail_value(parsing->option, wanted, parsing->text, parsing->error);
-}
-
-static bool refuse_by_choices(const struct parsing *parsing) {
-    const char *(*choice)(size_t) = option_rows[parsing->option].shown.choice;
-    char wanted[256] = "";
-    for (size_t index = 0, size = 0; choice(index) && size < sizeof wanted; index++) {
-        const char *joint = index == 0 ? "" : choice(index + 1) ? ", " : " or ";
-        size += (size_t)snprintf(wanted + size, sizeof wanted - size, "%s%s", joint, choice(index));
-    }
-    return refuse(parsing, wanted);
 }
 
 static bool parse_flag_value(const struct parsing *parsing, flag_value *flag) {
@@ -157,7 +148,19 @@ static bool parse_escaped_value(const struct parsing *parsing, escaped_value *te
 }
 
 static bool parse_fields_value(const struct parsing *parsing, fields_value *fields) {
-    return parse_fields(parsing->text, *fields, parsing->error);
+    const char *list = parsing->text;
+    size_t count = 0, size;
+    for (const char *name; (name = next_item(&list, &size)); count++) {
+        if (count == MOST_COLUMNS)
+            return fail(parsing->error, ERROR_USAGE, OPTION("print") " takes at most %d fields",
+                        MOST_COLUMNS);
+        if (((*fields)[count] = field_named(name, size)) == FIELD_NONE)
+            return fail(parsing->error, ERROR_USAGE,
+                        OPTION("print") ": there is no field '%s'; there are" FIELD_NAMES,
+                        excerpt_of(name, size).text);
+    }
+    (*fields)[count] = FIELD_NONE;
+    return true;
 }
 
 static bool parse_texts_value(const struct parsing *parsing, texts_value *texts) {
@@ -209,8 +212,8 @@ static bool parse_share_value(const struct parsing *parsing, share_value *share)
 
 static bool parse_shares_value(const struct parsing *parsing, shares_value *shares) {
     const char *text = parsing->text, *comma = strchr(text, ',');
-    return (comma && parse_share(text, (size_t)(comma - text), &shares->of_player[0]) &&
-            parse_share(comma + 1, strlen(comma + 1), &shares->of_player[1])) ||
+    return (comma && parse_share(text, (size_t)(comma - text), &(*shares)[0]) &&
+            parse_share(comma + 1, strlen(comma + 1), &(*shares)[1])) ||
            refuse(parsing, "two chances from 0 to 1, such as 0,0.25");
 }
 
@@ -247,25 +250,26 @@ static bool parse_choice_value(const struct parsing *parsing, choice_value *plac
     const char *(*choice)(size_t) = option_rows[parsing->option].shown.choice;
     for (*place = 0; choice(*place); ++*place)
         if (same_text(choice(*place), parsing->text)) return true;
-    return refuse_by_choices(parsing);
-}
-
-static bool parse_reader_value(const struct parsing *parsing, reader_value *format) {
-    return ((*format = format_named(parsing->text)) && (*format)->reader) || refuse_by_choices(parsing);
+    fail(parsing->error, ERROR_USAGE, OPTION("%s") " takes %s", option_name(parsing->option), choice(0));
+    for (size_t index = 1; choice(index); index++)
+        error_append(parsing->error, "%s%s", choice(index + 1) ? ", " : " or ", choice(index));
+    return error_append(parsing->error, ", not '%s'", EXCERPT(parsing->text));
 }
 
 static bool parse_format_value(const struct parsing *parsing, format_value *format) {
-    return (*format = format_named(parsing->text)) || refuse_by_choices(parsing);
+    *format = format_named(parsing->text);
+    return parse_choice_value(parsing, &(choice_value){0});
 }
 
 static bool parse_dtype_value(const struct parsing *parsing, dtype_value *type) {
-    return (*type = integer_type_named(parsing->text)) || refuse_by_choices(parsing);
+    *type = integer_type_named(parsing->text);
+    return parse_choice_value(parsing, &(choice_value){0});
 }
 
 static bool parse_problem_value(const struct parsing *parsing, problem_value *problem) {
     return (*problem = catalogue_named(parsing->text)) ||
            fail(parsing->error, ERROR_USAGE, "there is no problem '%s'; `nimsum list problems` shows them",
-                excerpt_of(parsing->text, strlen(parsing->text)).text);
+                EXCERPT(parsing->text));
 }
 
 static bool parse_value(const struct parsing *parsing, struct options *options) {
@@ -347,6 +351,4 @@ bool parse_options(struct options *options, const struct texts given[OPTION_END]
 void free_options(struct options *options) {
     free(options->board.items);
     free(options->join);
-    options->board.items = NULL;
-    options->join = NULL;
 }

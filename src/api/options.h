@@ -3,8 +3,7 @@
 #pragma once
 
 #include "base/quantity.h"
-#include "data/field.h"
-#include "nimsum.h"
+#include "engine/pass.h"
 
 /* Sets of commands. */
 enum {
@@ -33,14 +32,10 @@ typedef char *escaped_value;    /* a copy, with \t, \n and \\ turned into what t
 typedef const char *path_value; /* never empty */
 typedef enum field fields_value[MOST_COLUMNS + 1];
 typedef const struct catalogue_entry *problem_value;
-typedef const struct format *format_value, *reader_value; /* the second kind is a format that can be read */
+typedef const struct format *format_value;
 typedef const struct integer_type *dtype_value;
-typedef struct {
-    uint64_t of_player[2];
-} shares_value;
-typedef struct {
-    uint64_t number, count; /* from 1; both are 0 for a run that is not sharded */
-} shard_value;
+typedef uint64_t shares_value[2]; /* one for each player */
+typedef struct shard shard_value;
 typedef struct {
     uint64_t number;
     bool is_random; /* the number was drawn for this run */
@@ -56,7 +51,6 @@ typedef struct texts {
 
 enum { PICK_FIRST, PICK_RANDOM };
 enum { TAKE_MAJOR, HEAP_MAJOR };
-enum { SPLIT_TRAIN, SPLIT_VAL, SPLIT_TEST };
 
 enum option_id {
 #define ROW(id, ...) OPTION_##id,
@@ -112,6 +106,9 @@ static inline bool has_option(const struct options *options, enum option_id opti
 static inline bool was_typed(const struct options *options, enum option_id option) {
     return options->origins[option] == TYPED;
 }
+
+/* The first of the listed options that is not absent, or OPTION_END. */
+enum option_id first_present(const struct options *options, const enum option_id *list);
 
 /* "OPTION takes WANTED, not 'TEXT'", and "FIRST and SECOND do not go together". Both return false. */
 bool fail_value(enum option_id option, const char *wanted, const char *text, struct error *error);

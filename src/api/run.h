@@ -44,13 +44,14 @@ bool launch(nimsum_job *job, struct consumer consumer, const struct format *form
  * the source of the job that this one is compared with. */
 bool launch_on_second_set(nimsum_job *job, struct consumer consumer, struct error *error);
 
-/* Fills in the report's options about moves: the given moves, the masks, and which move is shown. */
-bool read_move_options(const nimsum_job *job, struct report_options *report, struct error *error);
-
 /* The job's count of threads, or else its evaluator's; 0 for the default. */
 static inline unsigned job_threads(const nimsum_job *job) {
     return job->options.threads || !job->setup.evaluator ? (unsigned)job->options.threads
                                                          : job->setup.evaluator->threads;
+}
+
+static inline bool has_second_set(const nimsum_job *job) {
+    return job->options.against.count || job->compared;
 }
 
 static inline bool writes_to_memory(const nimsum_job *job) {
@@ -61,10 +62,13 @@ static inline bool writes_to_memory(const nimsum_job *job) {
 bool launch_report(nimsum_job *job, struct report_options options, const struct source *source,
                    struct error *error);
 
-/* Hands the positions themselves to the job's arrays or its callback. */
-bool launch_copy(nimsum_job *job, const struct source *source, struct error *error);
+/* The same for the job's arrays or its callback alone. gen and convert give their positions, and evaluate
+ * none. */
+bool launch_to_memory(nimsum_job *job, struct report_options options, const struct source *source,
+                      struct error *error);
 
-/* The command stats, which launches a pass for each of its sets. */
+/* The commands that have files of their own. */
+bool run_gen(nimsum_job *job, struct error *error);
 bool run_stats(nimsum_job *job, struct error *error);
 
 /* Notes the option, with the reason, if it was typed and has no effect. */

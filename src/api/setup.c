@@ -40,29 +40,24 @@ static bool open_game_of_cases(nimsum_job *job, const struct game_setup *setup, 
                   game_open(game, (const char *)name.bytes, setup, which ? &later : error);
     }
     buffer_free(&name);
-    return is_open || error_prefix(error, "with 1 for each parameter of '%s', ",
-                                   excerpt_of(job->cases.game, strlen(job->cases.game)).text);
-}
-
-static bool borrow_game(nimsum_job *job, struct error *error) {
-    for (const enum option_id *option = OPTIONS(OPTION_GAME, OPTION_KERNEL, OPTION_TABLE_LIMIT);
-         *option != OPTION_END; option++)
-        if (has_option(&job->options, *option))
-            return fail(error, ERROR_USAGE, "the evaluator has settled " OPTION("%s") " already",
-                        option_name(*option));
-    job->kernel = &job->setup.evaluator->kernel;
-    /* The copy shares the evaluator's tables, but gives up computing them when this job is stopped. */
-    job->own_evaluator.game = job->setup.evaluator->game;
-    job->own_evaluator.game.setup.stop = &job->control.stop;
-    job->game = &job->own_evaluator.game;
-    return true;
+    return is_open || error_prefix(error, "with 1 for each parameter of '%s', ", EXCERPT(job->cases.game));
 }
 
 static bool open_game(nimsum_job *job, struct error *error) {
-    nimsum_evaluator *own = &job->own_evaluator;
-    struct game_setup setup = {&own->kernel, job->options.table_limit, load_rules, &job->control.stop, NULL};
-    job->kernel = &own->kernel;
+    nimsum_evaluator *own = &job->own_evaluator, *lent = job->setup.evaluator;
+    job->kernel = lent ? &lent->kernel : &own->kernel;
     job->game = &own->game;
+    if (lent) {
+        /* The copy shares the evaluator's tables, but gives up computing them when this job is stopped. */
+        own->game = lent->game;
+        own->game.setup.stop = &job->control.stop;
+        enum option_id option =
+            first_present(&job->options, OPTIONS(OPTION_GAME, OPTION_KERNEL, OPTION_TABLE_LIMIT));
+        return option == OPTION_END ||
+               fail(error, ERROR_USAGE, "the evaluator has settled " OPTION("%s") " already",
+                    option_name(option));
+    }
+    struct game_setup setup = {&own->kernel, job->options.table_limit, load_rules, &job->control.stop, NULL};
     return kernel_select(&own->kernel, job->options.kernel, error) &&
            (job->cases.game ? open_game_of_cases(job, &setup, error)
                             : game_open(&own->game, job->options.game, &setup, error));
@@ -71,7 +66,7 @@ static bool open_game(nimsum_job *job, struct error *error) {
 bool job_begin(nimsum_job *job, struct error *error) {
     struct options *options = &job->options;
     if (!parse_options(options, job->given, job->command, error) || !parse_case_layout(job, error) ||
-        !(job->setup.evaluator ? borrow_game : open_game)(job, error))
+        !open_game(job, error))
         return false;
     if (has_option(options, OPTION_PAD) && job->game->type->has_tokens)
         return fail(error, ERROR_USAGE, OPTION("pad") " would put tokens on place 0, and so change the game");
@@ -96,7 +91,7 @@ static bool describe_input(const nimsum_job *job, struct read_options *options, 
     if (!layout_has_heaps(&job->cases))
         return fail(error, ERROR_USAGE,
                     OPTION("case") ": '%s' has neither heap nor heaps*NAME, and so no position to evaluate",
-                    excerpt_of(job->options.case_text, strlen(job->options.case_text)).text);
+                    EXCERPT(job->options.case_text));
     options->cases = &job->cases;
     options->gives_all_numbers = job->reads_whole_cases;
     options->format = described_format(framing->ending);
@@ -185,28 +180,23 @@ bool setup_side(const struct options *options, struct side *side, struct error *
     uint64_t test = options->test_share, val = options->val_share;
     *side = (struct side){0};
     if (!has_option(options, OPTION_SPLIT)) {
-        enum option_id idle = has_option(options, OPTION_TEST_SHARE)  ? OPTION_TEST_SHARE
-                              : has_option(options, OPTION_VAL_SHARE) ? OPTION_VAL_SHARE
-                                                                      : OPTION_SPLIT_SEED;
-        return !has_option(options, idle) || fail(error, ERROR_USAGE,
-                                                  OPTION("%s") " needs " OPTION("split train") ", " OPTION(
-                                                      "split val") " or " OPTION("split test"),
-                                                  option_name(idle));
+        enum option_id idle =
+            first_present(options, OPTIONS(OPTION_TEST_SHARE, OPTION_VAL_SHARE, OPTION_SPLIT_SEED));
+        return idle == OPTION_END ||
+               fail(error, ERROR_USAGE, OPTION("%s") " needs %s, %s or %s", option_name(idle),
+                    OPTION("split train"), OPTION("split val"), OPTION("split test"));
     }
     if (test + val > SHARE_WHOLE)
-        return fail(error, ERROR_USAGE,
-                    OPTION("val-share") " and " OPTION(
-                        "test-share") " (0.1 unless it is given) add up to more than 1");
-    if (options->split == SPLIT_VAL && !has_option(options, OPTION_VAL_SHARE))
+        return fail(error, ERROR_USAGE, "%s and %s (0.1 unless it is given) add up to more than 1",
+                    OPTION("val-share"), OPTION("test-share"));
+    enum side_id id = (const enum side_id[]){SIDE_TRAIN, SIDE_VAL, SIDE_TEST}[options->split];
+    if (id == SIDE_VAL && !has_option(options, OPTION_VAL_SHARE))
         return fail(
             error, ERROR_USAGE,
-            OPTION("split val") " needs a share, such as " OPTION(
-                "val-share 0.1") "; give the same one to " OPTION("split train") " too, or train will hold "
-                                                                                 "the val positions");
-    static const enum side_id ids[] = {
-        [SPLIT_TRAIN] = SIDE_TRAIN, [SPLIT_VAL] = SIDE_VAL, [SPLIT_TEST] = SIDE_TEST};
+            "%s needs a share, such as %s; give the same one to %s too, or train will hold the val positions",
+            OPTION("split val"), OPTION("val-share 0.1"), OPTION("split train"));
     *side = (struct side){option_rows[OPTION_SPLIT].shown.choice(options->split),
-                          ids[options->split],
+                          id,
                           {[SIDE_TEST] = test, [SIDE_VAL] = val, [SIDE_TRAIN] = SHARE_WHOLE - test - val},
                           options->split_seed};
     return true;

@@ -12,70 +12,44 @@ struct counting {
     const nimsum_job *job;
     const struct layout *layout;
     struct census *census;
+    bool is_on_second_set; /* which is read first */
+    atomic_bool lacks_memory;
 };
-
-static bool read_layout(const struct options *options, const struct layout **layout, struct error *error) {
-    const struct format *format = named_format(options);
-    for (*layout = layouts; format && (*layout)->format != format;)
-        if (++*layout == layouts + COUNT_OF(layouts))
-            return fail(error, ERROR_USAGE, "stats writes text or jsonl, not %s; see " OPTION("to"),
-                        format->name);
-    return true;
-}
 
 static bool count_part(void *context, const struct part *part, struct sink *sink, struct totals *totals,
                        struct error *error) {
     (void)sink;
     const struct counting *counting = context;
+    if (counting->is_on_second_set) return census_add(counting->census, NULL, &part->batch, NULL, error);
     totals->heaps += part_heaps(part);
     return census_add(counting->census, part->game ? part->game : counting->job->game, &part->batch,
                       &totals->wins, error);
 }
 
-static bool count_others(void *census, const struct part *part, struct sink *sink, struct totals *totals,
-                         struct error *error) {
-    (void)sink, (void)totals;
-    return census_add(census, NULL, &part->batch, NULL, error);
-}
-
-struct settling {
-    bool (*settle)(struct census *census);
-    struct census *census;
-    atomic_bool has_failed;
-};
-
 static void help_settle(void *context) {
-    struct settling *settling = context;
-    if (!settling->settle(settling->census)) settling->has_failed = true;
+    struct counting *counting = context;
+    if (!(counting->is_on_second_set ? census_settle_others : census_settle)(counting->census))
+        counting->lacks_memory = true;
 }
 
-static bool settle(const struct counting *counting, bool (*step)(struct census *census), uint64_t positions,
-                   struct error *error) {
+static bool settle(struct counting *counting, uint64_t positions, struct error *error) {
     enum { POSITIONS_A_THREAD = 1 << 16 };
-    struct settling settling = {step, counting->census, false};
-    unsigned threads = job_threads(counting->job);
-    if (positions < 2 * POSITIONS_A_THREAD)
-        help_settle(&settling);
+    uint64_t useful = positions / POSITIONS_A_THREAD, threads = job_threads(counting->job);
+    if (useful < 2)
+        help_settle(counting);
     else
-        run_team(
-            (unsigned)smaller(threads ? threads : default_thread_count(), positions / POSITIONS_A_THREAD),
-            help_settle, &settling);
-    return !settling.has_failed || fail_memory(error);
+        run_team((unsigned)smaller(threads ? threads : default_thread_count(), useful), help_settle,
+                 counting);
+    counting->is_on_second_set = false;
+    return !counting->lacks_memory || fail_memory(error);
 }
 
 static bool print_census(void *context, const struct totals *totals, struct buffer *text,
                          struct error *error) {
-    const struct counting *counting = context;
-    if (!settle(counting, census_settle, totals->positions, error)) return false;
+    struct counting *counting = context;
+    if (!settle(counting, totals->positions, error)) return false;
     struct figures figures = census_figures(counting->census, totals);
     return counting->layout->print(&figures, text, error);
-}
-
-static bool read_others(nimsum_job *job, const struct counting *counting, struct error *error) {
-    struct consumer consumer = {counting->census, HOLD_ALL, .consume = count_others};
-    return (!job->options.against.count && !job->compared) ||
-           (launch_on_second_set(job, consumer, error) &&
-            settle(counting, census_settle_others, job->stats.positions, error));
 }
 
 static void warn_of_repeats(const nimsum_job *job, const struct figures *figures) {
@@ -108,26 +82,27 @@ static bool keep_figures(nimsum_job *job, const struct census *census, struct er
     return true;
 }
 
-bool run_stats(nimsum_job *job, struct error *error) {
-    struct counting counting = {.job = job};
-    if (job->targets.size)
-        return fail(error, ERROR_USAGE, "stats fills no arrays; nimsum_job_stats() has its figures");
-    if (!read_layout(&job->options, &counting.layout, error)) return false;
-    if (!(counting.census = census_open(job->kernel))) return fail_memory(error);
-    struct consumer consumer = {&counting, HOLD_ALL, .consume = count_part, .closing = print_census};
-    bool is_done =
-        read_others(job, &counting, error) &&
-        launch(job, consumer, writes_to_memory(job) ? NULL : counting.layout->format, NULL, error) &&
-        (!writes_to_memory(job) || settle(&counting, census_settle, job->stats.positions, error)) &&
-        keep_figures(job, counting.census, error);
-    census_close(counting.census);
-    return is_done;
+static bool count_sets(nimsum_job *job, struct counting *counting, struct error *error) {
+    struct consumer consumer = {counting, HOLD_ALL, .consume = count_part};
+    if (counting->is_on_second_set &&
+        !(launch_on_second_set(job, consumer, error) && settle(counting, job->stats.positions, error)))
+        return false;
+    if (writes_to_memory(job))
+        return launch(job, consumer, NULL, NULL, error) && settle(counting, job->stats.positions, error);
+    consumer.closing = print_census;
+    return launch(job, consumer, counting->layout->format, NULL, error);
 }
 
-nimsum_status nimsum_job_compare_with(nimsum_job *job, const nimsum_job *other, nimsum_error *message) {
-    struct error error;
-    bool is_good = job->command == STATS ||
-                   fail(&error, ERROR_USAGE, "only a job for \"stats\" is compared with another");
-    if (is_good) job->compared = other;
-    return status_of(is_good, &error, job->spelling, message);
+bool run_stats(nimsum_job *job, struct error *error) {
+    struct counting counting = {job, layouts, .is_on_second_set = has_second_set(job)};
+    if (job->target_count)
+        return fail(error, ERROR_USAGE, "stats fills no arrays; nimsum_job_stats() has its figures");
+    for (const struct format *named = named_format(&job->options); named && counting.layout->format != named;)
+        if (++counting.layout == layouts + COUNT_OF(layouts))
+            return fail(error, ERROR_USAGE, "stats writes text or jsonl, not %s; see " OPTION("to"),
+                        named->name);
+    if (!(counting.census = census_open(job->kernel))) return fail_memory(error);
+    bool is_done = count_sets(job, &counting, error) && keep_figures(job, counting.census, error);
+    census_close(counting.census);
+    return is_done;
 }

@@ -108,9 +108,6 @@ enum field field_named(const char *name, size_t size); /* FIELD_NONE if there is
 enum { MOST_COLUMNS = 32 };
 #define FIELDS(...) ((const enum field[]){__VA_ARGS__, FIELD_NONE})
 
-/* Reads the names of fields, with commas between. */
-bool parse_fields(const char *text, enum field list[MOST_COLUMNS + 1], struct error *error);
-
 /* All that a set of fields needs. */
 unsigned needs_of(unsigned fields);
 
