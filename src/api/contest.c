@@ -51,24 +51,29 @@ bool read_problem(const nimsum_job *job, struct problem *problem, struct error *
     return describe_problem(job, &job->options, problem, error);
 }
 
-bool read_reference(nimsum_job *job, struct reference *reference, struct problem *problem,
-                    struct error *error) {
-    const double time_limits = 5; /* a brute force may be slower than a solution */
+bool open_reference(nimsum_job *job, struct problem *problem, struct error *error) {
     const struct options *options = &job->options;
-    *reference = (struct reference){
-        {.has_output_path = options->output_path, .clock_limit = options->time_limit * time_limits},
-        .stop = &job->control.stop,
-        .group = &job->reference_group};
     if (!options->reference) return true;
     for (const enum option_id *option =
              OPTIONS(OPTION_WIN, OPTION_LOSE, OPTION_PRINT, OPTION_ALL_MOVES, OPTION_JOIN);
          *option != OPTION_END; option++)
         note_unless(job, *option, false, "the output of the " OPTION("reference") " is the answer");
+    char **words = split_words(options->reference);
+    if (!words) return fail_memory(error);
+    job->reference = (struct program){(const char *const *)words, options->output_path, options->time_limit,
+                                      .stop = &job->control.stop};
     /* A case with no queries, or with an empty list, may have no answer. */
     for (const struct bound *bound = problem->bounds; bound < problem->bounds + MOST_WORDS; bound++)
-        reference->may_be_silent |= bound->counts && bound->is_stated && bound->usual.low == 0;
-    problem->reference = reference;
-    return reference_open(reference, options->reference, error);
+        job->reference.may_be_silent |= bound->counts && bound->is_stated && bound->usual.low == 0;
+    problem->reference = &job->reference;
+    return *words ? program_open(&job->reference, error)
+                  : fail(error, ERROR_USAGE, OPTION("reference") " needs a command");
+}
+
+void close_reference(nimsum_job *job) {
+    program_close(&job->reference);
+    free((void *)job->reference.command);
+    job->reference.command = NULL;
 }
 
 #define SUBTASK_LIMITS                                                                                \
@@ -113,20 +118,21 @@ static bool read_points(const char *word, uint64_t *points, struct error *error)
 static bool read_subtask(const nimsum_job *job, const char *line, struct subtask *subtask,
                          struct error *error) {
     struct texts given[OPTION_END], typed = job->given[OPTION_LIMIT];
-    struct buffer text = {0}, words = {0}, bounds = {0};
+    struct buffer bounds = {0};
+    char **words = split_words(line);
     struct options options = {0};
     memcpy(given, job->given, sizeof given);
-    bool is_read = split_words(line, &text, &words, error) &&
-                   read_points(*ITEMS(char *, words), &subtask->points, error) &&
+    bool is_read = (words || fail_memory(error)) && read_points(*words, &subtask->points, error) &&
                    buffer_append(&bounds, typed.items, typed.count * sizeof(char *), error) &&
-                   overrule_options(ITEMS(char *, words) + 1, given, &bounds, error) &&
+                   overrule_options(words + 1, given, &bounds, error) &&
                    parse_options(&options, given, job->command, error) &&
                    describe_problem(job, &options, &subtask->problem, error);
     if (has_option(&options, OPTION_TIME_LIMIT))
         subtask->milliseconds = larger((uint64_t)(options.time_limit * 1000 + 0.5), 1);
     if (has_option(&options, OPTION_MEMORY_LIMIT)) subtask->megabytes = options.memory_limit;
     free_options(&options);
-    FREE_BUFFERS(&text, &words, &bounds);
+    buffer_free(&bounds);
+    free(words);
     return is_read;
 }
 
@@ -182,15 +188,14 @@ bool run_suite(nimsum_job *job, struct error *error) {
                               .stop = &job->control.stop,
                               .unfinished = &job->unfinished};
     struct problem whole;
-    struct reference reference = {0};
     note_unless(job, OPTION_TIME_LIMIT, options->reference || options->layout,
                 "a suite runs no program but a " OPTION("reference"));
     note_unless(job, OPTION_MEMORY_LIMIT, options->layout, "only stress holds a solution to it");
     bool is_saved = (subtasks ? read_problem(job, &whole, error) : fail_memory(error)) &&
-                    read_reference(job, &reference, &whole, error) &&
+                    open_reference(job, &whole, error) &&
                     read_subtasks(job, &whole, subtasks, count, error) && save_package(&package, error);
     if (is_saved) note_package(job, &package);
-    reference_close(&reference);
+    close_reference(job);
     free(subtasks);
     return is_saved;
 }

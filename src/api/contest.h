@@ -6,8 +6,8 @@
 bool read_problem(const nimsum_job *job, struct problem *problem, struct error *error);
 
 /* Gives the problem the job's reference, if it has one. Close the reference even if this fails. */
-bool read_reference(nimsum_job *job, struct reference *reference, struct problem *problem,
-                    struct error *error);
+bool open_reference(nimsum_job *job, struct problem *problem, struct error *error);
+void close_reference(nimsum_job *job);
 
 /* gen with the option `suite`: writes the problem's tests and their answers into a folder. */
 bool run_suite(nimsum_job *job, struct error *error);

@@ -3,8 +3,6 @@
 
 #include <unistd.h>
 
-#include "contest/program.h"
-
 bool read_struct(void *own, size_t own_size, const void *given, struct error *error) {
     enum { LARGEST_STRUCT = 4096 };
     memset(own, 0, own_size);
@@ -106,7 +104,7 @@ void nimsum_job_stop(nimsum_job *job) {
 }
 
 const char *nimsum_job_abandon(nimsum_job *job) {
-    kill_reference(&job->reference_group);
+    kill_reference(&job->reference);
     if (job->unfinished.exists) unlink(job->unfinished.path);
     return job->control.input_name;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/options.h"
+#include "contest/program.h"
 #include "format/judge/case_layout.h"
 #include "game/answers.h"
 #include "source/source.h"
@@ -54,7 +55,7 @@ struct nimsum_job {
 
     struct control control;
     struct unfinished_file unfinished;
-    atomic_int reference_group; /* the process group of the option `reference` while it runs; else 0 */
+    struct program reference; /* which abandoning the job must kill */
     nimsum_stats stats;
     char paths_taken[PATH_NAMES_SIZE]; /* the text of stats.path */
     struct buffer json;                /* which the statistics may point to */

@@ -134,5 +134,5 @@ nimsum_status status_of(bool is_good, const struct error *error, enum option_spe
     if (first_option) sscanf(first_option + 1, "%31[^ \002]", shown.option);
     /* A caller who knows only the member `message` may not align the struct. */
     if (message) memcpy((void *)message, &shown, sizeof shown);
-    return error->kind == ERROR_MISMATCH ? NIMSUM_BAD_INPUT : (nimsum_status)error->kind;
+    return error->kind == ERROR_REFERENCE ? NIMSUM_SYSTEM_ERROR : (nimsum_status)error->kind;
 }

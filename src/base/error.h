@@ -12,7 +12,8 @@ enum error_kind {
     ERROR_MEMORY = NIMSUM_NO_MEMORY,
     ERROR_STOPPED = NIMSUM_STOPPED,    /* the run was told to stop */
     ERROR_CLOSED = NIMSUM_BROKEN_PIPE, /* the reader of the output's pipe has gone */
-    ERROR_MISMATCH, /* a solution's output is not the right one; only the judge tools use it */
+    ERROR_MISMATCH,  /* a solution's output is wrong, which is a finding and never a job's status */
+    ERROR_REFERENCE, /* the program that gives the judge tools their answers has failed */
 };
 
 /* Where a fault is in the user's terms. Each number counts from 1, and is 0 if the message does not name it.

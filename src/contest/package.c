@@ -56,7 +56,7 @@ static bool keep_test(void *context, size_t number, const char *kind, const stru
     if (*packing->package->stop) return fail_stopped(error);
     if (!test_write_input(test, problem, &packing->input, error)) return false;
     if (!test_write_answers(test, problem, &packing->input, &packing->text, error))
-        return is_fault_of_reference(problem) && error_prefix(error, "on test %02zu-%s, ", number, kind);
+        return error->kind == ERROR_REFERENCE && error_prefix(error, "on test %02zu-%s, ", number, kind);
     uint64_t size = packing->input.size + packing->text.size;
     if (size > packing->room / (latest->kind && same_text(kind, latest->kind) ? SHARES : 1)) {
         packing->package->dropped_tests++;

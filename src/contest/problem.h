@@ -47,8 +47,8 @@ struct limits {
 #define JUDGE_DEFAULTS ((struct limits){{1, 100}, {1, 100}, {1, 1000000000}, UINT64_MAX})
 
 struct problem {
-    const struct game *game;     /* where each case has its own game, one of their kind */
-    struct reference *reference; /* if not null, it gives the answers, and the game only shapes the tests */
+    const struct game *game;   /* where each case has its own game, one of their kind */
+    struct program *reference; /* if not null, it gives the answers, and the game only shapes the tests */
 
     const struct format *format;
     struct case_layout cases;
@@ -82,10 +82,6 @@ static inline bool joins_positions(const struct problem *problem) {
 static inline bool is_plain(const struct problem *problem) {
     return layout_has_heaps(&problem->cases) && !problem->cases.game && !problem->is_sorted &&
            !problem->is_distinct;
-}
-
-static inline bool is_fault_of_reference(const struct problem *problem) {
-    return problem->reference && problem->reference->is_at_fault;
 }
 
 /* Sets the bounds from lists of items such as m=1..9, r=l..1e9, a=sorted, a=distinct and a=with:1, with

@@ -79,48 +79,44 @@ static void print_commands(const struct invocation *invocation, const struct str
 
 /* A known problem's limits are for C++. Java alone takes more memory than many a statement allows, and its
  * usual way to read takes a second for 500,000 numbers. */
-static struct runner runner_for(const struct options *options, const char *const *command) {
+static void allow_for_runtime(const struct options *options, struct program *solution) {
     enum { RUNTIME_MEGABYTES = 256, RUNTIME_SLOWDOWN = 3 };
-    struct runner runner = {{command, .has_output_path = options->output_path},
-                            options->time_limit,
-                            .megabytes = options->memory_limit};
-    if (!options->problem || !runs_python_or_java(command)) return runner;
-    if (options->origins[OPTION_TIME_LIMIT] == IMPLIED_BY_PROBLEM) runner.seconds *= (double)RUNTIME_SLOWDOWN;
+    if (options->origins[OPTION_TIME_LIMIT] == IMPLIED_BY_PROBLEM)
+        solution->seconds *= (double)RUNTIME_SLOWDOWN;
     if (!was_typed(options, OPTION_MEMORY_LIMIT))
-        runner.megabytes = larger(runner.megabytes, RUNTIME_MEGABYTES);
-    return runner;
+        solution->megabytes = larger(solution->megabytes, RUNTIME_MEGABYTES);
 }
 
 static void print_failure(const struct options *options, const struct stress *stress) {
     static const char *const rulings[] = {"accepted", "wrong answer", "time limit", "memory limit", "crash"};
     const struct trial *trial = &stress->failure;
-    printf("%s on test %s%s: %s\n", rulings[trial->ruling], stress->latest_name,
-           stress->is_shrunk ? ", shrunk" : "", trial->detail.message);
+    printf("%s on test %s%s: %s\n", rulings[trial->run.ruling], stress->latest_name,
+           stress->is_shrunk ? ", shrunk" : "", trial->run.detail.message);
     print_block("input", &trial->input);
     print_block("expected", &trial->expected);
     print_block("got", &trial->run.output);
     if (trial->run.complaints.size) print_block("standard error", &trial->run.complaints);
     if (stress->cause) printf("likely cause: %s\n", stress->cause);
-    enum option_id limit = trial->ruling == RULING_TIME_LIMIT ? OPTION_TIME_LIMIT : OPTION_MEMORY_LIMIT;
-    if ((trial->ruling == RULING_TIME_LIMIT || trial->ruling == RULING_MEMORY_LIMIT) &&
+    enum option_id limit = trial->run.ruling == RULING_TIME_LIMIT ? OPTION_TIME_LIMIT : OPTION_MEMORY_LIMIT;
+    if ((trial->run.ruling == RULING_TIME_LIMIT || trial->run.ruling == RULING_MEMORY_LIMIT) &&
         options->origins[limit] == IMPLIED_BY_PROBLEM)
         printf("the limit comes with the problem; --%s sets another\n", option_name(limit));
 }
 
 static bool report_findings(struct invocation *invocation, const struct stress *stress, struct error *error) {
     const struct options *options = &invocation->job->options;
-    const struct runner *runner = &stress->runner;
+    const struct program *solution = stress->solution;
     const struct trial *failure = &stress->failure;
     struct unfinished_file *unfinished = &invocation->job->unfinished;
-    if (failure->ruling == RULING_ACCEPTED)
+    if (failure->run.ruling == RULING_ACCEPTED)
         printf("passed %" PRIu64 " test%s\nslowest: %s, %.3f s\npeak memory: %.1f MB\n", stress->passed,
                plural(stress->passed), stress->slowest_name, stress->slowest_seconds, stress->peak_megabytes);
     else
         print_failure(options, stress);
-    if (runner->megabytes > options->memory_limit || runner->seconds > options->time_limit)
+    if (solution->megabytes > options->memory_limit || solution->seconds > options->time_limit)
         printf("allowed for Python or Java: %g s and %" PRIu64 " MB, where C++ has %g s and %" PRIu64 " MB\n",
-               runner->seconds, runner->megabytes, options->time_limit, options->memory_limit);
-    if (failure->ruling == RULING_ACCEPTED) return true;
+               solution->seconds, solution->megabytes, options->time_limit, options->memory_limit);
+    if (failure->run.ruling == RULING_ACCEPTED) return true;
     invocation->status = FOUND;
     print_commands(invocation, stress);
     return !options->save ||
@@ -129,30 +125,22 @@ static bool report_findings(struct invocation *invocation, const struct stress *
             save_file(options->save, "fail.got", &failure->run.output, unfinished, error));
 }
 
-/* For the handler of a signal. */
-static const struct runner *active_runner;
-
-static void stop_solution(void) {
-    runner_stop(active_runner);
-}
-
 static bool run_stress(nimsum_job *job, void *context, struct error *error) {
     struct invocation *invocation = context;
     const struct options *options = &job->options;
     struct problem problem;
-    struct reference reference = {0};
-    struct stress stress = {&problem, runner_for(options, invocation->operands), options->tests,
-                            options->runs, .seed = options->seed.number};
-    bool is_done = read_problem(job, &problem, error) && read_reference(job, &reference, &problem, error) &&
-                   runner_open(&stress.runner, error);
-    active_runner = &stress.runner;
-    if (is_done) loose_ends.stop_children = stop_solution;
-    is_done = is_done && stress_run(&stress, error);
-    runner_close(&stress.runner);
-    loose_ends.stop_children = (void (*)(void))0; /* Clang 14 wants the type for an atomic pointer */
-    is_done = is_done && report_findings(invocation, &stress, error);
+    struct program solution = {invocation->operands, options->output_path, options->time_limit,
+                               .megabytes = options->memory_limit};
+    struct stress stress = {&problem, &solution, options->tests, options->runs, .seed = options->seed.number};
+    if (options->problem && runs_python_or_java(solution.command)) allow_for_runtime(options, &solution);
+    bool is_done = read_problem(job, &problem, error) && open_reference(job, &problem, error) &&
+                   supervisor_start(&solution, error);
+    loose_ends.stop_children = supervisor_stop;
+    is_done = is_done && stress_run(&stress, error) && report_findings(invocation, &stress, error);
+    supervisor_stop();
+    program_close(&solution);
+    close_reference(job);
     stress_free(&stress);
-    reference_close(&reference);
     return is_done;
 }
 

@@ -4,7 +4,7 @@ import unittest
 
 from support import ROOT
 
-PLATFORM_FILES = ["base/platform.c", "contest/solution/processes.c", "engine/team.c"]
+PLATFORM_FILES = ["base/platform.c", "contest/solution/supervisor.c", "engine/team.c"]
 LINUX_ONLY = re.compile(r"""\b(
     (memrchr|rawmemchr|strchrnul|mempcpy|getrandom|gettid|getauxval|prctl|syscall|sched_[gs]et\w+|\w+_np|madvise|mremap
      |(posix_)?fallocate|posix_fadvise|fdatasync|sync_file_range|copy_file_range|sendfile|(vm)?splice|pipe2|memfd_create)\(

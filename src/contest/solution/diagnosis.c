@@ -64,7 +64,7 @@ static bool find_fitting_mistake(struct stress *stress, struct error *error) {
 }
 
 static bool is_brief(const struct stress *stress, const struct trial *trial) {
-    return trial->run.record.cpu_seconds < stress->runner.seconds / 4;
+    return trial->run.cpu_seconds < stress->solution->seconds / 4;
 }
 
 /* The numbers of a test, less those that count others. */
@@ -92,7 +92,7 @@ static struct magnitude magnitude_of(const struct problem *problem, const struct
 static bool diagnose_exhaustion(struct stress *stress, struct magnitude magnitude, struct error *error) {
     enum { MOST_SEARCHED_HEAPS = 200, FEWEST_SEARCHED_STONES = 10 };
     struct trial *probe = &stress->attempt;
-    bool is_idle = stress->failure.ruling == RULING_TIME_LIMIT && is_brief(stress, &stress->failure);
+    bool is_idle = stress->failure.run.ruling == RULING_TIME_LIMIT && is_brief(stress, &stress->failure);
     if (magnitude.count <= MOST_SEARCHED_HEAPS && magnitude.sum >= FEWEST_SEARCHED_STONES && !is_idle)
         stress->cause = "a search where a formula is needed";
     if (!is_plain(stress->problem) || magnitude.largest <= INT32_MAX ||
@@ -103,19 +103,19 @@ static bool diagnose_exhaustion(struct stress *stress, struct magnitude magnitud
     for (size_t index = 0; index < numbers_in(&probe->test.numbers).length; index++)
         numbers[index] = smaller(numbers[index], INT32_MAX);
     if (!attempt_test(stress, &probe->test, error)) return false;
-    if (probe->ruling == RULING_ACCEPTED && is_brief(stress, probe)) stress->cause = CAUSE_32_BITS;
+    if (probe->run.ruling == RULING_ACCEPTED && is_brief(stress, probe)) stress->cause = CAUSE_32_BITS;
     return true;
 }
 
 static bool find_cause(struct stress *stress, struct error *error) {
     const struct trial *failure = &stress->failure;
-    if (failure->ruling == RULING_WRONG_ANSWER && !find_fitting_mistake(stress, error)) return false;
+    if (failure->run.ruling == RULING_WRONG_ANSWER && !find_fitting_mistake(stress, error)) return false;
     /* The size of a failure is a hint only about a solution that gets smaller tests right. */
     struct magnitude magnitude = magnitude_of(stress->problem, &failure->test);
     if (stress->cause || stress->passed == 0 || magnitude.largest <= stress->maker.limits.sizes.low ||
         !layout_has_heaps(&stress->problem->cases))
         return true;
-    if (failure->ruling == RULING_TIME_LIMIT || failure->ruling == RULING_MEMORY_LIMIT)
+    if (failure->run.ruling == RULING_TIME_LIMIT || failure->run.ruling == RULING_MEMORY_LIMIT)
         return diagnose_exhaustion(stress, magnitude, error);
     const struct mistake *mistake;
     struct draft *last = &stress->maker.draft;
@@ -149,25 +149,26 @@ static bool ignores_input(struct stress *stress) {
     const struct buffer *output = &stress->failure.run.output;
     struct run *run = &stress->attempt.run;
     return output->size == 0 ||
-           (runner_run(&stress->runner, &(struct buffer){0}, output->size + 1, run, &(struct error){0}) &&
+           (program_run(stress->solution, &(struct buffer){0}, output->size + 1, run, &(struct error){0}) &&
             same_bytes(&run->output, output));
 }
 
 /* A compiled program's file names each function that it takes from the C library. A sanitizer's runtime also
  * names every function that it watches. */
 static void find_slip(struct stress *stress) {
-    const char *path = solution_file(stress->runner.program.command);
+    const char *path = solution_file(stress->solution->command);
     bool is_silent = stress->failure.run.output.size == 0;
     struct buffer bytes = {0};
-    if (!path || (stress->passed && !(is_silent && stress->failure.ruling == RULING_WRONG_ANSWER))) return;
+    if (!path || (stress->passed && !(is_silent && stress->failure.run.ruling == RULING_WRONG_ANSWER)))
+        return;
     load_file(path, READ_RAW, &bytes, &(struct error){0});
-    if (is_script_with_crlf(path))
+    if (start_of_file(path).has_crlf)
         stress->cause = "the script has CRLF line ends; save it with LF";
     else if (holds(&bytes, "freopen") && !holds(&bytes, "interceptor_freopen") && ignores_input(stress))
         stress->cause =
             "it calls freopen, and so uses files in place of standard input and output; remove that, "
             "or compile with -DONLINE_JUDGE if that guards it";
-    else if (holds(&bytes, "OUTPUT_PATH") && !stress->runner.program.has_output_path && is_silent)
+    else if (holds(&bytes, "OUTPUT_PATH") && !stress->solution->has_output_path && is_silent)
         stress->cause = "it writes to $OUTPUT_PATH, as on HackerRank; add --output-path";
     buffer_free(&bytes);
 }
@@ -176,7 +177,7 @@ static void find_slip(struct stress *stress) {
 static bool blame_spacing(struct stress *stress, struct error *error) {
     const struct trial *failure = &stress->failure, *clean = &stress->attempt;
     if (!attempt_test(stress, &failure->test, error)) return false;
-    if (clean->ruling == RULING_ACCEPTED && !same_bytes(&clean->input, &failure->input))
+    if (clean->run.ruling == RULING_ACCEPTED && !same_bytes(&clean->input, &failure->input))
         stress->cause = holds(&failure->input, "\r")
                             ? "the test has CRs (CRLF line ends); it passes the same cases with LF alone"
                             : "the test's layout, which nimsum validate explains; it passes the same cases "
@@ -186,15 +187,15 @@ static bool blame_spacing(struct stress *stress, struct error *error) {
 
 bool diagnose_failure(struct stress *stress, struct error *error) {
     enum { COMMAND_NOT_FOUND = 127 }; /* the status of env, when a CR has spoilt its interpreter's name */
-    const char *program = stress->runner.program.command[0];
-    int status = stress->failure.run.record.code;
+    const char *program = stress->solution->command[0];
+    int status = stress->failure.run.status;
     if (stress->passed == 0 && WIFEXITED(status) && WEXITSTATUS(status) == COMMAND_NOT_FOUND &&
-        is_script_with_crlf(program))
+        start_of_file(program).has_crlf)
         return fail_to_start(program, ENOENT, error);
     if (stress->folder && !blame_spacing(stress, error)) return false;
     /* The failure stands, even if the reference cannot answer the further tests. */
-    if (!stress->cause && (!shrink_failure(stress, error) ||
-                           (!find_cause(stress, error) && !is_fault_of_reference(stress->problem))))
+    if (!stress->cause &&
+        (!shrink_failure(stress, error) || (!find_cause(stress, error) && error->kind != ERROR_REFERENCE)))
         return false;
     if (!stress->cause) find_slip(stress);
     return true;

@@ -52,8 +52,8 @@ static bool try_splice(struct shrinker *shrinker, size_t first, size_t end, cons
         test_add_cases(test, failing_test(shrinker), end, test_count(failing_test(shrinker)), error) &&
         attempt_test(stress, test, error);
     /* A test that the reference cannot answer shows nothing. */
-    shrinker->has_failed = !is_judged && !is_fault_of_reference(stress->problem);
-    if (!is_judged || stress->attempt.ruling != stress->failure.ruling) return false;
+    shrinker->has_failed = !is_judged && error->kind != ERROR_REFERENCE;
+    if (!is_judged || stress->attempt.run.ruling != stress->failure.run.ruling) return false;
     keep_attempt_as_failure(stress);
     shrinker->successes++;
     return true;
@@ -248,9 +248,9 @@ static void shrink_case(struct shrinker *shrinker) {
 
 static void shrink_once(struct shrinker *shrinker) {
     const struct trial *failure = &shrinker->stress->failure;
-    size_t wrong = failure->detail.position, count = test_count(&failure->test);
+    size_t wrong = failure->run.detail.position, count = test_count(&failure->test);
     uint64_t fewest = larger(shrinker->maker->limits.count.low, 1);
-    if (failure->ruling == RULING_WRONG_ANSWER && wrong < count) {
+    if (failure->run.ruling == RULING_WRONG_ANSWER && wrong < count) {
         try_without(shrinker, ALL_CASES, fewest, wrong + 1, count);
         try_without(shrinker, ALL_CASES, fewest, 0, wrong);
     }
@@ -262,7 +262,8 @@ static void shrink_once(struct shrinker *shrinker) {
 
 bool shrink_failure(struct stress *stress, struct error *error) {
     struct shrinker shrinker = {stress, stress->problem, &stress->maker, .error = error};
-    shrinker.deadline = seconds_now() + (double)BASE_SECONDS + (double)TIME_LIMITS * stress->runner.seconds;
+    shrinker.deadline =
+        seconds_now() + (double)BASE_SECONDS + (double)TIME_LIMITS * stress->solution->seconds;
     uint64_t before;
     do {
         before = shrinker.successes;

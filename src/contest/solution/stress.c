@@ -5,40 +5,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Returns RULING_ACCEPTED if only the output is left to judge. */
-static enum ruling rule_on_ending(const struct runner *runner, const struct run_record *record,
-                                  struct error *detail) {
-    switch (record->ending) {
-    case ENDED_BY_CPU_TIME:
-        fail(detail, ERROR_INPUT, "it took more than %g s of CPU time", runner->seconds);
-        return RULING_TIME_LIMIT;
-    case ENDED_BY_CLOCK:
-        fail(detail, ERROR_INPUT, "it had not ended after three times %g s on the clock", runner->seconds);
-        return RULING_TIME_LIMIT;
-    case ENDED_BY_MEMORY:
-        fail(detail, ERROR_INPUT, "it used more than %" PRIu64 " MB", runner->megabytes);
-        return RULING_MEMORY_LIMIT;
-    case ENDED_BY_FLOOD:
-        fail(detail, ERROR_INPUT, "it wrote far more than the answer, and was stopped");
-        return RULING_WRONG_ANSWER;
-    default:
-        fail(detail, ERROR_INPUT, "it %s", describe_exit(record->code).text);
-        return record->code ? RULING_CRASH : RULING_ACCEPTED;
-    }
-}
-
 /* The attempt has its test, its input and its expected answers already. */
 static bool run_attempt(struct stress *stress, struct error *error) {
     enum { SPARE_OUTPUT = 1 << 20, BYTES_A_BYTE = 8 };
     struct trial *trial = &stress->attempt;
     uint64_t cap = BYTES_A_BYTE * trial->expected.size + SPARE_OUTPUT;
-    if (!runner_run(&stress->runner, &trial->input, cap, &trial->run, error)) return false;
-    trial->ruling = rule_on_ending(&stress->runner, &trial->run.record, &trial->detail);
-    if (trial->ruling != RULING_ACCEPTED || same_bytes(&trial->run.output, &trial->expected)) return true;
+    if (!program_run(stress->solution, &trial->input, cap, &trial->run, error)) return false;
+    if (trial->run.ruling != RULING_ACCEPTED || same_bytes(&trial->run.output, &trial->expected)) return true;
     struct checker checker = {stress->problem, .stream.bytes = trial->run.output};
     if (!check_test(&checker, &trial->test, test_count(&trial->test), &trial->expected, error)) return false;
-    trial->detail = checker.fault;
-    if (checker.fault.kind != ERROR_NONE) trial->ruling = RULING_WRONG_ANSWER;
+    trial->run.detail = checker.fault;
+    if (checker.fault.kind != ERROR_NONE) trial->run.ruling = RULING_WRONG_ANSWER;
     return true;
 }
 
@@ -58,16 +35,16 @@ void keep_attempt_as_failure(struct stress *stress) {
 
 /* Counts an attempt that passed. One that failed stops the search. */
 static bool note_attempt(struct stress *stress, struct error *error) {
-    const struct run_record *record = &stress->attempt.run.record;
-    if (stress->attempt.ruling != RULING_ACCEPTED) {
+    const struct run *run = &stress->attempt.run;
+    if (run->ruling != RULING_ACCEPTED) {
         keep_attempt_as_failure(stress);
         return fail_stopped(error);
     }
-    if (stress->passed++ == 0 || record->cpu_seconds > stress->slowest_seconds) {
-        stress->slowest_seconds = record->cpu_seconds;
+    if (stress->passed++ == 0 || run->cpu_seconds > stress->slowest_seconds) {
+        stress->slowest_seconds = run->cpu_seconds;
         memcpy(stress->slowest_name, stress->latest_name, TEST_NAME_SIZE);
     }
-    if (record->megabytes > stress->peak_megabytes) stress->peak_megabytes = record->megabytes;
+    if (run->megabytes > stress->peak_megabytes) stress->peak_megabytes = run->megabytes;
     return true;
 }
 
@@ -177,8 +154,8 @@ static bool try_tests(struct stress *stress, struct error *error) {
 bool stress_run(struct stress *stress, struct error *error) {
     if (maker_open(&stress->maker, stress->problem, stress->seed, error) && try_tests(stress, error))
         return true;
-    if (stress->failure.ruling != RULING_ACCEPTED) return diagnose_failure(stress, error);
-    if (!is_fault_of_reference(stress->problem)) return false;
+    if (stress->failure.run.ruling != RULING_ACCEPTED) return diagnose_failure(stress, error);
+    if (error->kind != ERROR_REFERENCE) return false;
     error_prefix(error, "on test %s, ", stress->latest_name);
     return error_append(error, ". The solution is not to blame, and has passed %" PRIu64 " test%s",
                         stress->passed, plural(stress->passed));

@@ -2,25 +2,20 @@
 #pragma once
 
 #include "contest/solution/checker.h"
-#include "contest/solution/runner.h"
 #include "contest/suite.h"
-
-enum ruling { RULING_ACCEPTED, RULING_WRONG_ANSWER, RULING_TIME_LIMIT, RULING_MEMORY_LIMIT, RULING_CRASH };
 
 /* One run of a solution on one test, and the ruling on it. A zeroed trial is valid. */
 struct trial {
     struct test test;
     struct buffer input, expected;
     struct run run;
-    enum ruling ruling;
-    struct error detail; /* for a wrong answer, `position` is the case from 0 */
 };
 
 enum { TEST_NAME_SIZE = 256 };
 
 struct stress {
     const struct problem *problem;
-    struct runner runner;
+    struct program *solution;
     const char *folder; /* of tests to run in place of the suite, or null */
     uint64_t runs, seed;
 
@@ -35,6 +30,14 @@ struct stress {
     struct case_maker maker;
     struct trial attempt;
 };
+
+/* Opens the solution's program, and forks its supervisor. Stopping returns once nothing of the solution is
+ * left, and is safe in a signal handler. */
+bool supervisor_start(struct program *solution, struct error *error);
+void supervisor_stop(void);
+
+/* Whether the command names Python or Java, or is a script that does. */
+bool runs_python_or_java(const char *const *command);
 
 /* A failure of the solution is a finding, and no error. Free the stress either way. */
 bool stress_run(struct stress *stress, struct error *error);
