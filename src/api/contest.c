@@ -207,17 +207,16 @@ bool run_joined_eval(nimsum_job *job, const struct report_options *answers, stru
         if (has_option(&job->options, *other)) return fail_together(OPTION_JOIN, *other, error);
     /* eval ignores the limits, so the problem needs none. */
     struct problem problem = {job->game, .cases = job->cases, .answers = *answers};
-    struct answering answering = {0};
-    struct case_taker taker = {&problem, answer_case, &answering};
-    bool is_done = parse_bounds(&problem, NULL, NULL, 0, error) &&
-                   report_open(&answering.report, answers, job->game, error);
+    struct report report = {0};
+    struct case_judge judge = {&problem, write_answer, .context = &report};
+    bool is_done =
+        parse_bounds(&problem, NULL, NULL, 0, error) && report_open(&report, answers, job->game, error);
     /* Only one thread can count the positions, whose indexes also decide a random pick. */
-    answering.counts_positions =
-        is_among(FIELD_INDEX, answering.report.writer.fields) || answers->picks_at_random;
-    if (answering.counts_positions) job->options.threads = 1;
+    judge.is_shared = !is_among(FIELD_INDEX, report.writer.fields) && !answers->picks_at_random;
+    if (!judge.is_shared) job->options.threads = 1;
     job->reads_whole_cases = true;
-    is_done = is_done && launch(job, whole_case_consumer(&taker), answers->format, NULL, error);
+    is_done = is_done && launch(job, whole_case_consumer(&judge), answers->format, NULL, error);
     job->reads_whole_cases = false;
-    report_close(&answering.report);
+    report_close(&report);
     return is_done;
 }

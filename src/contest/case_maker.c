@@ -37,7 +37,7 @@ static bool find_smallest_case(struct case_maker *maker, struct error *error) {
     if (!is_found) return fail_no_case(&maker->draft, error);
     if (maker->draft.position_count == 1) maker->limits.heaps.low = draft_length(&maker->draft);
     maker->smallest_heaps = maker->draft.heap_count;
-    return test_add(&maker->smallest, draft_numbers(&maker->draft), error);
+    return append_numbers(&maker->smallest, draft_numbers(&maker->draft), error);
 }
 
 bool maker_open(struct case_maker *maker, const struct problem *problem, uint64_t seed, struct error *error) {
@@ -66,8 +66,7 @@ bool maker_open(struct case_maker *maker, const struct problem *problem, uint64_
 void maker_close(struct case_maker *maker) {
     for (size_t scale = 0; scale < SCALE_COUNT; scale++) verdicts_close(&maker->scales[scale]);
     draft_close(&maker->draft);
-    test_free(&maker->smallest);
-    test_free(&maker->test);
+    FREE_BUFFERS(&maker->smallest, &maker->test.numbers, &maker->test.starts);
 }
 
 /* The first position of a case is the one that a suite shapes. The others are wins and losses at random. */
@@ -185,13 +184,13 @@ bool case_is_allowed(struct case_maker *maker) {
  * are kept to about a million, or to what the most cases need. */
 static bool test_has_room(struct case_maker *maker) {
     const struct limits *limits = &maker->limits;
-    uint64_t count = test_count(&maker->test) + 1, owed = larger(limits->count.low, count) - count;
+    uint64_t count = maker->test.count + 1, owed = larger(limits->count.low, count) - count;
     uint64_t heaps = maker->heaps_in_test + maker->draft.heap_count;
     if (count > limits->count.high || heaps + owed * maker->smallest_heaps > limits->total_heaps)
         return false;
     uint64_t others =
                  numbers_in(&maker->test.numbers).length + ITEM_COUNT(uint64_t, maker->draft.numbers) - heaps,
-             fewest = numbers_in(&maker->smallest.numbers).length - maker->smallest_heaps;
+             fewest = numbers_in(&maker->smallest).length - maker->smallest_heaps;
     return count == 1 ||
            ((maker->problem->states_count || maker->work_in_test + case_work(maker) <= WORK_IN_A_TEST) &&
             others <=
@@ -211,7 +210,7 @@ void begin_test(struct case_maker *maker) {
 }
 
 bool complete_test(struct case_maker *maker) {
-    while (test_count(&maker->test) < larger(maker->limits.count.low, 1))
-        if (!test_add_cases(&maker->test, &maker->smallest, 0, 1, &maker->draft.fault)) return false;
+    while (maker->test.count < larger(maker->limits.count.low, 1))
+        if (!test_add(&maker->test, numbers_in(&maker->smallest), &maker->draft.fault)) return false;
     return maker->draft.fault.kind == ERROR_NONE;
 }

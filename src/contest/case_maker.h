@@ -91,7 +91,7 @@ struct case_maker {
     enum case_room room;
     const struct pick_style *style; /* if not null, it overrules the style of every case */
     struct draft draft;             /* the latest case, which need not be allowed */
-    struct test smallest;           /* one case that is */
+    struct buffer smallest;         /* the numbers of one case that is */
     uint64_t smallest_heaps;
 
     struct test test;                     /* that is being filled */

@@ -78,14 +78,6 @@ bool draft_next_position(struct draft *draft) {
     return walk_on(&draft->end, &draft->fault) && take_up_position(draft);
 }
 
-bool draft_judge(struct draft *draft, size_t place, struct judged *judged, struct error *error) {
-    if (place > draft->position && !draft_next_position(draft)) return draft_fail(draft, error);
-    *judged = (struct judged){.game = draft->game, .position = numbers_in(&draft->heaps)};
-    if (joins_positions(draft->problem) && draft_has_next_position(draft))
-        judged->join = draft->problem->answers.join;
-    return game_judge(draft->game, judged->position, &judged->verdict, error);
-}
-
 bool follows_its_heap(const struct problem *problem, size_t word) {
     const struct case_layout *layout = &problem->cases;
     const struct bound *bound = &problem->bounds[word];
@@ -123,4 +115,135 @@ bool draft_keeps_rules(struct draft *draft, const struct limits *limits) {
     if (validate_case(draft->problem, limits, draft_numbers(draft), &breach)) return true;
     if (breach.kind == ERROR_MEMORY) draft->fault = breach;
     return false;
+}
+
+bool test_add(struct test *test, struct span numbers, struct error *error) {
+    if (!append_numbers(&test->numbers, numbers, error) ||
+        !buffer_resize(&test->starts, (test->count + 2) * sizeof(uint32_t), error))
+        return false;
+    ITEMS(uint32_t, test->starts)[0] = 0;
+    ITEMS(uint32_t, test->starts)[++test->count] = (uint32_t)ITEM_COUNT(uint64_t, test->numbers);
+    return true;
+}
+
+bool test_copy(struct test *test, const struct test *source, struct error *error) {
+    test_clear(test);
+    while (test->count < source->count)
+        if (!test_add(test, test_case(source, test->count), error)) return false;
+    return true;
+}
+
+static bool gather_cases(void *context, const struct part *part, struct sink *sink, struct totals *totals,
+                         struct error *error) {
+    (void)sink, (void)totals;
+    struct test *test = context;
+    for (size_t index = 0; index < part->batch.count; index++) {
+        if (!test_add(test, batch_position(&part->batch, index), error)) return false;
+        if (ITEM_COUNT(uint64_t, test->numbers) > MOST_TEST_NUMBERS + test->count)
+            return fail_at_position(error, index, "is past the limit of %d numbers in a test",
+                                    MOST_TEST_NUMBERS);
+    }
+    return true;
+}
+
+bool test_load(struct test *test, const struct problem *problem, const char *path, struct error *error) {
+    struct pass pass = {problem->game->setup.kernel, {test, .consume = gather_cases}, .threads = 1};
+    struct files files = {.paths = &path,
+                          .count = 1,
+                          .options = {.format = described_format(problem->format->ending),
+                                      .cases = &problem->cases,
+                                      .gives_all_numbers = true}};
+    test_clear(test);
+    return run_files(&pass, &files, error);
+}
+
+bool test_write_input(const struct test *test, const struct problem *problem, struct buffer *text,
+                      struct error *error) {
+    struct position_writer writer = {problem->format, problem->game->setup.kernel, .cases = &problem->cases};
+    struct sink sink = {.buffer = {text->bytes, 0, text->capacity}};
+    struct totals totals = {.positions = test->count};
+    bool is_good = problem->format->positions->opening(&writer, &totals, &sink.buffer, error) &&
+                   write_positions(&writer, &(struct part){.batch = test_cases(test)}, &sink, &totals, error);
+    *text = sink.buffer;
+    return is_good && problem->format->positions->closing(&writer, &totals, text, error);
+}
+
+static bool judge_positions(struct case_judge *judge, struct draft *draft, uint64_t case_index,
+                            struct sink *sink, struct error *error) {
+    bool joins = joins_positions(judge->problem);
+    if (joins && draft->position_count == 0)
+        return judge->take(judge->context, &(struct judged){.case_index = case_index}, sink, error);
+    for (size_t place = 0; place < draft->position_count; place++) {
+        if (place > 0 && !draft_next_position(draft)) return draft_fail(draft, error);
+        struct judged judged = {draft->game, numbers_in(&draft->heaps), .case_index = case_index,
+                                .place = place};
+        if (!judge->is_shared) judged.index = judge->positions_done++;
+        if (joins && draft_has_next_position(draft)) judged.join = judge->problem->answers.join;
+        if (!game_judge(draft->game, judged.position, &judged.verdict, error) ||
+            !judge->take(judge->context, &judged, sink, error))
+            return false;
+    }
+    return true;
+}
+
+bool judge_cases(struct case_judge *judge, const struct batch *cases, uint64_t first, struct sink *sink,
+                 struct error *error) {
+    struct draft draft = {.problem = judge->problem};
+    size_t done = 0;
+    while (done < cases->count && draft_read(&draft, batch_position(cases, done), error) &&
+           judge_positions(judge, &draft, first + done, sink, error))
+        done++;
+    draft_close(&draft);
+    if (done == cases->count) return true;
+    error->position = done;
+    return error->kind == ERROR_INPUT && has_groups_of_positions(judge->problem) &&
+           error_prefix(error, "is a whole case, and its position %zu ", draft.position + 1);
+}
+
+static bool consume_cases(void *judge, const struct part *part, struct sink *sink, struct totals *totals,
+                          struct error *error) {
+    (void)totals;
+    return judge_cases(judge, &part->batch, part->index, sink, error);
+}
+
+struct consumer whole_case_consumer(struct case_judge *judge) {
+    return (struct consumer){judge, .consume = consume_cases};
+}
+
+bool write_answer(void *report, const struct judged *judged, struct sink *sink, struct error *error) {
+    if (!judged->game) return sink_write(sink, "\n", 1, error);
+    struct batch batch = batch_of_one(judged->position);
+    struct outcomes outcomes;
+    outcomes.sums[0] = judged->verdict.sum;
+    outcomes.win_count = outcomes.wins[0] = judged->verdict.is_win;
+    struct evaluated evaluated = {&batch, &outcomes, .first_index = judged->index,
+                                  .positions_done = judged->index};
+    if (!(judged->move ? report_write_move(report, judged->game, &evaluated, judged->move, judged->move_count,
+                                           sink, error)
+                       : report_write(report, judged->game, &evaluated, sink, &(uint64_t){0}, error)))
+        return false;
+    sink->buffer.size -= judged->join != NULL;
+    return !judged->join || sink_write(sink, judged->join, strlen(judged->join), error);
+}
+
+static bool refuse_more(struct sink *sink, struct error *error) {
+    (void)sink;
+    return fail(error, ERROR_USAGE,
+                "the answers to one test would pass the limit of 1 GiB; narrow " OPTION("heaps"));
+}
+
+bool test_write_answers(const struct test *test, const struct problem *problem, const struct buffer *input,
+                        struct buffer *text, struct error *error) {
+    enum { LONGEST_ANSWERS = 1 << 30 };
+    if (problem->reference) return reference_answer(problem->reference, input, LONGEST_ANSWERS, text, error);
+    struct sink sink = {{text->bytes, 0, text->capacity}, LONGEST_ANSWERS, .drain = refuse_more};
+    struct batch cases = test_cases(test);
+    struct report report;
+    bool is_good =
+        report_open(&report, &problem->answers, problem->game, error) &&
+        judge_cases(&(struct case_judge){problem, write_answer, .context = &report}, &cases, 0, &sink, error);
+    report_close(&report);
+    *text = sink.buffer;
+    return is_good ||
+           (error->kind == ERROR_INPUT && error_prefix(error, "case %zu of a test ", error->position + 1));
 }

@@ -68,30 +68,28 @@ enum { MOST_TEST_NUMBERS = 1 << 24, MOST_TEST_CASES = 1 << 24 };
 
 /* A zeroed test is empty and valid. */
 struct test {
+    size_t count;
     struct buffer numbers; /* uint64_t */
-    struct buffer ends;    /* size_t: where each case ends among the numbers */
+    struct buffer starts;  /* uint32_t, as in a batch */
 };
 
-static inline size_t test_count(const struct test *test) {
-    return ITEM_COUNT(size_t, test->ends);
+static inline struct batch test_cases(const struct test *test) {
+    return (struct batch){test->numbers.bytes, sizeof(uint64_t), .count = test->count,
+                          .starts = ITEMS(uint32_t, test->starts)};
 }
 
 static inline struct span test_case(const struct test *test, size_t index) {
-    size_t start = index ? ITEMS(size_t, test->ends)[index - 1] : 0;
-    return span_slice(numbers_in(&test->numbers), start, ITEMS(size_t, test->ends)[index] - start);
+    struct batch cases = test_cases(test);
+    return batch_position(&cases, index);
 }
 
 static inline void test_clear(struct test *test) {
-    test->numbers.size = test->ends.size = 0;
+    test->count = test->numbers.size = 0;
 }
 
 bool test_add(struct test *test, struct span numbers, struct error *error);
-/* Adds the source's cases from `first` up to, but without, `end`. */
-bool test_add_cases(struct test *test, const struct test *source, size_t first, size_t end,
-                    struct error *error);
 bool test_copy(struct test *test, const struct test *source, struct error *error);
 bool test_load(struct test *test, const struct problem *problem, const char *path, struct error *error);
-void test_free(struct test *test);
 
 /* Both replace the text, and start no thread. If the problem has a reference, it answers the `input`. */
 bool test_write_input(const struct test *test, const struct problem *problem, struct buffer *text,
@@ -101,37 +99,31 @@ bool test_write_answers(const struct test *test, const struct problem *problem, 
 
 /* A position and its verdict, from which its answer can be written. */
 struct judged {
-    const struct game *game;
+    const struct game *game; /* null stands for the empty line of a case with no positions to join */
     struct span position;
     struct verdict verdict;
-    uint64_t index;          /* in the input, from 0 */
-    const char *join;        /* takes the place of the line break after the answer; or null */
-    const struct move *move; /* to show in place of the first winning move; or null */
-    uint64_t move_count;     /* of all winning moves, if a move is given */
+    uint64_t index, case_index; /* in the input, from 0 */
+    size_t place;               /* in its case, from 0 */
+    const char *join;           /* takes the place of the line break after the answer; or null */
+    const struct move *move;    /* to show in place of the first winning move; or null */
+    uint64_t move_count;        /* of all winning moves, if a move is given */
 };
 
-/* Takes up and judges the position at this place, which is the one at hand or the next. */
-bool draft_judge(struct draft *draft, size_t place, struct judged *judged, struct error *error);
-bool write_answer(const struct report *report, const struct judged *judged, struct sink *sink,
-                  struct error *error);
+typedef bool take_judged(void *context, const struct judged *judged, struct sink *sink, struct error *error);
+take_judged write_answer; /* its context is a report */
 
-/* Takes a case with its first position at hand. The index counts the cases of the input, from 0. */
-typedef bool take_case(void *context, struct draft *draft, uint64_t index, struct sink *sink,
-                       struct error *error);
-
-struct case_taker {
+/* Judges each position of whole cases, and hands it on. */
+struct case_judge {
     const struct problem *problem;
-    take_case *take;
+    take_judged *take;
     void *context;
-};
-
-/* For a reader that gives all the numbers of each case. */
-struct consumer whole_case_consumer(struct case_taker *taker);
-
-/* The context of answer_case(), which writes a case's answers. */
-struct answering {
-    struct report report;
-    bool counts_positions; /* for their indexes; the cases must then come in order, on one thread */
+    bool is_shared; /* by several threads, so that no position can be given its index */
     uint64_t positions_done;
 };
-take_case answer_case;
+
+/* `first` is the index of the first case. A failure's `position` is its case among these. */
+bool judge_cases(struct case_judge *judge, const struct batch *cases, uint64_t first, struct sink *sink,
+                 struct error *error);
+
+/* For a reader that gives all the numbers of each case. */
+struct consumer whole_case_consumer(struct case_judge *judge);

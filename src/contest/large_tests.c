@@ -24,7 +24,7 @@ static uint64_t heaps_in_a_test(const struct case_maker *maker) {
 }
 
 static bool make_case(struct case_maker *maker, enum scale scale, uint64_t length, enum contents contents) {
-    size_t done = test_count(&maker->test);
+    size_t done = maker->test.count;
     if (contents == LONGEST_NUMBERS) return maker_fill(maker, length, UINT64_MAX, PICK_LARGEST);
     if (done >= MOST_SEARCHED &&
         (!game_can_complete_loss(maker->problem->game) || !is_plain(maker->problem))) {
@@ -39,7 +39,7 @@ static bool make_case(struct case_maker *maker, enum scale scale, uint64_t lengt
 
 /* Returns false if the test is full. */
 static bool add_within_budget(struct case_maker *maker, uint64_t budget) {
-    return (test_count(&maker->test) == 0 || maker->heaps_in_test + maker->draft.heap_count <= budget) &&
+    return (maker->test.count == 0 || maker->heaps_in_test + maker->draft.heap_count <= budget) &&
            add_case_if_it_fits(maker);
 }
 
@@ -47,7 +47,7 @@ static bool add_within_budget(struct case_maker *maker, uint64_t budget) {
 static void fill_test(struct case_maker *maker, enum scale scale, uint64_t length, enum contents contents) {
     enum { MOST_MISSES = 64 };
     uint64_t budget = heaps_in_a_test(maker);
-    for (size_t misses = 0; misses < MOST_MISSES && test_count(&maker->test) < maker->limits.count.high &&
+    for (size_t misses = 0; misses < MOST_MISSES && maker->test.count < maker->limits.count.high &&
                             maker->heaps_in_test + length <= budget;) {
         misses = make_case(maker, scale, length, contents) && case_is_allowed(maker) ? 0 : misses + 1;
         if (misses == 0 && !add_within_budget(maker, budget)) break;

@@ -15,7 +15,7 @@ static bool is_first_sight(struct case_maker *maker, struct number_set *seen, st
 
 void end_test(struct case_maker *maker) {
     struct test *test = &maker->test;
-    if (test_count(test) && complete_test(maker) &&
+    if (test->count && complete_test(maker) &&
         is_first_sight(maker, &maker->taken, numbers_in(&test->numbers)) &&
         !maker->take(maker->context, maker->taken.count, maker->kind, test, maker->error))
         maker->draft.fault = *maker->error;
@@ -43,7 +43,7 @@ static uint64_t cases_for(const struct case_maker *maker, uint64_t fewest, uint6
 }
 
 static void offer_tiny(struct case_maker *maker) {
-    if (draft_read(&maker->draft, test_case(&maker->smallest, 0), &maker->draft.fault)) offer_case(maker);
+    if (draft_read(&maker->draft, numbers_in(&maker->smallest), &maker->draft.fault)) offer_case(maker);
     end_test(maker);
     offer_drawn(maker, SCALE_TINY, shortest_lengths(maker, 4), cases_for(maker, 6, 60));
     offer_drawn(maker, SCALE_LEAST, shortest_lengths(maker, 6), cases_for(maker, 2, 20));

@@ -39,26 +39,34 @@ static bool obey_kattis_flags(const char **flags, struct problem *problem, struc
     return true;
 }
 
-static bool judge_files(struct check_call *call, struct files input, struct checker *output,
-                        struct checker *answer, struct error *error) {
-    bool has_output = byte_stream_open(&output->stream, call->output, READ_RAW, &output->fault);
-    if (call->answer && !byte_stream_open(&answer->stream, call->answer, READ_AS_TEXT, error)) return false;
-    /* Kattis needs an answer file, but lets it be empty. */
-    bool has_answer = call->answer && !(call->is_kattis && peek_byte(&answer->stream) == END_OF_STREAM &&
-                                        answer->stream.fault.kind == ERROR_NONE);
-    uint64_t cases;
-    if (!checker_open(output, error) || !checker_open(answer, error) ||
-        !check_files(input, output, 1 + has_answer, &cases, error))
+static bool run_check(nimsum_job *job, void *context, struct error *error) {
+    struct check_call *call = context;
+    struct problem problem;
+    struct files input = {call->words, .count = 1};
+    struct checker answer = {.problem = &problem},
+                   output = {&problem, .other = call->answer ? &answer : NULL};
+    if (!read_problem(job, &problem, error) || !setup_input(job, false, &input, error) ||
+        (call->is_kattis && !obey_kattis_flags(call->words + 3, &problem, error)) ||
+        (call->answer && !byte_stream_open(&answer.stream, call->answer, READ_AS_TEXT, error)))
         return false;
-    if (answer->fault.kind != ERROR_NONE)
+    /* Kattis needs an answer file, but lets it be empty. */
+    if (call->is_kattis && peek_byte(&answer.stream) == END_OF_STREAM) {
+        output.other = NULL;
+        if (!byte_stream_close(&answer.stream, error)) return false;
+    }
+    byte_stream_open(&output.stream, call->output, READ_RAW, &output.fault);
+    input.may_map = false; /* a checker must end with its own statuses, and not with a mapping's SIGBUS */
+    uint64_t cases;
+    if (!check_files(input, &output, &cases, error)) return false;
+    if (answer.fault.kind != ERROR_NONE)
         return fail(error, ERROR_INPUT, "the answer file %s is wrong: %s", call->answer,
-                    answer->fault.message);
-    call->outcome = output->fault.kind == ERROR_NONE                  ? ACCEPTED
-                    : has_output && output->fault.kind == ERROR_INPUT ? WRONG_ANSWER
-                                                                      : NO_OUTPUT;
+                    answer.fault.message);
+    call->outcome = output.fault.kind == ERROR_NONE       ? ACCEPTED
+                    : output.fault.kind == ERROR_MISMATCH ? WRONG_ANSWER
+                                                          : NO_OUTPUT;
     if (call->outcome == ACCEPTED)
-        fail(&output->fault, ERROR_NONE, "%" PRIu64 " case%s", cases, plural(cases));
-    respell(output->fault.message, AS_FLAG, call->finding->message, sizeof call->finding->message);
+        fail(&output.fault, ERROR_NONE, "%" PRIu64 " case%s", cases, plural(cases));
+    respell(output.fault.message, AS_FLAG, call->finding->message, sizeof call->finding->message);
     return true;
 }
 
@@ -76,22 +84,6 @@ static bool write_report(nimsum_job *job, const struct check_call *call, struct 
     return is_good;
 }
 
-static bool run_check(nimsum_job *job, void *context, struct error *error) {
-    struct check_call *call = context;
-    struct problem problem;
-    struct files input = {call->words, .count = 1};
-    if (!read_problem(job, &problem, error) || !setup_input(job, false, &input, error) ||
-        (call->is_kattis && !obey_kattis_flags(call->words + 3, &problem, error)))
-        return false;
-    input.may_map = false; /* a checker must end with its own statuses, and not with a mapping's SIGBUS */
-    struct checker checkers[] = {{.problem = &problem}, {.problem = &problem}};
-    bool is_done =
-        judge_files(call, input, &checkers[0], &checkers[1], error) && write_report(job, call, error);
-    checker_close(&checkers[0]);
-    checker_close(&checkers[1]);
-    return is_done;
-}
-
 static nimsum_status start_check(struct invocation *invocation, nimsum_error *error) {
     static const char *const titles[] = {"ok", "wrong answer:", "no output:"};
     const char **words = invocation->operands;
@@ -107,16 +99,15 @@ static nimsum_status start_check(struct invocation *invocation, nimsum_error *er
         if (is_same_file(words[index], report))
             return fail_usage(error, "%s: the report is this same file; write to another one", words[index]);
     if (is_xml && !report) job_note(invocation->job, true, "-appes has no effect without a REPORT");
-    struct check_call call = {words, false, is_xml && report, words[1], words[2], report, .finding = error};
+    struct check_call call = {words,  false, is_xml && report, words[1], words[2],
+                              report, NULL,  FAILED,           error};
     if (is_kattis)
-        call = (struct check_call){words,           true, false, "-", words[1], "judgemessage.txt", words[2],
-                                   .finding = error};
+        call = (struct check_call){words,    true,   false, "-", words[1], "judgemessage.txt",
+                                   words[2], FAILED, error};
+    struct error cause;
     nimsum_status status = run_tool(invocation->job, run_check, &call, error);
-    if (status) {
-        call.outcome = FAILED;
-        write_report(invocation->job, &call, &(struct error){0});
-        return status;
-    }
+    bool is_reported = write_report(invocation->job, &call, &cause);
+    if (status || !is_reported) return status ? status : status_of(false, &cause, AS_FLAG, error);
     fprintf(stderr, "%s %s\n", titles[call.outcome], error->message);
     invocation->status = !is_kattis ? (int)call.outcome : call.outcome == ACCEPTED ? KATTIS_YES : KATTIS_NO;
     return NIMSUM_OK;

@@ -102,6 +102,11 @@ class Check(Case):
                                   ("in out missing", 3), ("out out", 3), ("missing missing", 3), ("in", 3), ("--no in out", 3)]:
             self.fails(f"check {arguments}", "", ".", status)
 
+    def test_a_fault_after_good_cases_is_still_the_inputs(self):
+        self.save("in", "2\n1\n1\n1\nx\n")
+        for output in "Yes", "No":
+            self.fails(f"check in {self.save('out', output)}", "", "in:5:1: 'x' is not a number", 3)
+
     def test_any_move(self):
         options = r"--any-move --win '{take} {heap}\n{next}'"
         for output in "1 1\n6 11 13 No", "1 3\n7 11 12 No":

@@ -1,5 +1,4 @@
-/* The right output is never stored: the report writes it into a sink whose drain compares it. Inside this
- * file a wrong token is an ERROR_MISMATCH, which stops the report. */
+/* The right output is never stored: the report writes it into a sink whose drain compares it. */
 #include "contest/solution/checker.h"
 
 #include <strings.h>
@@ -101,21 +100,6 @@ static bool match_drained(struct sink *sink, struct error *error) {
 static bool match_answer(struct checker *checker, const struct judged *judged, struct error *error) {
     return write_answer(&checker->report, judged, &checker->sink, error) &&
            match_drained(&checker->sink, error);
-}
-
-bool checker_open(struct checker *checker, struct error *error) {
-    struct byte_stream *stream = &checker->stream;
-    if (peek_byte(stream) == 0xef && stream->bytes.size >= 3 &&
-        !memcmp(stream->bytes.bytes, "\xef\xbb\xbf", 3))
-        stream->at = 3;
-    checker->sink = (struct sink){.drain = match_drained, .context = checker};
-    return report_open(&checker->report, &checker->problem->answers, checker->problem->game, error);
-}
-
-void checker_close(struct checker *checker) {
-    byte_stream_close(&checker->stream, &(struct error){0});
-    report_close(&checker->report);
-    FREE_BUFFERS(&checker->sink.buffer, &checker->wanted.text, &checker->found.text, &checker->next);
 }
 
 /* Where any winning move is accepted, the checker reads ahead for the move that the output names, asks the
@@ -235,143 +219,131 @@ static bool match_any_move(struct checker *checker, struct judged judged, struct
            error_prefix(error, "no winning move matches; for the first, ");
 }
 
-/* The checker's fault holds any failure for a moment. Only a mismatch stays there. */
-static bool keep_mismatch(struct checker *checker, size_t case_index, struct error *error) {
-    if (checker->fault.kind != ERROR_MISMATCH) {
-        *error = checker->fault;
-        return false;
-    }
-    checker->fault.kind = ERROR_INPUT;
-    checker->fault.position = case_index;
-    return true;
-}
-
-/* `place` is the position's in its case. */
-static bool check_position(struct checker *checker, struct judged judged, uint64_t case_index, size_t place,
+static bool check_position(void *context, const struct judged *right, struct sink *sink,
                            struct error *error) {
+    (void)sink;
+    struct checker *checker = context;
     const struct problem *problem = checker->problem;
-    struct error *fault = &checker->fault;
-    if (fault->kind != ERROR_NONE) return true;
-    judged.index = checker->positions++;
-    checker->replay.game = judged.game;
-    if (checker->mistake) checker->mistake->distort(&checker->replay, &judged.position, &judged.verdict);
+    struct judged judged = *right;
+    if (checker->mistake && judged.game) {
+        if (!buffer_reserve(&checker->scratch, judged.position.length * sizeof(uint64_t), error))
+            return false;
+        checker->replay.game = judged.game;
+        checker->replay.scratch = ITEMS(uint64_t, checker->scratch);
+        checker->mistake->distort(&checker->replay, &judged.position, &judged.verdict);
+    }
     bool has_choice = problem->accepts_any_move && !problem->answers.has_all_moves && judged.verdict.is_win &&
                       winning_script(checker)->fields & MOVE_FIELDS;
-    if (has_choice ? match_any_move(checker, judged, fault) : match_answer(checker, &judged, fault)) {
-        fault->kind = ERROR_NONE;
+    if (has_choice ? match_any_move(checker, judged, error) : match_answer(checker, &judged, error)) {
+        error->kind = ERROR_NONE; /* which a move that was tried in vain has set */
         return true;
     }
-    if (!keep_mismatch(checker, case_index, error)) return false;
+    if (error->kind != ERROR_MISMATCH) return false;
     if (has_groups_of_positions(problem) && !joins_positions(problem))
-        error_prefix(fault, "position %zu: ", place + 1);
-    error_prefix(fault, "case %" PRIu64 ": ", case_index + 1);
-    return true;
+        error_prefix(error, "position %zu: ", judged.place + 1);
+    return error_prefix(error, "case %" PRIu64 ": ", judged.case_index + 1);
 }
 
-struct checkers {
-    struct checker *items;
-    size_t count;
-};
-
-static bool check_case(void *context, struct draft *draft, uint64_t index, struct sink *sink,
-                       struct error *error) {
-    (void)sink;
-    const struct checkers *checkers = context;
-    bool is_empty_line = draft->position_count == 0 && joins_positions(draft->problem);
-    for (size_t which = 0; is_empty_line && which < checkers->count; which++)
-        add_to_token(&checkers->items[which], &checkers->items[which].wanted, '\n');
-    for (size_t place = 0; place < draft->position_count; place++) {
-        struct judged judged;
-        if (!draft_judge(draft, place, &judged, error)) return false;
-        for (size_t which = 0; which < checkers->count; which++)
-            if (!check_position(&checkers->items[which], judged, index, place, error)) return false;
-    }
-    return true;
-}
-
-/* Nobody knows where the cases of a reference's text end, so the fault is at none of them. */
 static bool check_text(struct checker *checker, struct view text, struct error *error) {
-    struct error *fault = &checker->fault;
     for (size_t at = 0, line = 1; at < text.size; at = next_line(text, at), line++)
-        if (!match_text(checker, text.bytes + at, line_end(text, at) - at, fault) ||
-            !match_text(checker, "\n", 1, fault)) {
-            error_prefix(fault, "line %zu: ", line);
-            return keep_mismatch(checker, SIZE_MAX, error);
-        }
+        if (!match_text(checker, text.bytes + at, line_end(text, at) - at, error) ||
+            !match_text(checker, "\n", 1, error))
+            return error_prefix(error, "line %zu: ", line);
     return true;
 }
 
 static bool check_nothing_follows(struct checker *checker, uint64_t cases, struct error *error) {
-    struct error *fault = &checker->fault;
-    if (fault->kind == ERROR_NONE) {
-        if (!read_token(checker, error)) return false;
-        if (checker->found.text.size)
-            fail_at_position(fault, cases,
-                             "an extra token '%s' follows the answers to all %" PRIu64 " case%s",
-                             show(&checker->found).text, cases, plural(cases));
-        else if (checker->problem->compares_spaces && !is_answer_file(checker) &&
-                 checker->found.gap.hash != checker->wanted.gap.hash)
-            fail_at_position(fault, cases, "the white space after the last answer is wrong");
+    if (!read_token(checker, error)) return false;
+    if (checker->found.text.size)
+        return fail(error, ERROR_MISMATCH,
+                    "an extra token '%s' follows the answers to all %" PRIu64 " case%s",
+                    show(&checker->found).text, cases, plural(cases));
+    return !checker->problem->compares_spaces || is_answer_file(checker) ||
+           checker->found.gap.hash == checker->wanted.gap.hash ||
+           fail(error, ERROR_MISMATCH, "the white space after the last answer is wrong");
+}
+
+static bool checker_open(struct checker *checker, struct error *error) {
+    struct byte_stream *stream = &checker->stream;
+    if (peek_byte(stream) == 0xef && stream->bytes.size >= 3 &&
+        !memcmp(stream->bytes.bytes, "\xef\xbb\xbf", 3))
+        stream->at = 3;
+    checker->sink = (struct sink){.drain = match_drained, .context = checker};
+    return report_open(&checker->report, &checker->problem->answers, checker->problem->game, error);
+}
+
+/* Fails if the stream could not be read, which may have looked like a wrong output. */
+static bool checker_close(struct checker *checker, struct error *error) {
+    report_close(&checker->report);
+    FREE_BUFFERS(&checker->sink.buffer, &checker->wanted.text, &checker->found.text, &checker->next,
+                 &checker->scratch);
+    return byte_stream_close(&checker->stream, error);
+}
+
+bool check_test(struct checker *checker, struct batch cases, const struct buffer *answers,
+                struct error *error) {
+    struct case_judge judge = {checker->problem, check_position, .context = checker};
+    bool has_reference = checker->problem->reference;
+    bool is_right =
+        checker_open(checker, error) && (has_reference || judge_cases(&judge, &cases, 0, NULL, error));
+    /* Nobody knows where the cases of a reference's text end, so a fault in that text is at none of them. */
+    if (is_right &&
+        ((has_reference && !check_text(checker, (struct view){answers->bytes, answers->size}, error)) ||
+         !check_nothing_follows(checker, cases.count, error))) {
+        error->position = SIZE_MAX;
+        is_right = false;
     }
-    if (checker->stream.fault.kind != ERROR_NONE) *fault = checker->stream.fault;
+    return checker_close(checker, error) && is_right;
+}
+
+/* A wrong output does not end the reading of a file, whose input may yet turn out to be bad. */
+static bool keep_mismatch(const struct checker *checker, struct error *error) {
+    if (checker->fault.kind != ERROR_MISMATCH) *error = checker->fault;
+    return checker->fault.kind == ERROR_MISMATCH;
+}
+
+static bool check_for_all(void *first, const struct judged *judged, struct sink *sink, struct error *error) {
+    for (struct checker *checker = first; checker; checker = checker->other)
+        if (checker->fault.kind == ERROR_NONE && !check_position(checker, judged, sink, &checker->fault) &&
+            !keep_mismatch(checker, error))
+            return false;
     return true;
 }
 
-bool check_test(struct checker *checker, const struct test *test, size_t count, const struct buffer *answers,
-                struct error *error) {
-    struct draft draft = {.problem = checker->problem};
-    struct buffer scratch = {0};
-    bool has_reference = checker->problem->reference;
-    bool is_done =
-        checker_open(checker, error) &&
-        (!checker->mistake || buffer_reserve(&scratch, test->numbers.size, error)) &&
-        (!has_reference || check_text(checker, (struct view){answers->bytes, answers->size}, error));
-    checker->replay.scratch = ITEMS(uint64_t, scratch);
-    for (size_t index = 0; is_done && !has_reference && index < count && checker->fault.kind == ERROR_NONE;
-         index++)
-        is_done = draft_read(&draft, test_case(test, index), error) &&
-                  check_case(&(struct checkers){checker, 1}, &draft, index, NULL, error);
-    is_done = is_done && check_nothing_follows(checker, count, error);
-    draft_close(&draft);
-    buffer_free(&scratch);
-    checker_close(checker);
-    return is_done;
-}
-
-static bool check_batch(void *context, const struct game *game, const struct evaluated *evaluated,
+static bool check_batch(void *first, const struct game *game, const struct evaluated *evaluated,
                         struct sink *sink, struct totals *totals, struct error *error) {
-    (void)sink, (void)totals;
-    const struct checkers *checkers = context;
+    (void)totals;
     for (size_t index = 0; index < evaluated->batch->count; index++) {
         struct judged judged = {
             game, batch_position(evaluated->batch, index),
             .verdict = {evaluated->outcomes->wins[index], evaluated->outcomes->sums[index]}};
-        for (size_t which = 0; which < checkers->count; which++)
-            if (!check_position(&checkers->items[which], judged, evaluated->first_index + index, 0, error)) {
-                error->position = index;
-                return false;
-            }
+        judged.index = judged.case_index = evaluated->first_index + index;
+        if (check_for_all(first, &judged, sink, error)) continue;
+        error->position = index;
+        return false;
     }
     return true;
 }
 
 /* One thread takes the cases in order. They are read whole only where a case has several positions. */
-bool check_files(struct files input, struct checker *checkers, size_t count, uint64_t *cases,
-                 struct error *error) {
-    const struct problem *problem = checkers->problem;
-    struct checkers all = {checkers, count};
-    struct case_taker taker = {problem, check_case, &all};
-    struct evaluation evaluation = {problem->game, check_batch, .context = &all};
-    struct pass pass = {
-        .kernel = problem->game->setup.kernel, .consumer = evaluating_consumer(&evaluation), .threads = 1};
+bool check_files(struct files input, struct checker *first, uint64_t *cases, struct error *error) {
+    const struct problem *problem = first->problem;
+    struct case_judge judge = {problem, check_for_all, .context = first};
+    struct evaluation evaluation = {problem->game, check_batch, .context = first};
+    struct pass pass = {problem->game->setup.kernel, evaluating_consumer(&evaluation), .threads = 1};
+    bool is_good = checker_open(first, error) && (!first->other || checker_open(first->other, error));
     if (problem->cases.game) pass.task_size = TASK_SIZE_WITH_GAMES;
-    if (needs_of(checkers->report.writer.fields) & ~(unsigned)(NEEDS_WIN | NEEDS_SUM))
+    if (needs_of(first->report.writer.fields) & ~(unsigned)(NEEDS_WIN | NEEDS_SUM))
         pass.consumer.holding = HOLD_ALL;
     input.options.gives_all_numbers = has_groups_of_positions(problem);
-    if (input.options.gives_all_numbers) pass.consumer = whole_case_consumer(&taker);
-    bool is_good = run_files(&pass, &input, error);
+    if (input.options.gives_all_numbers) pass.consumer = whole_case_consumer(&judge);
+    is_good = is_good && run_files(&pass, &input, error);
     *cases = pass.result.totals.positions;
-    for (size_t which = 0; is_good && which < count; which++)
-        is_good = check_nothing_follows(&checkers[which], *cases, error);
+    for (struct checker *checker = first; checker; checker = checker->other) {
+        if (is_good && checker->fault.kind == ERROR_NONE)
+            is_good =
+                check_nothing_follows(checker, *cases, &checker->fault) || keep_mismatch(checker, error);
+        checker_close(checker, &checker->fault);
+    }
     return is_good;
 }

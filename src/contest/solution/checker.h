@@ -19,23 +19,20 @@ struct checker {
     struct byte_stream stream;     /* the output */
     const struct mistake *mistake; /* if not null, the output is held to this mistake's answers */
     struct replay replay;
+    struct checker *other; /* a second output, for check_files(); or null */
 
-    struct error fault; /* an ERROR_INPUT once the output is known to be wrong; `position` is the case */
+    struct error fault; /* for check_files(): an ERROR_MISMATCH, or a failure to read the output */
     struct report report;
     struct sink sink;
     struct token wanted, found;
-    struct buffer next; /* the position that the output says its move leads to */
-    uint64_t positions; /* that have been checked */
+    struct buffer next, scratch; /* the position that the output says its move leads to; and the replay's */
 };
 
-/* Set the members before `fault` first. Close the checker, and with it the stream, even if this fails. */
-bool checker_open(struct checker *checker, struct error *error);
-void checker_close(struct checker *checker);
-
-/* These two check a whole output. A wrong one gets its fault, and is no failure of theirs. The first holds it
- * to the first `count` cases of a test, or to the `answers` of a reference; it opens and closes the checker.
- * The second streams an input once, against each of several open checkers. */
-bool check_test(struct checker *checker, const struct test *test, size_t count, const struct buffer *answers,
+/* Holds an output to the answers of the cases, or to the `answers` of a reference, and closes its stream. A
+ * wrong output fails with an ERROR_MISMATCH, whose `position` is the case if that is known. */
+bool check_test(struct checker *checker, struct batch cases, const struct buffer *answers,
                 struct error *error);
-bool check_files(struct files input, struct checker *checkers, size_t count, uint64_t *cases,
-                 struct error *error);
+
+/* Streams an input once against both outputs, and closes their streams. A wrong output only gets its fault.
+ */
+bool check_files(struct files input, struct checker *first, uint64_t *cases, struct error *error);

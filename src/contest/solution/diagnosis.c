@@ -23,14 +23,15 @@ static bool weigh(const struct stress *stress, const struct trial *trial, unsign
     struct problem problem = *stress->problem;
     for (size_t index = 0; index < count; index++) {
         problem.ignores_case = stress->problem->ignores_case || index == LETTER_CASE;
-        size_t cases = smaller(test_count(&trial->test), index == FIRST_CASE_ONLY ? 1 : SIZE_MAX);
+        struct batch cases = test_cases(&trial->test);
+        if (index == FIRST_CASE_ONLY) cases.count = smaller(cases.count, 1);
         struct checker checker = {&problem, .stream.bytes = trial->run.output,
                                   .mistake = suspects[index].mistake,
                                   .replay.variant = suspects[index].variant};
-        bool is_checked = check_test(&checker, &trial->test, cases, &trial->expected, error);
+        if (check_test(&checker, cases, &trial->expected, error)) continue;
         /* A mistaken sum may lead to a move that cannot be printed, which is only a miss. */
-        if (!is_checked && error->kind != ERROR_INPUT) return false;
-        if (!is_checked || checker.fault.kind != ERROR_NONE) suspects[index].misses += weight;
+        if (error->kind != ERROR_MISMATCH && error->kind != ERROR_INPUT) return false;
+        suspects[index].misses += weight;
     }
     return true;
 }
@@ -76,7 +77,7 @@ struct magnitude {
 static struct magnitude magnitude_of(const struct problem *problem, const struct test *test) {
     struct magnitude magnitude = {0};
     struct case_walk walk = {.layout = &problem->cases};
-    for (size_t index = 0; index < test_count(test); index++)
+    for (size_t index = 0; index < test->count; index++)
         for (walk_begin_case(&walk); !walk_is_over(&walk); walk_past(&walk, test_case(test, index)))
             for (size_t at = 0; at < walk.wanted && !problem->bounds[walk.at].counts; at++) {
                 uint64_t number = span_heap(test_case(test, index), walk.numbers + at);
@@ -119,7 +120,7 @@ static bool find_cause(struct stress *stress, struct error *error) {
         return diagnose_exhaustion(stress, magnitude, error);
     const struct mistake *mistake;
     struct draft *last = &stress->maker.draft;
-    if (!draft_read(last, test_case(&failure->test, test_count(&failure->test) - 1), error)) return false;
+    if (!draft_read(last, test_case(&failure->test, failure->test.count - 1), error)) return false;
     for (size_t index = 0; !stress->cause && (mistake = mistake_at(stress->problem->game, index)); index++)
         if (mistake->is_hinted_by && mistake->is_hinted_by(numbers_in(&last->heaps), magnitude.largest))
             stress->cause = mistake->cause;

@@ -46,11 +46,13 @@ static bool try_splice(struct shrinker *shrinker, size_t first, size_t end, cons
     if (!may_go_on(shrinker)) return false;
     shrinker->runs++;
     test_clear(test);
-    bool is_judged =
-        test_add_cases(test, failing_test(shrinker), 0, first, error) &&
-        (!replacement || test_add(test, *replacement, error)) &&
-        test_add_cases(test, failing_test(shrinker), end, test_count(failing_test(shrinker)), error) &&
-        attempt_test(stress, test, error);
+    bool is_judged = true;
+    for (size_t index = 0; is_judged && index < failing_test(shrinker)->count; index++)
+        if (index < first || index >= end)
+            is_judged = test_add(test, test_case(failing_test(shrinker), index), error);
+        else if (replacement)
+            is_judged = test_add(test, *replacement, error);
+    is_judged = is_judged && attempt_test(stress, test, error);
     /* A test that the reference cannot answer shows nothing. */
     shrinker->has_failed = !is_judged && error->kind != ERROR_REFERENCE;
     if (!is_judged || stress->attempt.run.ruling != stress->failure.run.ruling) return false;
@@ -161,7 +163,7 @@ static void copy_without(struct shrinker *shrinker, size_t place, size_t first, 
 }
 
 static size_t item_count(const struct shrinker *shrinker, size_t place) {
-    return place == ALL_CASES ? test_count(failing_test(shrinker)) : span_heap(failing_case(shrinker), place);
+    return place == ALL_CASES ? failing_test(shrinker)->count : span_heap(failing_case(shrinker), place);
 }
 
 /* The items are the test's cases, or what the number at that place in the case counts. */
@@ -248,15 +250,14 @@ static void shrink_case(struct shrinker *shrinker) {
 
 static void shrink_once(struct shrinker *shrinker) {
     const struct trial *failure = &shrinker->stress->failure;
-    size_t wrong = failure->run.detail.position, count = test_count(&failure->test);
+    size_t wrong = failure->run.detail.position, count = failure->test.count;
     uint64_t fewest = larger(shrinker->maker->limits.count.low, 1);
     if (failure->run.ruling == RULING_WRONG_ANSWER && wrong < count) {
         try_without(shrinker, ALL_CASES, fewest, wrong + 1, count);
         try_without(shrinker, ALL_CASES, fewest, 0, wrong);
     }
     remove_runs(shrinker, ALL_CASES, fewest);
-    for (shrinker->index = 0; shrinker->index < test_count(&failure->test) && may_go_on(shrinker);
-         shrinker->index++)
+    for (shrinker->index = 0; shrinker->index < failure->test.count && may_go_on(shrinker); shrinker->index++)
         shrink_case(shrinker);
 }
 

@@ -13,15 +13,15 @@ static bool run_attempt(struct stress *stress, struct error *error) {
     if (!program_run(stress->solution, &trial->input, cap, &trial->run, error)) return false;
     if (trial->run.ruling != RULING_ACCEPTED || same_bytes(&trial->run.output, &trial->expected)) return true;
     struct checker checker = {stress->problem, .stream.bytes = trial->run.output};
-    if (!check_test(&checker, &trial->test, test_count(&trial->test), &trial->expected, error)) return false;
-    trial->run.detail = checker.fault;
-    if (checker.fault.kind != ERROR_NONE) trial->run.ruling = RULING_WRONG_ANSWER;
-    return true;
+    if (check_test(&checker, test_cases(&trial->test), &trial->expected, error)) return true;
+    trial->run.ruling = RULING_WRONG_ANSWER;
+    trial->run.detail = *error;
+    return error->kind == ERROR_MISMATCH;
 }
 
 bool attempt_test(struct stress *stress, const struct test *test, struct error *error) {
     struct trial *trial = &stress->attempt;
-    return test_copy(&trial->test, test, error) &&
+    return (test == &trial->test || test_copy(&trial->test, test, error)) &&
            test_write_input(test, stress->problem, &trial->input, error) &&
            test_write_answers(test, stress->problem, &trial->input, &trial->expected, error) &&
            run_attempt(stress, error);
@@ -66,11 +66,12 @@ static bool check_answer_file(const struct stress *stress, const char *input, st
         if (access(path, F_OK) != 0) continue;
         struct checker checker = {.problem = stress->problem};
         if (!byte_stream_open(&checker.stream, path, READ_AS_TEXT, error)) return false;
-        return check_test(&checker, &trial->test, test_count(&trial->test), &trial->expected, error) &&
-               (checker.fault.kind == ERROR_NONE ||
-                fail(error, ERROR_USAGE, "%s does not fit these options (%s); see %s", path,
-                     checker.fault.message,
-                     stress->problem->reference ? "--reference" : "--problem, --game, --win and --lose"));
+        if (check_test(&checker, test_cases(&trial->test), &trial->expected, error)) return true;
+        error->kind = ERROR_USAGE;
+        error_prefix(error, "%s does not fit these options (", path);
+        return error_append(error, "); see %s",
+                            stress->problem->reference ? "--reference"
+                                                       : "--problem, --game, --win and --lose");
     }
     return true;
 }
@@ -165,7 +166,7 @@ void stress_free(struct stress *stress) {
     maker_close(&stress->maker);
     for (size_t which = 0; which < 2; which++) {
         struct trial *trial = which ? &stress->attempt : &stress->failure;
-        test_free(&trial->test);
-        FREE_BUFFERS(&trial->input, &trial->expected, &trial->run.output, &trial->run.complaints);
+        FREE_BUFFERS(&trial->test.numbers, &trial->test.starts, &trial->input, &trial->expected,
+                     &trial->run.output, &trial->run.complaints);
     }
 }
