@@ -7,6 +7,8 @@
  * Each level of an array has an `offset` of its own, where its slice starts. A struct's offset applies to its
  * children too, and a list's offsets count from its child's. The interface does not say how large most
  * buffers are, so only the lengths that the structs state can be checked. */
+#include <stdio.h>
+
 #include "column/cell.h"
 #include "source/arrow_abi.h"
 #include "source/source.h"
@@ -31,7 +33,7 @@ struct arrow_level {
     struct element_type element; /* of numbers and codes */
     unsigned width;              /* of an offset or a decimal, in bytes */
     long scale;                  /* how many of a decimal's digits follow the point */
-    size_t length;               /* of a fixed list */
+    unsigned length;             /* of a fixed list */
     const struct ArrowArray *array;
 };
 
@@ -43,15 +45,6 @@ struct arrow_column {
     size_t depth;
     const struct arrow_level *list; /* null if a cell is no list */
 };
-
-static bool read_decimal_type(const char *format, struct arrow_level *level) {
-    char *end = strchr(format, ',');
-    if (!end) return false;
-    level->scale = strtol(end + 1, &end, 10);
-    level->width = *end == ',' ? (unsigned)strtoul(end + 1, NULL, 10) / 8 : 16;
-    level->kind = ARROW_DECIMALS;
-    return level->width >= 4 && level->width <= 32;
-}
 
 static bool read_level(const struct ArrowSchema *schema, struct arrow_level *level) {
     static const char letters[] = "cCsSiIlLefg";
@@ -71,11 +64,13 @@ static bool read_level(const struct ArrowSchema *schema, struct arrow_level *lev
         (struct arrow_level){schema->dictionary ? ARROW_CODES : ARROW_NUMBERS, .element = {'u', 1, false}};
     if (letter) return element_type_named(numbers[letter - letters], &level->element);
     if (schema->dictionary) return false;
-    if (strncmp(format, "d:", 2) == 0) return read_decimal_type(format, level);
-    if (strncmp(format, "+w:", 3) == 0) {
-        level->kind = ARROW_FIXED_LISTS;
-        level->length = (uint32_t)strtoul(format + 3, NULL, 10);
+    unsigned bits = 128;
+    if (sscanf(format, "d:%*d,%ld,%u", &level->scale, &bits) > 0) {
+        level->kind = ARROW_DECIMALS;
+        level->width = bits / 8;
+        return level->width >= 4 && level->width <= 32;
     }
+    if (sscanf(format, "+w:%u", &level->length) > 0) level->kind = ARROW_FIXED_LISTS;
     for (size_t index = 0; index < COUNT_OF(others); index++)
         if (same_text(format, others[index].format)) {
             level->kind = others[index].kind;
@@ -84,18 +79,21 @@ static bool read_level(const struct ArrowSchema *schema, struct arrow_level *lev
     return level->kind != ARROW_NUMBERS && (level->kind < ARROW_LISTS || schema->n_children == 1);
 }
 
+static bool is_struct(const struct ArrowSchema *schema) {
+    return same_text(schema->format, "+s");
+}
+
 static bool fail_type(const struct ArrowSchema *column, const struct ArrowSchema *values, bool is_in_list,
                       struct error *error) {
     const char *format = values->format, *name = column->name ? column->name : "";
-    bool is_struct = same_text(format, "+s");
     fail(error, ERROR_INPUT, " holds %s%s (Arrow's format '%s'); heaps are numbers, or lists of numbers",
          is_in_list ? "lists of " : "",
-         is_struct        ? "structs"
-         : *format == 't' ? "times"
-         : *format == '+' ? "nested values"
-                          : "another type",
+         is_struct(values) ? "structs"
+         : *format == 't'  ? "times"
+         : *format == '+'  ? "nested values"
+                           : "another type",
          excerpt_of(format, strlen(format)).text);
-    if (is_struct && !is_in_list) error_append(error, ", so name a field, as in 'state.heaps'");
+    if (is_struct(values) && !is_in_list) error_append(error, ", so name a field, as in 'state.heaps'");
     return *name ? error_prefix(error, "column '%s'", excerpt_of(name, strlen(name)).text)
                  : error_prefix(error, "the column");
 }
@@ -115,10 +113,8 @@ static bool read_arrow_type(const struct ArrowSchema *schema, struct arrow_colum
     }
 }
 
-/* The position SIZE_MAX tells describe_arrow() that no one row is at fault. */
 static bool fail_malformed_arrow(struct error *error) {
     fail(error, ERROR_INPUT, "the Arrow array lacks a buffer, a child or rows that its schema calls for");
-    error->position = SIZE_MAX;
     return false;
 }
 
@@ -145,32 +141,19 @@ static bool find_arrow_levels(struct arrow_column *column, const struct ArrowArr
     return true;
 }
 
-/* `heap` is the place of a null heap, from 1; or 0 if the whole position is null. */
-static bool fail_null_cell(size_t heap, struct error *error) {
-    fail(error, ERROR_INPUT,
-         heap ? "this element is null; if it marks a missing heap, fill it with 0"
-              : "is null; a position with no heaps is an empty list");
-    error->heap = heap;
-    return false;
+static bool fail_null_cell(bool is_position, struct error *error) {
+    return fail(error, ERROR_INPUT,
+                is_position ? "is null; a position with no heaps is an empty list"
+                            : "this element is null; if it marks a missing heap, fill it with 0");
 }
 
 struct copying {
     struct cell_rule rule;
     struct buffer heaps;
-    size_t cell_start; /* how many heaps came before the cell that is being read */
-    uint64_t bits;     /* the OR of all the heaps */
+    uint64_t bits; /* the OR of all the heaps */
     struct error *error;
+    bool lacks_position; /* the error is for a whole position, and not for the heap that would come next */
 };
-
-static size_t next_heap_place(const struct copying *copying) {
-    return ITEM_COUNT(uint64_t, copying->heaps) - copying->cell_start + 1;
-}
-
-/* For an error that already has its cause. */
-static bool fail_at_next_heap(const struct copying *copying) {
-    copying->error->heap = next_heap_place(copying);
-    return false;
-}
 
 static inline bool add_heap(struct copying *copying, uint64_t heap) {
     if (!buffer_reserve(&copying->heaps, sizeof heap, copying->error)) return false;
@@ -187,7 +170,7 @@ static bool add_number(struct copying *copying, struct element_type element, con
                                           (uint8_t *)&heap, copying->error)
                        : element.kind == 'u' || !has_sign(heap, element.size) ||
                              fail_negative(copying->error, heap, element.size);
-    return is_good ? add_heap(copying, heap) : fail_at_next_heap(copying);
+    return is_good && add_heap(copying, heap);
 }
 
 /* Divides by ten, and returns the remainder. */
@@ -214,9 +197,7 @@ static bool add_decimal(struct copying *copying, const struct arrow_level *level
                         : fraction                   ? "is fractional, and a heap is a whole number"
                         : is_huge ? "is too large: the largest heap is 18446744073709551615"
                                   : NULL;
-    if (!cause) return add_heap(copying, words[0]);
-    fail(copying->error, ERROR_INPUT, "this element %s", cause);
-    return fail_at_next_heap(copying);
+    return cause ? fail(copying->error, ERROR_INPUT, "this element %s", cause) : add_heap(copying, words[0]);
 }
 
 static bool add_text(struct copying *copying, struct view text, bool is_position) {
@@ -227,9 +208,7 @@ static bool add_text(struct copying *copying, struct view text, bool is_position
         return add_heap(copying, walk.heap);
     while (is_position && next_heap(&walk))
         if (!add_heap(copying, walk.heap)) return false;
-    if (!walk.problem) return true;
-    fail_heap_cell(copying->error, 0, walk.item, walk.problem);
-    return fail_at_next_heap(copying);
+    return !walk.problem || fail_heap_cell(copying->error, 0, walk.item, walk.problem);
 }
 
 static bool find_text(const struct arrow_level *level, size_t at, struct view *text) {
@@ -268,9 +247,10 @@ static bool add_cell(struct copying *copying, const struct arrow_level *level, u
     if (row >= (uint64_t)array->length) return fail_malformed_arrow(copying->error);
     size_t at = (size_t)array->offset + row;
     if (level->kind == ARROW_NULLS ||
-        (array->null_count && array->buffers[0] && !is_set(array->buffers[0], at)))
-        return fail_null_cell(is_position || level->kind >= ARROW_LISTS ? 0 : next_heap_place(copying),
-                              copying->error);
+        (array->null_count && array->buffers[0] && !is_set(array->buffers[0], at))) {
+        copying->lacks_position = is_position || level->kind >= ARROW_LISTS;
+        return fail_null_cell(copying->lacks_position, copying->error);
+    }
     const uint8_t *values = level->kind == ARROW_FIXED_LISTS ? NULL : array->buffers[1];
     uint64_t start = at * level->length, end = start + level->length;
     struct view text;
@@ -306,27 +286,24 @@ static bool add_cell(struct copying *copying, const struct arrow_level *level, u
 static bool copy_arrow_cells(const struct arrow_column *column, size_t first, bool trusts_floats,
                              struct heap_array *heaps, struct error *error) {
     struct copying copying = {{SPELLING_FLOAT, trusts_floats}, .error = error};
-    struct buffer offsets = {0};
-    bool is_ragged = heaps->offsets.heaps != NULL;
-    bool is_good = buffer_reserve(&copying.heaps, heaps->rows * sizeof(uint64_t), error);
-    for (size_t row = 0; is_good && row <= heaps->rows; row++) {
-        copying.cell_start = ITEM_COUNT(uint64_t, copying.heaps);
-        is_good = (!is_ragged || buffer_append(&offsets, &copying.cell_start, sizeof(size_t), error)) &&
-                  (row == heaps->rows || add_cell(&copying, column->levels, first + row, is_ragged));
-        if (!is_good && error->position != SIZE_MAX) error->position = row;
+    /* The offsets come first in the same memory, and the heaps that they point to follow. */
+    size_t offsets = heaps->offsets.heaps ? heaps->rows + 1 : 0;
+    bool is_good = buffer_reserve(&copying.heaps, (offsets + heaps->rows) * sizeof(uint64_t), error);
+    copying.heaps.size = offsets * sizeof(uint64_t);
+    for (size_t row = 0; is_good && row < heaps->rows; row++) {
+        size_t start = ITEM_COUNT(uint64_t, copying.heaps);
+        if (offsets) ITEMS(uint64_t, copying.heaps)[row] = start;
+        if ((is_good = add_cell(&copying, column->levels, first + row, offsets > 0))) continue;
+        error->position = row;
+        error->heap = copying.lacks_position ? 0 : ITEM_COUNT(uint64_t, copying.heaps) - start + 1;
     }
-    /* The offsets follow the heaps, so that there is one block to free. */
-    is_good = is_good && (!is_ragged || buffer_append(&copying.heaps, offsets.bytes, offsets.size, error));
-    buffer_free(&offsets);
-    if (!is_good) buffer_free(&copying.heaps);
-    if (!is_good) return false;
     heaps->data = heaps->owned = copying.heaps.bytes;
     if (has_sign(copying.bits, sizeof(uint64_t))) heaps->element.kind = 'u';
-    if (is_ragged) {
-        heaps->columns = copying.cell_start;
-        heaps->offsets.heaps = heaps->data + heaps->columns * sizeof(uint64_t);
+    if (is_good && offsets) {
+        heaps->columns = ITEMS(uint64_t, copying.heaps)[heaps->rows] = ITEM_COUNT(uint64_t, copying.heaps);
+        heaps->offsets.heaps = heaps->data;
     }
-    return true;
+    return is_good;
 }
 
 static const struct arrow_level *innermost(const struct arrow_column *column) {
@@ -398,73 +375,68 @@ static bool view_column(const struct arrow_column *column, size_t first, struct 
     return count_valid(values, first_value + start, end - start) == end - start;
 }
 
-static bool read_column_type(struct arrow_layout layout, size_t index, size_t count,
-                             struct arrow_column *column, struct error *error) {
-    bool is_table = same_text(layout.schema->format, "+s");
-    size_t all = is_table ? (size_t)layout.schema->n_children : 1,
-           place = layout.columns ? layout.columns[index] : index;
+/* Also checks that the column may stand where it does. */
+static bool read_column_type(struct arrow_layout layout, size_t place, struct arrow_column *column,
+                             struct error *error) {
+    bool is_table = is_struct(layout.schema);
+    size_t all = is_table ? (size_t)layout.schema->n_children : 1;
     if (place >= all) {
         fail(error, ERROR_USAGE, "there is no column %zu, from 0, among the %zu", place, all);
         return false;
     }
     if (!read_arrow_type(is_table ? layout.schema->children[place] : layout.schema, column, error))
         return false;
-    if (is_ragged(column, false) && count > 1)
+    if (is_ragged(column, false) && layout.count > 1)
         return fail(error, ERROR_INPUT, "a column of lists must be the only one; see " OPTION("columns"));
     return is_table || column->list || is_ragged(column, true) ||
            fail(error, ERROR_INPUT,
                 "a lone column of numbers could be one position or many; give lists, or a table");
 }
 
-static bool describe_arrow(struct arrow_layout layout, const struct ArrowArray *array, uint64_t first_index,
-                           struct buffer *arrays, struct error *error) {
-    const struct ArrowSchema *schema = layout.schema;
-    if (!schema || !schema->release || (array && !array->release))
-        return fail(error, ERROR_USAGE, "the Arrow schema or array is NULL, or has been released");
-    bool is_table = same_text(schema->format, "+s");
-    size_t count = layout.columns ? layout.count : is_table ? (size_t)schema->n_children : 1;
-    if (count == 0) return fail(error, ERROR_INPUT, "the table has no column of heaps");
-    if (array && (array->length < 0 || (is_table && (array->offset < 0 || array->n_buffers < 1 ||
-                                                     array->n_children != schema->n_children))))
-        return fail_malformed_arrow(error);
-
-    /* Once a bad cell is found, later columns are read only above it, so that the earliest is the one
-     * reported. */
+/* Once a bad cell is found, later columns are read only above it, so that the earliest is the one reported.
+ */
+static bool find_columns(struct arrow_layout layout, const struct ArrowArray *array, uint64_t first_index,
+                         struct heap_array *found, struct error *error) {
     size_t all_rows = array ? (size_t)array->length : 0, heaps_before = 0, bad_heap = 0;
-    size_t rows = all_rows && is_table ? count_valid(array, 0, all_rows) : all_rows;
-    if (rows < all_rows) fail_null_cell(0, error);
-    for (size_t index = 0; index < count; index++) {
+    bool is_table = all_rows && is_struct(layout.schema);
+    size_t rows = is_table ? count_valid(array, 0, all_rows) : all_rows,
+           first = is_table ? (size_t)array->offset : 0;
+    if (rows < all_rows) fail_null_cell(true, error);
+    for (size_t index = 0; index < layout.count; heaps_before += found[index++].columns) {
+        size_t place = layout.columns ? layout.columns[index] : index;
         struct arrow_column column;
-        if (!read_column_type(layout, index, count, &column, error)) return false;
-        struct heap_array heaps = outline_column(&column, rows, count == 1);
-        size_t first = rows && is_table ? (size_t)array->offset : 0, length = heaps.columns;
-        heaps.is_beside_last = index > 0;
-        const struct ArrowArray *cells =
-            rows && is_table ? array->children[layout.columns ? layout.columns[index] : index] : array;
-        if (!buffer_reserve(arrays, sizeof heaps, error) ||
-            (rows && !find_arrow_levels(&column, cells, first + rows, error)))
+        if (!read_column_type(layout, place, &column, error) ||
+            (rows &&
+             !find_arrow_levels(&column, is_table ? array->children[place] : array, first + rows, error)))
             return false;
-        if (!rows || (lies_as_heaps(&column) && view_column(&column, first, &heaps)) ||
-            copy_arrow_cells(&column, first, layout.trusts_floats, &heaps, error)) {
-            buffer_append(arrays, &heaps, sizeof heaps, error);
-        } else {
-            if (error->kind != ERROR_INPUT || error->position == SIZE_MAX) return false;
-            rows = error->position;
-            bad_heap = error->heap ? heaps_before + error->heap : 0;
-        }
-        heaps_before += length;
+        found[index] = outline_column(&column, rows, layout.count == 1);
+        found[index].is_beside_last = index > 0;
+        if (!rows || (lies_as_heaps(&column) && view_column(&column, first, &found[index])) ||
+            copy_arrow_cells(&column, first, layout.trusts_floats, &found[index], error))
+            continue;
+        if (error->kind != ERROR_INPUT) return false;
+        rows = error->position;
+        bad_heap = error->heap ? heaps_before + error->heap : 0;
     }
     return rows == all_rows || error_in_position(error, first_index + rows + 1, bad_heap);
 }
 
 bool source_add_arrow(struct source *source, struct arrow_layout layout, const struct ArrowArray *array,
                       uint64_t first_index, struct error *error) {
-    struct buffer items = {0};
-    bool is_good = describe_arrow(layout, array, first_index + source->arrays.rows, &items, error) &&
-                   source_add_arrays(source, ITEMS(struct heap_array, items),
-                                     ITEM_COUNT(struct heap_array, items), first_index, error);
-    for (size_t index = 0; !is_good && index < ITEM_COUNT(struct heap_array, items); index++)
-        free(ITEMS(struct heap_array, items)[index].owned);
-    buffer_free(&items);
+    const struct ArrowSchema *schema = layout.schema;
+    if (!schema || !schema->release || (array && !array->release))
+        return fail(error, ERROR_USAGE, "the Arrow schema or array is NULL, or has been released");
+    bool is_table = is_struct(schema);
+    if (!layout.columns) layout.count = is_table ? (size_t)schema->n_children : 1;
+    if (layout.count == 0) return fail(error, ERROR_INPUT, "the table has no column of heaps");
+    if (array && (array->length < 0 || (is_table && (array->offset < 0 || array->n_buffers < 1 ||
+                                                     array->n_children != schema->n_children))))
+        return fail_malformed_arrow(error);
+    struct heap_array *found = calloc(layout.count, sizeof *found);
+    if (!found) return fail_memory(error);
+    bool is_good = find_columns(layout, array, first_index + source->arrays.rows, found, error) &&
+                   source_add_arrays(source, found, layout.count, first_index, error);
+    for (size_t index = 0; !is_good && index < layout.count; index++) free(found[index].owned);
+    free(found);
     return is_good;
 }
