@@ -102,14 +102,11 @@ struct consumer counting_consumer(struct evaluation *evaluation, const struct ga
     return consumer_of(evaluation);
 }
 
-static bool write_results(void *report, const struct game *game, const struct evaluated *evaluated,
-                          struct sink *sink, struct totals *totals, struct error *error) {
-    return report_write(report, game, evaluated, sink, &totals->rows, error);
-}
-
-static bool write_games(void *report, const struct game *game, const struct evaluated *evaluated,
-                        struct sink *sink, struct totals *totals, struct error *error) {
-    return report_play(report, game, evaluated, sink, &totals->rows, error);
+static bool write_rows(void *context, const struct game *game, const struct evaluated *evaluated,
+                       struct sink *sink, struct totals *totals, struct error *error) {
+    const struct report *report = context;
+    return (report->options.plays ? report_play : report_write)(report, game, evaluated, sink, &totals->rows,
+                                                                error);
 }
 
 static const struct report *report_of(const void *evaluation) {
@@ -126,7 +123,7 @@ static bool open_results(void *context, const struct totals *totals, struct buff
 struct consumer reporting_consumer(struct evaluation *evaluation, const struct game *game,
                                    struct report *report) {
     bool plays = report->options.plays;
-    *evaluation = (struct evaluation){game, plays ? write_games : write_results, report, report->question};
+    *evaluation = (struct evaluation){game, write_rows, report, report->question};
     if (plays) evaluation->question.needs = NEEDS_OUTCOMES;
     struct consumer consumer = consumer_of(evaluation);
     consumer.has_uneven_rows = plays || report->options.has_all_moves;

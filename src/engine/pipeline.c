@@ -53,24 +53,18 @@ static bool drain_early(struct sink *sink, struct error *error) {
     return write_output(task, error);
 }
 
+/* A part that names a game has it open only while it is consumed. */
 static bool consume_part(struct task *task, struct part *part) {
     const struct pass *pass = task->pipeline->pass;
     if (!prepare_part(task, part)) return false;
-    return (pass->side.name ? sift_part(task, part) : hand_over(task, part, &pass->consumer)) ||
-           fail_part(task, part);
-}
-
-/* A part that names a game has it open only while it is consumed. */
-static bool consume_in_own_game(struct task *task, struct part *part) {
-    if (!part->game_name) return consume_part(task, part);
-    const struct game_setup *setup = task->reader->options.cases->setup;
     struct game game;
-    part->game = &game;
-    bool is_consumed = game_open(&game, part->game_name, setup, &task->error) ? consume_part(task, part)
-                                                                              : fail_part(task, part);
+    part->game = part->game_name ? &game : NULL;
+    bool is_consumed = (!part->game || game_open(&game, part->game_name, task->reader->options.cases->setup,
+                                                 &task->error)) &&
+                       (pass->side.name ? sift_part(task, part) : hand_over(task, part, &pass->consumer));
+    if (part->game) game_close(&game);
     part->game = NULL;
-    game_close(&game);
-    return is_consumed;
+    return is_consumed || fail_part(task, part);
 }
 
 /* A task that was sized by its output fills about TASK_SIZE of its sink. Faulting that in as small pages
@@ -92,7 +86,7 @@ static bool consume_parts(struct task *task) {
     bool is_good = true;
     size_t count = task->pipeline->pass->consumer.consume ? part_count(task) : 0;
     for (size_t index = 0; is_good && index < count; index++)
-        is_good = parts[index].batch.count == 0 || consume_in_own_game(task, &parts[index]);
+        is_good = parts[index].batch.count == 0 || consume_part(task, &parts[index]);
     free_task_pieces(task);
     return compress_output(task, &task->error) && is_good;
 }
@@ -176,18 +170,15 @@ static bool grow_window(struct pipeline *pipeline, size_t window, struct error *
     return true;
 }
 
-/* The index of the first position after so many of the shards. */
-static uint64_t shard_end(struct extent extent, uint64_t shards, uint64_t shard_count) {
-    return extent.first_index + (uint64_t)((uint128)shards * extent.positions / shard_count);
-}
-
-bool pipeline_open(struct pipeline *pipeline, struct pass *pass, struct extent extent, struct error *error) {
+bool pipeline_open(struct pipeline *pipeline, struct pass *pass, uint64_t first_index, uint64_t positions,
+                   struct error *error) {
     const struct destination_options *output = pass->destination;
     struct shard shard = pass->shard;
-    struct range wanted = {extent.first_index, UINT64_MAX};
-    if (shard.count)
-        wanted = (struct range){shard_end(extent, shard.number - 1, shard.count),
-                                shard_end(extent, shard.number, shard.count)};
+    struct range wanted = {first_index, UINT64_MAX};
+    if (shard.count) {
+        wanted.low = first_index + (uint64_t)((uint128)(shard.number - 1) * positions / shard.count);
+        wanted.high = first_index + (uint64_t)((uint128)shard.number * positions / shard.count);
+    }
     size_t task_size = pass->task_size ? pass->task_size : TASK_SIZE;
     bool is_probing = task_size > PROBE_SIZE && pass->consumer.consume && !(output && output->has_blocks);
     *pipeline = (struct pipeline){.pass = pass,
@@ -196,14 +187,14 @@ bool pipeline_open(struct pipeline *pipeline, struct pass *pass, struct extent e
                                   .largest_task_size = task_size,
                                   .is_probing = is_probing,
                                   .keeps_learning = is_probing && !(output && output->compression),
-                                  .first_index = extent.first_index,
-                                  .positions = extent.positions,
+                                  .first_index = first_index,
+                                  .positions = positions,
                                   .wanted = wanted,
                                   .start_time = seconds_now(),
-                                  .next_index = extent.first_index};
+                                  .next_index = first_index};
     pass->result = (struct pass_result){.threads = 1};
     if (pass->side.name) pass->consumer.holding = HOLD_ALL;
-    uint64_t count = shard.count ? wanted.high - wanted.low : extent.positions;
+    uint64_t count = shard.count ? wanted.high - wanted.low : positions;
     return !output || destination_open(&pipeline->destination, pass, count, error);
 }
 

@@ -60,7 +60,6 @@ struct task {
     struct range used_up;        /* bytes of that file whose pages this task releases in the end */
     bool is_followed;            /* the task ends that file, and the next task starts the next file */
     struct position_range range; /* from any other source */
-    uint64_t origin_index;       /* the index of the array's first position */
     const struct reader *reader; /* names the place of a fault; null unless the source is files */
     struct chunk chunk;          /* has the parts, whatever the source */
     size_t input_size;           /* in the unit of the pipeline's `task_size` */
@@ -86,12 +85,6 @@ struct move_supply {
     struct stage attach; /* gives each of a task's parts its moves */
     /* Fails unless the supply has just so many moves. */
     bool (*check_count)(struct move_supply *supply, uint64_t positions, struct error *error);
-};
-
-/* What a source knows of its positions before it reads them. */
-struct extent {
-    uint64_t first_index; /* how many positions came before the source */
-    uint64_t positions;   /* or UNKNOWN; a pass with a shard needs the count */
 };
 
 /* How a source fills tasks. */
@@ -150,8 +143,9 @@ struct pipeline {
 };
 
 /* A pipeline that has opened must be closed, and told whether all went well. Closing returns that, unless the
- * output cannot be finished. */
-bool pipeline_open(struct pipeline *pipeline, struct pass *pass, struct extent extent, struct error *error);
+ * output cannot be finished. A pass with a shard needs the count of positions. */
+bool pipeline_open(struct pipeline *pipeline, struct pass *pass, uint64_t first_index, uint64_t positions,
+                   struct error *error);
 bool pipeline_close(struct pipeline *pipeline, bool is_good, struct error *error);
 
 /* Runs tasks until a stage returns false. A source may call this again for more. */

@@ -42,7 +42,7 @@ enum { MOST_ARROW_LEVELS = 4 }; /* a dictionary of lists of codes of text */
 /* A column's type, from the outside in. */
 struct arrow_column {
     struct arrow_level levels[MOST_ARROW_LEVELS];
-    size_t depth;
+    const struct arrow_level *innermost;
     const struct arrow_level *list; /* null if a cell is no list */
 };
 
@@ -102,14 +102,15 @@ static bool fail_type(const struct ArrowSchema *column, const struct ArrowSchema
 static bool read_arrow_type(const struct ArrowSchema *schema, struct arrow_column *column,
                             struct error *error) {
     *column = (struct arrow_column){0};
+    struct arrow_level *level = column->levels;
     for (const struct ArrowSchema *inner = schema;;
          inner = inner->dictionary ? inner->dictionary : inner->children[0]) {
-        struct arrow_level *level = &column->levels[column->depth];
-        if (column->depth++ == MOST_ARROW_LEVELS || !read_level(inner, level) ||
+        if (level == column->levels + MOST_ARROW_LEVELS || !read_level(inner, level) ||
             (level->kind >= ARROW_LISTS && column->list))
             return fail_type(schema, inner, column->list != NULL, error);
-        if (level->kind < ARROW_CODES) return true;
         if (level->kind >= ARROW_LISTS) column->list = level;
+        column->innermost = level++;
+        if (column->innermost->kind < ARROW_CODES) return true;
     }
 }
 
@@ -125,7 +126,7 @@ static bool find_arrow_levels(struct arrow_column *column, const struct ArrowArr
                                       [ARROW_TEXTS] = 3,   [ARROW_TEXT_VIEWS] = 3, [ARROW_CODES] = 2,
                                       [ARROW_LISTS] = 2,   [ARROW_LIST_VIEWS] = 3, [ARROW_FIXED_LISTS] = 1};
     uint128 needed = end;
-    for (struct arrow_level *level = column->levels; level < column->levels + column->depth; level++) {
+    for (struct arrow_level *level = column->levels; level <= column->innermost; level++) {
         bool has_child = level->kind >= ARROW_LISTS;
         if (!array || array->offset < 0 || array->length < 0 || needed > (uint64_t)array->length ||
             array->n_buffers < buffers[level->kind] || array->n_children != has_child)
@@ -251,31 +252,22 @@ static bool add_cell(struct copying *copying, const struct arrow_level *level, u
         copying->lacks_position = is_position || level->kind >= ARROW_LISTS;
         return fail_null_cell(copying->lacks_position, copying->error);
     }
-    const uint8_t *values = level->kind == ARROW_FIXED_LISTS ? NULL : array->buffers[1];
-    uint64_t start = at * level->length, end = start + level->length;
+    enum arrow_kind kind = level->kind;
+    const uint8_t *values = kind == ARROW_FIXED_LISTS ? NULL : array->buffers[1];
+    if (kind == ARROW_NUMBERS) return add_number(copying, level->element, values + at * level->element.size);
+    if (kind == ARROW_BOOLEANS) return add_heap(copying, is_set(values, at));
+    if (kind == ARROW_DECIMALS) return add_decimal(copying, level, values + at * level->width);
+    if (kind == ARROW_CODES)
+        return add_cell(copying, level + 1, load_number(values, level->element.size, at), is_position);
     struct view text;
-    switch (level->kind) {
-    case ARROW_NUMBERS:
-        return add_number(copying, level->element, values + at * level->element.size);
-    case ARROW_BOOLEANS:
-        return add_heap(copying, is_set(values, at));
-    case ARROW_DECIMALS:
-        return add_decimal(copying, level, values + at * level->width);
-    case ARROW_TEXTS:
-    case ARROW_TEXT_VIEWS:
+    if (kind == ARROW_TEXTS || kind == ARROW_TEXT_VIEWS)
         return find_text(level, at, &text) ? add_text(copying, text, is_position)
                                            : fail_malformed_arrow(copying->error);
-    case ARROW_CODES:
-        return add_cell(copying, level + 1, load_number(values, level->element.size, at), is_position);
-    case ARROW_LISTS:
-    case ARROW_LIST_VIEWS:
-        start = load_number(values, level->width, at);
-        end = level->kind == ARROW_LISTS ? load_number(values, level->width, at + 1)
-                                         : start + load_number(array->buffers[2], level->width, at);
-        break;
-    default:
-        break;
-    }
+
+    uint64_t start = kind == ARROW_FIXED_LISTS ? at * level->length : load_number(values, level->width, at);
+    uint64_t end = start + level->length;
+    if (kind == ARROW_LISTS) end = load_number(values, level->width, at + 1);
+    if (kind == ARROW_LIST_VIEWS) end = start + load_number(array->buffers[2], level->width, at);
     for (uint64_t item = start; item < end; item++)
         if (!add_cell(copying, level + 1, item, false)) return false;
     return start <= end || fail_malformed_arrow(copying->error);
@@ -306,20 +298,16 @@ static bool copy_arrow_cells(const struct arrow_column *column, size_t first, bo
     return is_good;
 }
 
-static const struct arrow_level *innermost(const struct arrow_column *column) {
-    return &column->levels[column->depth - 1];
-}
-
 static bool lies_as_heaps(const struct arrow_column *column) {
-    return innermost(column)->kind == ARROW_NUMBERS &&
-           (column->depth == 1 ||
-            (column->depth == 2 && column->list && column->list->kind != ARROW_LIST_VIEWS));
+    const struct arrow_level *outer = column->levels;
+    bool is_plain_list = outer->kind == ARROW_LISTS || outer->kind == ARROW_FIXED_LISTS;
+    return outer[is_plain_list].kind == ARROW_NUMBERS;
 }
 
 /* Whether the cells may differ in how many heaps they hold. Text may be a list, unless other columns stand
  * beside it. */
 static bool is_ragged(const struct arrow_column *column, bool is_alone) {
-    enum arrow_kind kind = innermost(column)->kind;
+    enum arrow_kind kind = column->innermost->kind;
     return column->list ? column->list->kind != ARROW_FIXED_LISTS
                         : is_alone && (kind == ARROW_TEXTS || kind == ARROW_TEXT_VIEWS);
 }
@@ -328,7 +316,7 @@ static bool is_ragged(const struct arrow_column *column, bool is_alone) {
  * are. */
 static struct heap_array outline_column(const struct arrow_column *column, size_t rows, bool is_alone) {
     static const uint64_t zero;
-    struct element_type element = innermost(column)->element;
+    struct element_type element = column->innermost->element;
     if (!lies_as_heaps(column))
         element = (struct element_type){element.kind == 'u' && element.size == 8 ? 'u' : 'i', 8, false};
     size_t length = column->list && column->list->kind == ARROW_FIXED_LISTS ? column->list->length : 1;
@@ -357,7 +345,7 @@ static size_t count_valid(const struct ArrowArray *array, size_t first, size_t c
  * and leaves the error to copy_arrow_cells(), which meets that null in its place. */
 static bool view_column(const struct arrow_column *column, size_t first, struct heap_array *heaps) {
     const struct arrow_level *list = column->list;
-    const struct ArrowArray *values = innermost(column)->array;
+    const struct ArrowArray *values = column->innermost->array;
     if (list && count_valid(list->array, first, heaps->rows) < heaps->rows) return false;
     size_t first_value = list ? ((size_t)list->array->offset + first) * list->length : first;
     size_t start = 0, end = heaps->rows * heaps->columns;

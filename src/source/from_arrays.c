@@ -8,22 +8,30 @@
 struct joined {
     const struct heap_array *arrays;
     size_t count, columns;
-    unsigned width; /* of the widest element */
+    unsigned width;       /* of the widest element */
+    bool lies_in_rows;    /* it is one array, with no gaps */
+    bool lies_in_columns; /* the elements are integers of one type, and no column has gaps */
 };
 
 struct viewing {
-    const struct arrays *arrays;
     const struct heap_array *next, *end; /* the first array with positions left, and the end of all */
-    uint64_t positions_before;           /* in the arrays before `next` */
     struct position_range last;          /* within `next` */
 };
 
 static struct joined join_from(const struct heap_array *first, const struct heap_array *end) {
-    struct joined joined = {.arrays = first};
+    ptrdiff_t size = first->element.size;
+    struct joined joined = {first, .lies_in_columns = !first->offsets.heaps};
     do {
-        joined.columns += first[joined.count].columns;
-        joined.width = (unsigned)larger(joined.width, first[joined.count++].element.size);
+        const struct heap_array *array = first + joined.count++;
+        joined.columns += array->columns;
+        joined.width = (unsigned)larger(joined.width, array->element.size);
+        joined.lies_in_columns &= array->row_stride == size && array->element.size == size &&
+                                  array->element.kind == first->element.kind &&
+                                  is_direct_element(array->element);
     } while (first + joined.count < end && first[joined.count].is_beside_last);
+    joined.lies_in_rows =
+        joined.count == 1 && (first->column_stride == size || first->columns <= 1) &&
+        (first->offsets.heaps || first->rows <= 1 || first->row_stride == size * (ptrdiff_t)first->columns);
     return joined;
 }
 
@@ -32,32 +40,13 @@ static uint64_t start_of(const struct joined *joined, size_t row) {
     return joined->arrays->offsets.heaps ? span_heap(joined->arrays->offsets, row) : row * joined->columns;
 }
 
-static bool lies_in_rows(const struct joined *joined) {
-    const struct heap_array *array = joined->arrays;
-    ptrdiff_t size = (ptrdiff_t)array->element.size;
-    return joined->count == 1 && (array->column_stride == size || array->columns <= 1) &&
-           (array->offsets.heaps || array->rows <= 1 ||
-            array->row_stride == size * (ptrdiff_t)array->columns);
-}
-
-/* Whether the elements are integers of one type, and no column has gaps. */
-static bool lies_in_columns(const struct joined *joined) {
-    for (const struct heap_array *array = joined->arrays; array < joined->arrays + joined->count; array++)
-        if (array->offsets.heaps || array->row_stride != (ptrdiff_t)joined->width ||
-            array->element.size != joined->width || array->element.kind != joined->arrays->element.kind ||
-            !is_direct_element(array->element))
-            return false;
-    return true;
-}
-
-static bool check_bounds(const struct task *task, const struct joined *joined, size_t row,
-                         struct error *error) {
+static bool check_bounds(const struct joined *joined, size_t row, struct error *error) {
     uint64_t start = start_of(joined, row), end = start_of(joined, row + 1);
     if (!joined->arrays->offsets.heaps || (start <= end && end <= joined->columns)) return true;
     fail(error, ERROR_INPUT,
          "runs from offset %" PRIu64 " to %" PRIu64 "; offsets must not fall, nor pass the %zu heaps", start,
          end, joined->columns);
-    return error_in_position(error, task->origin_index + row + 1, 0);
+    return error_in_position(error, joined->arrays->first_index + row + 1, 0);
 }
 
 /* How many rows from `first` on have at most `room` heaps. The offsets have not been checked yet, so the
@@ -78,18 +67,16 @@ static bool plan(struct task *task) {
     struct viewing *viewing = task->source;
     struct joined joined = join_from(viewing->next, viewing->end);
     size_t rows = joined.arrays->rows;
-    bool is_viewed =
-        lies_in_rows(&joined) ? is_direct_element(joined.arrays->element) : lies_in_columns(&joined);
+    bool is_viewed = joined.lies_in_rows ? is_direct_element(joined.arrays->element) : joined.lies_in_columns;
     size_t heap_cost = (size_t)joined.width * (is_viewed ? 1 : GATHERED_COST);
     size_t room = larger(task->pipeline->task_size / heap_cost, joined.count > 1 ? joined.columns : 1);
     struct position_range next = range_after(viewing->last);
     task->origin = (void *)viewing->next;
-    task->origin_index = viewing->arrays->first_index + viewing->positions_before;
     /* Tasks may grow, but a row that has begun in fragments must end in them. */
     next.count = next.heaps_before ? 0 : count_fitting(&joined, next.first, room);
     task->range = next;
     if (next.count == 0 && next.first < rows) {
-        if (!check_bounds(task, &joined, next.first, &task->error)) return false;
+        if (!check_bounds(&joined, next.first, &task->error)) return false;
         range_take_fragment(&next, start_of(&joined, next.first + 1) - start_of(&joined, next.first), room);
     }
     task->range = viewing->last = next;
@@ -97,12 +84,11 @@ static bool plan(struct task *task) {
     task->input_size =
         heap_cost *
         (next.whole_length ? next.heap_count : start_of(&joined, end) - start_of(&joined, next.first));
-    bool is_stream = task->pipeline->positions == UNKNOWN;
-    task->share =
-        is_stream ? -1 : (double)(viewing->positions_before + end) / (double)larger(viewing->arrays->rows, 1);
+    uint64_t done = joined.arrays->first_index + end - task->pipeline->first_index,
+             all = task->pipeline->positions;
+    task->share = all == UNKNOWN ? -1 : (double)done / (double)larger(all, 1);
     if (end < rows) return true;
     viewing->next += joined.count;
-    viewing->positions_before += rows;
     viewing->last = (struct position_range){0};
     return viewing->next < viewing->end;
 }
@@ -121,19 +107,17 @@ static bool take_offsets(struct task *task, const struct joined *joined, struct 
         });
     for (size_t row = range.first; (falls || last > joined->columns) && row < range.first + range.count;
          row++)
-        if (!check_bounds(task, joined, row, &task->error)) return false;
+        if (!check_bounds(joined, row, &task->error)) return false;
     batch->starts = starts;
     return true;
 }
 
 /* Copies `count` elements from each of so many lines, to lie one after another. */
-SPECIALISED void gather(uint8_t *target, unsigned width, const uint8_t *first, size_t lines,
-                        ptrdiff_t line_stride, size_t count, ptrdiff_t stride) {
-    for (size_t line = 0; line < lines; line++, target += count * width)
-        for (size_t index = 0; index < count; index++)
-            store_number(
-                target, width, index,
-                load_number(first + (ptrdiff_t)line * line_stride + (ptrdiff_t)index * stride, width, 0));
+static void gather(uint8_t *target, unsigned width, const uint8_t *first, size_t lines, ptrdiff_t line_stride,
+                   size_t count, ptrdiff_t stride) {
+    for (size_t line = 0; line < lines; line++, target += count * width, first += line_stride)
+        FOR_WIDTH(width, for (size_t index = 0; index < count; index++)
+                             memcpy(target + index * WIDTH, first + (ptrdiff_t)index * stride, WIDTH));
 }
 
 /* Checks the elements, and converts them into `copy` unless they are heaps as they lie. Returns how many come
@@ -158,7 +142,7 @@ static bool add_rows(struct task *task, const struct joined *joined) {
     uint64_t start = start_of(joined, range.first) + range.heaps_before;
     size_t length =
         range.whole_length ? range.heap_count : start_of(joined, range.first + range.count) - start;
-    bool is_in_place = lies_in_rows(joined), is_direct = is_direct_element(array->element);
+    bool is_in_place = joined->lies_in_rows, is_direct = is_direct_element(array->element);
     if (!(is_in_place && is_direct) &&
         !buffer_resize(&task->chunk.numbers, length * batch.width, &task->error))
         return false;
@@ -166,8 +150,8 @@ static bool add_rows(struct task *task, const struct joined *joined) {
     struct span heaps = {is_in_place ? array->data + start * batch.width : copy, length, batch.width};
     size_t lines = larger(range.count, 1);
     if (!is_in_place)
-        FOR_WIDTH(batch.width, gather(copy, WIDTH, element_at(array, range.first, range.heaps_before), lines,
-                                      array->row_stride, length / lines, array->column_stride));
+        gather(copy, batch.width, element_at(array, range.first, range.heaps_before), lines,
+               array->row_stride, length / lines, array->column_stride);
 
     /* The consumer of whole positions checks their signs in its own pass over them. */
     batch.is_signed = is_direct && array->element.kind == 'i' && !range.whole_length;
@@ -175,7 +159,7 @@ static bool add_rows(struct task *task, const struct joined *joined) {
     if (good < length) {
         size_t row = range.first;
         while (start_of(joined, row + 1) <= start + good) row++;
-        return error_in_position(&task->error, task->origin_index + row + 1,
+        return error_in_position(&task->error, joined->arrays->first_index + row + 1,
                                  start + good - start_of(joined, row) + 1);
     }
     batch.heaps = heaps.heaps;
@@ -189,7 +173,7 @@ static bool add_rows(struct task *task, const struct joined *joined) {
 static bool add_columns(struct task *task, const struct joined *joined) {
     struct chunk *chunk = &task->chunk;
     size_t rows = task->range.count, good_rows = rows, place = 0;
-    bool is_viewed = lies_in_columns(joined);
+    bool is_viewed = joined->lies_in_columns;
     if (!buffer_resize(&chunk->numbers, is_viewed ? 0 : rows * joined->columns * joined->width,
                        &task->error) ||
         !buffer_resize(&chunk->own, joined->columns * sizeof(struct span), &task->error))
@@ -203,12 +187,13 @@ static bool add_columns(struct task *task, const struct joined *joined) {
             if (is_viewed) continue;
             uint8_t *copy = chunk->numbers.bytes + place * rows * joined->width;
             if (array->row_stride != (ptrdiff_t)heaps->width) {
-                FOR_WIDTH(heaps->width, gather(copy, WIDTH, heaps->heaps, 1, 0, rows, array->row_stride));
+                gather(copy, heaps->width, heaps->heaps, 1, 0, rows, array->row_stride);
                 heaps->heaps = copy;
             }
             size_t good = read_elements(task, array->element, heaps, copy);
             if (good < good_rows)
-                error_in_position(&task->error, task->origin_index + task->range.first + good + 1, place + 1);
+                error_in_position(&task->error, joined->arrays->first_index + task->range.first + good + 1,
+                                  place + 1);
             good_rows = good;
         }
     struct batch batch = batch_of_columns(columns, joined->columns, rows);
@@ -220,7 +205,7 @@ static bool view(struct task *task) {
     enum { FEWEST_ROWS_BY_COLUMNS = 8 };
     struct joined joined = join_from(task->origin, ((const struct viewing *)task->source)->end);
     if (task->range.count == 0 && task->range.whole_length == 0) return true;
-    bool is_by_columns = !lies_in_rows(&joined) && task->range.count >= FEWEST_ROWS_BY_COLUMNS &&
+    bool is_by_columns = !joined.lies_in_rows && task->range.count >= FEWEST_ROWS_BY_COLUMNS &&
                          joined.arrays->row_stride == (ptrdiff_t)joined.width;
     return (joined.count > 1 || is_by_columns ? add_columns : add_rows)(task, &joined);
 }
@@ -229,7 +214,7 @@ bool feed_arrays(struct pipeline *pipeline, const struct arrays *arrays, struct 
     static const struct stage stages[] = {{IN_ORDER, plan}, {IN_PARALLEL, view}, {IN_ORDER, number_parts}};
     if (arrays->items.size == 0) return true;
     const struct heap_array *first = ITEMS(const struct heap_array, arrays->items);
-    struct viewing viewing = {arrays, first, .end = first + ITEM_COUNT(struct heap_array, arrays->items)};
+    struct viewing viewing = {first, .end = first + ITEM_COUNT(struct heap_array, arrays->items)};
     return pipeline_run(pipeline, &(struct intake){&viewing, stages, COUNT_OF(stages), .size = arrays->size},
                         error);
 }
@@ -237,7 +222,7 @@ bool feed_arrays(struct pipeline *pipeline, const struct arrays *arrays, struct 
 static bool run(const struct source *source, struct pass *pass, struct error *error) {
     const struct arrays *arrays = &source->arrays;
     struct pipeline pipeline;
-    return pipeline_open(&pipeline, pass, (struct extent){arrays->first_index, arrays->rows}, error) &&
+    return pipeline_open(&pipeline, pass, arrays->first_index, arrays->rows, error) &&
            pipeline_close(&pipeline, feed_arrays(&pipeline, arrays, error), error);
 }
 
@@ -250,7 +235,7 @@ static const struct integer_type *widen(const struct integer_type *held, struct 
     return held && held->largest > integer->largest ? held : integer;
 }
 
-static bool outline(const struct source *source, nimsum_outline *outline, struct error *error) {
+bool outline_arrays(const struct source *source, nimsum_outline *outline, struct error *error) {
     (void)error;
     const struct heap_array *arrays = ITEMS(const struct heap_array, source->arrays.items);
     const struct integer_type *integer = NULL;
@@ -273,14 +258,7 @@ static void free_arrays(struct source *source) {
     buffer_free(&source->arrays.items);
 }
 
-const struct source_type arrays_type = {"arrays", run, outline, free_arrays};
-
-/* Of lists, only the elements that their offsets span are counted. */
-static uint64_t array_work(const struct heap_array *array) {
-    if (!array->offsets.heaps) return array->rows * (array->columns + !array->is_beside_last);
-    return array->rows +
-           smaller(span_heap(array->offsets, array->rows) - span_heap(array->offsets, 0), array->columns);
-}
+const struct source_type arrays_type = {"arrays", run, outline_arrays, free_arrays};
 
 bool source_add_arrays(struct source *source, const struct heap_array *arrays, size_t count,
                        uint64_t first_index, struct error *error) {
@@ -288,10 +266,15 @@ bool source_add_arrays(struct source *source, const struct heap_array *arrays, s
     if (!buffer_append(&all->items, arrays, count * sizeof *arrays, error)) return false;
     source->type = &arrays_type;
     all->first_index = first_index;
-    for (const struct heap_array *array = arrays; array < arrays + count; array++) {
-        all->rows += array->is_beside_last ? 0 : array->rows;
-        all->work += array_work(array);
-        all->size += array_work(array) * array->element.size;
+    struct heap_array *end = (void *)buffer_end(&all->items);
+    for (struct heap_array *array = end - count; array < end; array++) {
+        size_t rows = array->is_beside_last ? 0 : array->rows, heaps = array->rows * array->columns;
+        if (array->offsets.heaps)
+            heaps = smaller(span_heap(array->offsets, rows) - span_heap(array->offsets, 0), array->columns);
+        all->rows += rows;
+        array->first_index = first_index + all->rows - array->rows;
+        all->work += rows + heaps;
+        all->size += (rows + heaps) * array->element.size;
     }
     return true;
 }

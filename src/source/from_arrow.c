@@ -12,7 +12,6 @@ struct arrow_stream {
     struct ArrowArrayStream *stream; /* the caller's */
     struct ArrowSchema schema;
     struct arrow_layout layout;
-    struct source empty; /* the columns as arrays, with no rows */
     bool is_used, has_ended;
     struct ArrowArray batches[GROUP_BATCHES];
     size_t columns[]; /* the layout's */
@@ -55,43 +54,37 @@ static bool run(const struct source *source, struct pass *pass, struct error *er
     if (own->is_used) return fail(error, ERROR_USAGE, "an Arrow stream can be read only once");
     own->is_used = true;
     struct pipeline pipeline;
-    if (!pipeline_open(&pipeline, pass, (struct extent){own->empty.arrays.first_index, UNKNOWN}, error))
-        return false;
+    if (!pipeline_open(&pipeline, pass, source->arrays.first_index, UNKNOWN, error)) return false;
     bool is_good = true;
     while (is_good && !own->has_ended) is_good = feed_group(own, &pipeline, error);
     return pipeline_close(&pipeline, is_good, error);
 }
 
-static bool outline(const struct source *source, nimsum_outline *outline, struct error *error) {
-    bool is_good = arrays_type.outline(&((const struct arrow_stream *)source->own)->empty, outline, error);
-    outline->positions = NIMSUM_UNKNOWN;
-    return is_good;
-}
-
 static void close_stream(struct source *source) {
     struct arrow_stream *own = source->own;
     if (own->schema.release) own->schema.release(&own->schema);
-    source_close(&own->empty);
+    buffer_free(&source->arrays.items);
     free(own);
 }
 
 bool source_open_arrow_stream(struct source *source, struct ArrowArrayStream *stream,
                               struct arrow_layout layout, uint64_t first_index, struct error *error) {
-    static const struct source_type type = {"arrays", run, outline, close_stream};
+    static const struct source_type type = {"arrays", run, outline_arrays, close_stream};
     if (!stream || !stream->release)
         return fail(error, ERROR_USAGE, "the Arrow stream is NULL, or has been released");
     size_t columns_size = layout.columns ? layout.count * sizeof *layout.columns : 0;
     struct arrow_stream *own = calloc(1, sizeof *own + columns_size);
     if (!own) return fail_memory(error);
-    *source = (struct source){&type, .own = own};
     own->stream = stream;
     own->layout = layout;
     own->layout.schema = &own->schema;
     if (layout.columns) own->layout.columns = memcpy(own->columns, layout.columns, columns_size);
-    if (!check_call(stream, stream->get_schema(stream, &own->schema), error))
-        own->schema.release = NULL; /* after a failure the struct means nothing */
-    else if (source_add_arrow(&own->empty, own->layout, NULL, first_index, error))
-        return true;
-    source_close(source);
-    return false;
+    bool is_good = check_call(stream, stream->get_schema(stream, &own->schema), error);
+    if (!is_good) own->schema.release = NULL; /* after a failure the struct means nothing */
+
+    /* The source's arrays are the columns with no rows, which give the outline. */
+    is_good = is_good && source_add_arrow(source, own->layout, NULL, first_index, error);
+    *source = (struct source){&type, .arrays = {source->arrays.items, first_index, .rows = UNKNOWN}, own};
+    if (!is_good) source_close(source);
+    return is_good;
 }

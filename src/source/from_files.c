@@ -253,12 +253,13 @@ static bool read_on(struct file_series *series, struct error *error) {
     return is_good;
 }
 
-/* Sets `seen` to the number of positions up to the end of the pass's shard. */
-static bool read_files(struct pass *pass, const struct files *files, uint64_t positions, uint64_t *seen,
+/* `positions` is their count, or UNKNOWN. On success it becomes the count up to the end of the pass's shard.
+ */
+static bool read_files(struct pass *pass, const struct files *files, uint64_t *positions,
                        struct error *error) {
     struct pipeline pipeline;
     struct file_series series = {&pipeline, files, .result_lock = PTHREAD_MUTEX_INITIALIZER};
-    if (!pipeline_open(&pipeline, pass, (struct extent){0, positions}, error)) return false;
+    if (!pipeline_open(&pipeline, pass, 0, *positions, error)) return false;
     bool is_good = (series.open = calloc(files->count + 1, sizeof(struct file *))) || fail_memory(error);
     /* Even an empty shard looks at the first position, for its header. */
     while (is_good && series.uncut < files->count && pipeline.next_index < larger(pipeline.wanted.high, 1))
@@ -266,7 +267,7 @@ static bool read_files(struct pass *pass, const struct files *files, uint64_t po
     if (series.open && series.open[series.uncut]) close_file(&series, series.open[series.uncut], error);
     pipeline.control->input_name = NULL;
     free(series.open);
-    *seen = pipeline.next_index;
+    if (is_good) *positions = pipeline.next_index;
     return pipeline_close(&pipeline, is_good, error);
 }
 
@@ -285,38 +286,33 @@ static bool count_positions(const struct pass *pass, const struct files *files, 
     struct pass counting = counting_pass(pass);
     counting.shard = (struct shard){UNKNOWN, UNKNOWN};
     off_t place = lseek(STDIN_FILENO, 0, SEEK_CUR);
-    bool is_counted = read_files(&counting, files, UNKNOWN, count, error);
+    bool is_counted = read_files(&counting, files, count, error);
     if (place >= 0) lseek(STDIN_FILENO, place, SEEK_SET);
     return is_counted;
 }
 
-/* Whether it is a plain file in a format that can be counted without reading its heaps. */
-static bool is_quickly_counted(const char *path) {
-    char start[16] = {0};
-    if (is_regular_file(path)) read_small_file(path, start, sizeof start);
-    enum likeness likeness;
-    const struct format *format =
-        format_like((struct view){(uint8_t *)start, sizeof start}, true, CERTAIN, &likeness);
-    return format && format->sharding == ALWAYS_SHARDS;
+/* Whether all are plain files in formats that can be counted without reading their heaps. */
+static bool are_quickly_counted(const struct files *files) {
+    for (size_t index = 0; index < files->count; index++) {
+        char start[16] = {0};
+        if (is_regular_file(files->paths[index])) read_small_file(files->paths[index], start, sizeof start);
+        enum likeness likeness;
+        const struct format *format =
+            format_like((struct view){(uint8_t *)start, sizeof start}, true, CERTAIN, &likeness);
+        if (!format || format->sharding != ALWAYS_SHARDS) return false;
+    }
+    return files->may_map;
 }
 
 /* An output that starts with a count must be held back in a temporary file, unless the count is known first.
- * A fault that the counting meets is ignored, so that the real pass reports it in its turn. */
-static uint64_t count_if_it_pays(const struct pass *pass, const struct files *files) {
-    bool pays = files->may_map && destination_gains_by_count(pass);
-    for (size_t index = 0; pays && index < files->count; index++)
-        pays = is_quickly_counted(files->paths[index]);
-    uint64_t count = UNKNOWN;
-    struct error ignored;
-    return pays && count_positions(pass, files, &count, &ignored) ? count : UNKNOWN;
-}
-
+ * A fault that such counting meets is ignored, so that the real pass reports it in its turn. */
 bool run_files(struct pass *pass, const struct files *files, struct error *error) {
     for (size_t index = 0; pass->destination && index < files->count; index++)
         if (!check_is_not_output(files->paths[index], pass->destination->path, error)) return false;
-    uint64_t positions = pass->shard.count ? UNKNOWN : count_if_it_pays(pass, files), seen;
-    return (!pass->shard.count || count_positions(pass, files, &positions, error)) &&
-           read_files(pass, files, positions, &seen, error);
+    uint64_t positions = UNKNOWN;
+    bool counts = pass->shard.count || (destination_gains_by_count(pass) && are_quickly_counted(files));
+    if (counts && !count_positions(pass, files, &positions, error) && pass->shard.count) return false;
+    return read_files(pass, files, &positions, error);
 }
 
 static bool run(const struct source *source, struct pass *pass, struct error *error) {

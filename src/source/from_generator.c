@@ -73,7 +73,7 @@ static bool generate(struct pass *pass, const struct generator *generator, uint6
                                                  {IN_ORDER, number_parts}};
     bool is_unique = generator->options.is_unique;
     struct pipeline pipeline;
-    if (!pipeline_open(&pipeline, pass, (struct extent){0, positions}, error)) return false;
+    if (!pipeline_open(&pipeline, pass, 0, positions, error)) return false;
 
     /* A shard must also draw the shards before it if some indexes give no position, so as to find its start;
      * or if no position may come twice. */

@@ -23,7 +23,8 @@ struct heap_array {
     ptrdiff_t row_stride, column_stride; /* in bytes */
     struct span offsets;                 /* its heaps are null for a matrix */
     bool is_beside_last; /* it has more heaps of the same positions as the array before, not more positions */
-    uint8_t *owned;      /* a copy that the source made and frees; null for the caller's memory */
+    uint64_t first_index; /* of its first position in the whole input; the source sets it */
+    uint8_t *owned;       /* a copy that the source made and frees; null for the caller's memory */
 };
 
 struct arrays {
@@ -37,7 +38,7 @@ struct arrays {
 struct source {
     const struct source_type *type;
     struct files files;   /* for files_type */
-    struct arrays arrays; /* for arrays_type */
+    struct arrays arrays; /* for arrays_type and an Arrow stream */
     void *own;            /* for any other type */
 };
 
@@ -89,9 +90,11 @@ struct source generator_source(const struct generator *generator);
 /* The `run` of files, for a caller who has no other kind of source. */
 bool run_files(struct pass *pass, const struct files *files, struct error *error);
 
-/* For a source that is a series of arrays, as an Arrow stream is: sends some through an open pipeline. */
+/* For a source that is a series of arrays, as an Arrow stream is. The first sends some through an open
+ * pipeline. */
 struct pipeline;
 bool feed_arrays(struct pipeline *pipeline, const struct arrays *arrays, struct error *error);
+bool outline_arrays(const struct source *source, nimsum_outline *outline, struct error *error);
 
 /* Runs a pass whose positions each get a move from a second source. That source is one file, or arrays side
  * by side, with two columns (the heap and the take) or one (the action). */

@@ -44,15 +44,15 @@ WRAP(bool, pipeline_close, struct pipeline *pipeline, bool is_good, struct error
     return is_good;
 }
 
-WRAP(bool, pipeline_open, struct pipeline *pipeline, struct pass *pass, struct extent extent,
-     struct error *error) {
+WRAP(bool, pipeline_open, struct pipeline *pipeline, struct pass *pass, uint64_t first_index,
+     uint64_t positions, struct error *error) {
     if (setting("RIG_TASK_SIZE")) {
         pass->task_size = setting("RIG_TASK_SIZE");
         pass->window = (size_t)2 * pass->threads;
     }
     pass->output_cap = setting("RIG_OUTPUT_CAP");
     if (getenv("RIG_TRACE") && pass->destination) pass->on_stage = trace_stage;
-    return __real_pipeline_open(pipeline, pass, extent, error);
+    return __real_pipeline_open(pipeline, pass, first_index, positions, error);
 }
 
 /* It says so, which tells a test when it has gone past the last call. */
