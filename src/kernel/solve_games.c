@@ -295,14 +295,18 @@ SPECIALISED uint64_t solve_strips(const struct matrix *matrix, size_t first, str
     return or_of_lanes(seen, width);
 }
 
+SPECIALISED bool wants_first_move(const struct lane_game *game, unsigned wanted, const uint64_t *keys) {
+    return wanted == SOLVE_MOVES && !keys && !game->is_misere;
+}
+
 uint64_t OWN(solve)(const struct matrix *matrix, const struct lane_game *game, unsigned wanted,
                     const uint64_t *keys, struct solution *solution) {
-    bool wants_first_move = wanted == SOLVE_MOVES && !keys && !game->is_misere;
 #if TIER_AVX2 || TIER_NEON
     /* A shuffle searches only 16 entries, so look_up() is a loop. Small boards get a copy in which that loop
      * is unrolled. */
     enum { SMALL_TABLE = 32 };
-    if (game->family == BY_VALUES && wants_first_move && game->reach && game->size <= SMALL_TABLE)
+    if (game->family == BY_VALUES && wants_first_move(game, wanted, keys) && game->reach &&
+        game->size <= SMALL_TABLE)
         return solve_strips(matrix, 0, *game, BY_VALUES, 1, SMALL_TABLE, SOLVE_MOVES, NULL, solution);
 #endif
     if (game->family == BY_VALUES)
@@ -314,7 +318,7 @@ uint64_t OWN(solve)(const struct matrix *matrix, const struct lane_game *game, u
     size_t done = 0;
 #if !TIER_SCALAR
     size_t end = lies_as_columns(matrix) ? 0 : end_of_vectors(matrix, 0, smaller(matrix->rows, SOLVED_ROWS));
-    if (end && wants_first_move && matrix->length <= MOST_HEAPS_IN_REGISTERS)
+    if (end && wants_first_move(game, wanted, keys) && matrix->length <= MOST_HEAPS_IN_REGISTERS)
         seen = move_in_rows(matrix, done = end, solution);
     if (end && !wanted && !game->is_misere) seen = sum_rows(matrix, 0, done = end, (uint8_t *)solution->sums);
 #endif
