@@ -116,7 +116,8 @@ bool next_heap(struct heap_walk *walk) {
     if (walk->at == 0) {
         if (is_bracketed(walk->cell)) walk->rule.spelling = SPELLING_FLOAT;
         walk->item = walk->cell;
-        walk->problem = is_grouped_by_blanks(walk->cell) ? NUMBER_GROUPED : NUMBER_GOOD;
+        struct digit_groups groups = find_groups(walk->cell);
+        walk->problem = groups.has_zeros || groups.has_no_break_space ? NUMBER_GROUPED : NUMBER_GOOD;
     }
     if (walk->problem || !next_list_item(walk->cell, &walk->at, &walk->item)) return false;
     walk->problem = parse_cell(walk->item, walk->rule, &walk->heap);
@@ -135,8 +136,8 @@ bool read_move_cell(struct view cell, struct cell_rule rule, const char *what, s
     enum number_problem problem = parse_cell(cell, rule, number);
     if (problem == NUMBER_ROUNDED || problem == NUMBER_GROUPED) return fail_number(error, at, cell, problem);
     if (problem == NUMBER_NONE && cell.size && !is_missing(cell))
-        return fail_at_byte(error, at, "'%s' is not a whole number, as a move's %s must be",
-                            excerpt_of(cell.bytes, cell.size).text, what);
+        return fail_at_byte(error, at, "'%s' is not a whole number, as a move's %s must be", shown(cell).text,
+                            what);
     if (problem) *number = same_text(what, "take") ? 0 : NO_MOVE;
     return true;
 }

@@ -2,7 +2,42 @@
 #pragma once
 
 #include "base/lines.h"
-#include "column/number.h"
+
+enum spelling {
+    SPELLING_INTEGER,      /* digits, perhaps after a plus sign */
+    SPELLING_FLOAT,        /* also whole numbers written as floats */
+    SPELLING_EITHER_POINT, /* also a decimal comma, which makes 1,000 ambiguous */
+    SPELLING_EUROPEAN,     /* where the comma is expected, so 1.000 is ambiguous too */
+};
+
+enum number_problem {
+    NUMBER_GOOD,
+    NUMBER_NONE, /* it does not even look like a number */
+    NUMBER_NEGATIVE,
+    NUMBER_FRACTIONAL,
+    NUMBER_PAST_64_BITS,
+    NUMBER_NOT_INTEGER_SPELLING,
+    NUMBER_PAST_53_BITS,
+    NUMBER_ROUNDED,
+    NUMBER_GROUPED,
+};
+
+/* A float holds every whole number below this. */
+#define FLOAT_LIMIT (UINT64_C(1) << 53)
+
+/* Even if the problem is NUMBER_ROUNDED, `value` has the number as it is spelled. */
+enum number_problem parse_number(struct view token, enum spelling spelling, uint64_t *value);
+
+/* Whether text could be one number with its digits in groups of three. If a group after a blank starts with a
+ * zero, or no-break spaces part the groups, that is more likely than a list. */
+struct digit_groups {
+    bool is_grouped, has_zeros, has_no_break_space;
+};
+
+struct digit_groups find_groups(struct view token);
+
+/* Says why the token at byte `at` is no heap. Returns false. */
+bool fail_number(struct error *error, size_t at, struct view token, enum number_problem problem);
 
 struct cell_rule {
     enum spelling spelling;
@@ -50,6 +85,14 @@ bool opens_comment(struct view text, size_t at);
 /* The size of the full-width comma at `at`, or 0. */
 static inline size_t wide_comma_size(struct view text, size_t at) {
     return text.size - at >= 3 && memcmp(text.bytes + at, "\xef\xbc\x8c", 3) == 0 ? 3 : 0;
+}
+
+static inline bool starts_with(struct view text, const char *start) {
+    return text.size >= strlen(start) && memcmp(text.bytes, start, strlen(start)) == 0;
+}
+
+static inline struct excerpt shown(struct view text) {
+    return excerpt_of(text.bytes, text.size);
 }
 
 static inline uint8_t closing_bracket(uint8_t opening) {

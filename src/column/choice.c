@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-#include "base/lines.h"
+#include "column/cell.h"
 
 static bool append_range(struct buffer *ranges, struct range range, struct error *error) {
     struct range *last = ranges->size ? (struct range *)(void *)buffer_end(ranges) - 1 : NULL;
@@ -11,13 +11,8 @@ static bool append_range(struct buffer *ranges, struct range range, struct error
     return true;
 }
 
-bool column_list_add(struct column_list *list, struct range range, struct error *error) {
-    return append_range(&list->ranges, range, error) && append_range(&list->sorted, range, error);
-}
-
 void column_list_free(struct column_list *list) {
-    buffer_free(&list->ranges);
-    buffer_free(&list->sorted);
+    FREE_BUFFERS(&list->ranges, &list->sorted);
 }
 
 struct range column_bounds(const struct column_list *list) {
@@ -39,24 +34,15 @@ static size_t column_count(const struct names *names) {
     return name_count(names) - names->nested;
 }
 
-static struct excerpt shown(struct view text) {
-    return excerpt_of(text.bytes, text.size);
-}
-
 /* The state of reading one option's list of columns. */
 struct lookup {
     const struct names *names;
     const char *option;
     bool is_of_frame;
     struct error *error;
-    struct buffer entries, item;
-    struct view number_as_name, number_as_place; /* the latest item that was read in each way */
-    struct view listed;                          /* the current item, as the list spells it */
+    struct buffer entries;
+    struct view number_as_name, number_as_place; /* the latest number that was read in each way */
 };
-
-static bool is_name(const struct lookup *lookup, struct view text) {
-    return find_name(&lookup->entries, text, NULL) != NULL;
-}
 
 static bool fail_unknown(const struct lookup *lookup, struct view name) {
     enum { MOST_SHOWN = 8 };
@@ -79,7 +65,6 @@ static bool fail_unknown(const struct lookup *lookup, struct view name) {
 static bool find_place(struct lookup *lookup, uint64_t number, uint64_t *column) {
     const struct names *names = lookup->names;
     uint64_t count = column_count(names) - names->unnumbered;
-    lookup->number_as_place = lookup->listed;
     *column = number - 1 + names->unnumbered;
     if (number == 0)
         return fail(lookup->error, ERROR_USAGE,
@@ -99,23 +84,25 @@ static bool find_place(struct lookup *lookup, uint64_t number, uint64_t *column)
 
 static bool find_column(struct lookup *lookup, struct view text, uint64_t *column) {
     uint64_t number;
-    bool is_repeated, is_number = parse_count((const char *)text.bytes, text.size, &number);
-    const struct name_entry *found = find_name(&lookup->entries, text, &is_repeated);
-    if (is_number && !(found && lookup->is_of_frame)) return find_place(lookup, number, column);
+    bool is_number = parse_count((const char *)text.bytes, text.size, &number);
+    const struct name_entry *found = find_name(&lookup->entries, text);
+    bool is_place = is_number && !(found && lookup->is_of_frame);
+    if (is_number) *(is_place ? &lookup->number_as_place : &lookup->number_as_name) = text;
+    if (is_place) return find_place(lookup, number, column);
     if (!found) return fail_unknown(lookup, text);
-    if (is_number) lookup->number_as_name = lookup->listed;
     *column = found->column;
-    return !is_repeated ||
+    return !found->is_repeated ||
            fail_at_byte(lookup->error, 0,
                         OPTION("%s") " asks for '%s', but several columns have that name; give its number",
                         lookup->option, shown(text).text);
 }
 
 static bool find_range(struct lookup *lookup, struct view item, struct range *range) {
+    if (lookup->is_of_frame && !find_name(&lookup->entries, item)) item = trim_blanks(item);
     const uint8_t *dots = memmem(item.bytes, item.size, "..", 2);
     /* R makes names such as x..1, which are no ranges. */
     bool may_be_name = lookup->is_of_frame || !parse_range((const char *)item.bytes, item.size, range);
-    if (!dots || (may_be_name && is_name(lookup, item))) {
+    if (!dots || (may_be_name && find_name(&lookup->entries, item))) {
         bool is_found = find_column(lookup, item, &range->low);
         range->high = range->low;
         return is_found;
@@ -128,17 +115,11 @@ static bool find_range(struct lookup *lookup, struct view item, struct range *ra
                          lookup->option, shown(item).text));
 }
 
-static int compare_ranges(const void *first, const void *second) {
-    uint64_t left = ((const struct range *)first)->low, right = ((const struct range *)second)->low;
-    return (left > right) - (left < right);
-}
-
 static bool sort_list(struct column_list *list, const char *option, struct error *error) {
     list->sorted.size = 0;
-    if (!range_count(list)) return true;
     if (!buffer_append(&list->sorted, list->ranges.bytes, list->ranges.size, error)) return false;
     struct range *sorted = ITEMS(struct range, list->sorted);
-    qsort(sorted, range_count(list), sizeof *sorted, compare_ranges);
+    qsort(sorted, range_count(list), sizeof *sorted, compare_numbers);
     for (size_t index = 1; index < range_count(list); index++)
         if (sorted[index].low <= sorted[index - 1].high)
             return fail(error, ERROR_USAGE, OPTION("%s") " chooses column %" PRIu64 " twice", option,
@@ -150,25 +131,18 @@ static uint8_t unmarked(uint8_t byte) {
     return byte == COMMA_IN_NAME ? ',' : byte;
 }
 
-static bool add_item(struct lookup *lookup, struct column_list *list) {
-    struct view listed = lookup->listed;
-    if (!buffer_resize(&lookup->item, listed.size + 1, lookup->error)) return false;
-    for (size_t at = 0; at < listed.size; at++) lookup->item.bytes[at] = unmarked(listed.bytes[at]);
-    struct view item = {lookup->item.bytes, listed.size};
-    if (lookup->is_of_frame && !is_name(lookup, item)) item = trim_blanks(item);
-    struct range range = {0};
-    return find_range(lookup, item, &range) && append_range(&list->ranges, range, lookup->error);
-}
-
 bool column_list_read(struct column_list *list, const struct names *names, const char *option,
                       const char *text, struct error *error) {
     struct lookup lookup = {names, option, *text == FRAME_LIST, .error = error};
-    bool is_read = names_sort(names, &lookup.entries, error);
-    text += lookup.is_of_frame;
-    size_t size;
+    struct buffer copy = {0}; /* of the text, with the commas of names put back */
+    const char *start = text += lookup.is_of_frame;
+    size_t size = strlen(text);
+    bool is_read = names_sort(names, &lookup.entries, error) && buffer_resize(&copy, size, error);
+    for (size_t at = 0; is_read && at < size; at++) copy.bytes[at] = unmarked((uint8_t)text[at]);
     for (const char *item; is_read && (item = next_item(&text, &size)) && *item != ADDED_NAME;) {
-        lookup.listed = (struct view){(const uint8_t *)item, size};
-        is_read = add_item(&lookup, list);
+        struct range range = {0};
+        is_read = find_range(&lookup, (struct view){copy.bytes + (item - start), size}, &range) &&
+                  append_range(&list->ranges, range, error);
         if (is_read && lookup.number_as_name.bytes && lookup.number_as_place.bytes)
             is_read = fail_at_byte(
                 error, 0,
@@ -176,8 +150,7 @@ bool column_list_read(struct column_list *list, const struct names *names, const
                              "but not '%s'; give only names",
                 option, shown(lookup.number_as_name).text, shown(lookup.number_as_place).text);
     }
-    buffer_free(&lookup.entries);
-    buffer_free(&lookup.item);
+    FREE_BUFFERS(&lookup.entries, &copy);
     return is_read && sort_list(list, option, error);
 }
 
@@ -188,13 +161,12 @@ bool means_all(const char *text) {
 
 /* Refuses `all` where a column has that name. A frame would take it for the column and the command for every
  * column, so either reading would be a guess. */
-static bool check_all(const struct names *names, const char *option, const char *text, struct error *error) {
+static bool check_all(const struct names *names, const char *text, struct error *error) {
     for (size_t column = 0;
          text && *text == FRAME_LIST && column_count(names) > 1 && column < name_count(names); column++)
         if (view_equals(name_at(names, column), "all", 3))
-            return fail_at_byte(error, 0,
-                                OPTION("%s") " asks for 'all', which is also a column's name; give numbers",
-                                option);
+            return fail_at_byte(
+                error, 0, OPTION("columns") " asks for 'all', which is also a column's name; give numbers");
     return true;
 }
 
@@ -208,11 +180,11 @@ static bool choose_around(struct column_list *heaps, const struct column_list *m
     uint64_t first = 0;
     for (size_t index = 0; index < range_count(moves); index++) {
         struct range gap = ITEMS(const struct range, moves->sorted)[index];
-        if (first < gap.low && !column_list_add(heaps, (struct range){first, gap.low - 1}, error))
+        if (first < gap.low && !append_range(&heaps->ranges, (struct range){first, gap.low - 1}, error))
             return false;
         first = gap.high + 1;
     }
-    return column_list_add(heaps, (struct range){first, UINT64_MAX}, error);
+    return append_range(&heaps->ranges, (struct range){first, UINT64_MAX}, error);
 }
 
 static bool choose_all_heaps(struct column_list *heaps, const struct names *names, bool needs_series,
@@ -227,7 +199,7 @@ static bool choose_all_heaps(struct column_list *heaps, const struct names *name
                                 "the columns '%s' and '%s' may not both be heaps; say which are with " OPTION(
                                     "columns") " (names, numbers from 1, ranges such as 2..4, or all)",
                                 shown(before).text, shown(name).text);
-        if (!column_list_add(heaps, (struct range){column, column}, error)) return false;
+        if (!append_range(&heaps->ranges, (struct range){column, column}, error)) return false;
         before = name;
     }
     return range_count(heaps) || fail_at_byte(error, 0, "the table has no column for heaps%s",
@@ -237,8 +209,8 @@ static bool choose_all_heaps(struct column_list *heaps, const struct names *name
 bool choose_heaps(struct column_list *heaps, const struct names *names, const char *text,
                   const struct column_list *moves, struct error *error) {
     if (!text || means_all(text))
-        return check_all(names, "columns", text, error) &&
-               choose_all_heaps(heaps, names, !text, moves, error);
+        return check_all(names, text, error) && choose_all_heaps(heaps, names, !text, moves, error) &&
+               sort_list(heaps, "columns", error);
     if (!column_list_read(heaps, names, "columns", text, error)) return false;
     for (size_t index = 0; index < range_count(moves); index++)
         for (uint64_t column = range_at(moves, index).low; column <= range_at(moves, index).high; column++)
@@ -264,17 +236,14 @@ static bool add_indexes(struct column_list *kept, const struct names *names, str
     return is_good && sort_list(kept, "keep", error);
 }
 
-static bool is_listed_name(struct view item, struct view name) {
-    return item.size == name.size && item_starts_at(item, name, false);
-}
-
 static bool check_added_names(const struct column_list *kept, const struct names *names, const char *text,
                               struct error *error) {
     size_t size;
     for (const char *item; (item = next_item(&text, &size));)
         for (size_t column = 0; *item == ADDED_NAME && column < name_count(names); column++)
-            if (is_listed_name((struct view){(const uint8_t *)item + 1, size - 1}, name_at(names, column)) &&
-                has_column(kept, column))
+            if (name_at(names, column).size == size - 1 && has_column(kept, column) &&
+                item_starts_at((struct view){(const uint8_t *)item + 1, size - 1}, name_at(names, column),
+                               false))
                 return fail_at_byte(
                     error, 0,
                     "the table has a column '%s' already; name the new one, as in "
@@ -284,10 +253,10 @@ static bool check_added_names(const struct column_list *kept, const struct names
 }
 
 bool choose_kept(struct column_list *kept, const struct names *names, const char *text, struct error *error) {
-    bool is_chosen =
-        !means_all(text)
-            ? column_list_read(kept, names, "keep", text, error)
-            : !name_count(names) || column_list_add(kept, (struct range){0, name_count(names) - 1}, error);
+    struct range all = {0, name_count(names) - 1};
+    bool is_chosen = !means_all(text) ? column_list_read(kept, names, "keep", text, error)
+                                      : !name_count(names) || (append_range(&kept->ranges, all, error) &&
+                                                               sort_list(kept, "keep", error));
     return is_chosen && (*text != FRAME_LIST || (add_indexes(kept, names, error) &&
                                                  check_added_names(kept, names, text + 1, error)));
 }

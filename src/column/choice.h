@@ -29,9 +29,6 @@ static inline struct range range_at(const struct column_list *list, size_t index
 /* The lowest and the highest column of a list that is not empty. */
 struct range column_bounds(const struct column_list *list);
 bool has_column(const struct column_list *list, uint64_t column);
-
-/* Adds to a list that is made by hand, from the lowest column up. */
-bool column_list_add(struct column_list *list, struct range range, struct error *error);
 void column_list_free(struct column_list *list);
 
 /* The next three functions read an option's list. Where there are no names, any number will do. A fault of

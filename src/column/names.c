@@ -1,9 +1,7 @@
 #include "column/names.h"
 
-#include <stdio.h>
-
 #include "base/limits.h"
-#include "base/lines.h"
+#include "column/cell.h"
 
 bool append_unquoted(struct buffer *target, struct view text, bool was_quoted, struct error *error) {
     if (!buffer_reserve(target, text.size, error)) return false;
@@ -32,8 +30,7 @@ bool names_make_up(struct names *names, char letter, uint64_t count, struct erro
 }
 
 void names_free(struct names *names) {
-    buffer_free(&names->text);
-    buffer_free(&names->ends);
+    FREE_BUFFERS(&names->text, &names->ends);
 }
 
 static int compare_entries(const void *first, const void *second) {
@@ -43,23 +40,22 @@ static int compare_entries(const void *first, const void *second) {
                                    : memcmp(left.bytes, right.bytes, left.size);
 }
 
-bool names_sort(const struct names *names, struct buffer *entries, struct error *error) {
+bool names_sort(const struct names *names, struct buffer *sorted, struct error *error) {
     size_t count = name_count(names);
-    if (!buffer_resize(entries, count * sizeof(struct name_entry), error)) return false;
+    if (!buffer_resize(sorted, count * sizeof(struct name_entry), error)) return false;
+    struct name_entry *entries = ITEMS(struct name_entry, *sorted);
     for (size_t column = 0; column < count; column++)
-        ITEMS(struct name_entry, *entries)[column] = (struct name_entry){name_at(names, column), column};
-    if (count) qsort(entries->bytes, count, sizeof(struct name_entry), compare_entries);
+        entries[column] = (struct name_entry){name_at(names, column), column, false};
+    qsort(entries, count, sizeof *entries, compare_entries);
+    for (size_t index = 1; index < count; index++)
+        if (compare_entries(entries + index - 1, entries + index) == 0)
+            entries[index - 1].is_repeated = entries[index].is_repeated = true;
     return true;
 }
 
-const struct name_entry *find_name(const struct buffer *entries, struct view name, bool *is_repeated) {
-    size_t count = ITEM_COUNT(struct name_entry, *entries);
-    const struct name_entry key = {name, 0}, *first = ITEMS(const struct name_entry, *entries),
-                            *found = count ? bsearch(&key, first, count, sizeof key, compare_entries) : NULL;
-    if (is_repeated)
-        *is_repeated = found && ((found > first && compare_entries(found - 1, found) == 0) ||
-                                 (found + 1 < first + count && compare_entries(found + 1, found) == 0));
-    return found;
+const struct name_entry *find_name(const struct buffer *sorted, struct view name) {
+    struct name_entry key = {.name = name};
+    return bsearch(&key, sorted->bytes, ITEM_COUNT(struct name_entry, *sorted), sizeof key, compare_entries);
 }
 
 bool names_find_repeat(const struct names *names, struct view *repeat, struct error *error) {
@@ -67,8 +63,8 @@ bool names_find_repeat(const struct names *names, struct view *repeat, struct er
     if (!names_sort(names, &sorted, error)) return false;
     const struct name_entry *entries = ITEMS(const struct name_entry, sorted);
     *repeat = (struct view){0};
-    for (size_t index = 1; index < name_count(names); index++)
-        if (compare_entries(entries + index - 1, entries + index) == 0) *repeat = entries[index].name;
+    for (size_t index = 0; index < name_count(names); index++)
+        if (entries[index].is_repeated) *repeat = entries[index].name;
     buffer_free(&sorted);
     return true;
 }
@@ -91,10 +87,6 @@ bool are_in_series(struct view first, struct view second) {
     return differ_only_in_numbers(first, second) ||
            (first.size == 1 && second.size == 1 && is_letter(first.bytes[0]) && is_letter(second.bytes[0]) &&
             second.bytes[0] == first.bytes[0] + 1);
-}
-
-static bool starts_with(struct view name, const char *start) {
-    return name.size >= strlen(start) && memcmp(name.bytes, start, strlen(start)) == 0;
 }
 
 bool names_stored_index(struct view name) {

@@ -34,12 +34,13 @@ void names_free(struct names *names);
 struct name_entry {
     struct view name;
     size_t column;
+    bool is_repeated;
 };
 
-/* A list may give thousands of names, so they are looked up among sorted entries. The second function returns
- * null if no column has the name, and `is_repeated` may be null. */
-bool names_sort(const struct names *names, struct buffer *entries, struct error *error);
-const struct name_entry *find_name(const struct buffer *entries, struct view name, bool *is_repeated);
+/* A list may give thousands of names, so they are looked up among sorted entries. Null is for no such name.
+ */
+bool names_sort(const struct names *names, struct buffer *sorted, struct error *error);
+const struct name_entry *find_name(const struct buffer *sorted, struct view name);
 
 /* Whether two neighbouring columns are named as a series of heaps is: h1 and h2, or a and b. */
 bool are_in_series(struct view first, struct view second);

@@ -1,12 +1,5 @@
-#include "column/number.h"
-
-#include "base/lines.h"
-
-struct decimal {
-    bool is_negative, has_point, has_exponent;
-    struct view whole, fraction;
-    int64_t exponent;
-};
+/* One number, however it is spelled, or the reason why it is no heap. */
+#include "column/cell.h"
 
 static struct view take_digits(struct view token, size_t *at) {
     size_t start = *at;
@@ -24,110 +17,79 @@ static bool take_sign(struct view token, size_t *at) {
     return take_either(token, at, '+', '-') && token.bytes[*at - 1] == '-';
 }
 
-static bool append_digits(struct view digits, uint64_t *value) {
-    for (size_t at = 0; at < digits.size; at++)
-        if (__builtin_mul_overflow(*value, 10, value) ||
-            __builtin_add_overflow(*value, digits.bytes[at] - '0', value))
-            return false;
-    return true;
-}
-
-static bool split_decimal(struct view token, uint8_t other_point, struct decimal *decimal) {
-    size_t at = 0;
-    *decimal = (struct decimal){.is_negative = take_sign(token, &at)};
-    decimal->whole = take_digits(token, &at);
-    decimal->has_point = take_either(token, &at, '.', other_point);
-    decimal->fraction = take_digits(token, &at);
-    decimal->has_exponent = take_either(token, &at, 'e', 'E');
-    if (decimal->has_exponent) {
-        bool is_negative = take_sign(token, &at);
-        struct view digits = take_digits(token, &at);
-        uint64_t exponent = 0;
-        if (digits.size == 0) return false;
-        if (!append_digits(digits, &exponent) || exponent > INT32_MAX) exponent = INT32_MAX;
-        decimal->exponent = is_negative ? -(int64_t)exponent : (int64_t)exponent;
-    }
-    return at == token.size && decimal->whole.size + decimal->fraction.size > 0;
-}
-
-struct groups {
-    bool is_grouped, has_leading_zero, has_blank, has_no_break_space;
-};
-
 /* Spreadsheets group digits with these, and with a point, a comma or an apostrophe. */
 static size_t group_space_size(struct view token, size_t at) {
     static const char *const spaces[] = {" ", "\u00a0", "\u202f", "\u2009"};
     for (size_t index = 0; index < COUNT_OF(spaces); index++)
-        if (token.size - at >= strlen(spaces[index]) &&
-            memcmp(token.bytes + at, spaces[index], strlen(spaces[index])) == 0)
-            return strlen(spaces[index]);
+        if (starts_with(view_between(token, at, token.size), spaces[index])) return strlen(spaces[index]);
     return 0;
 }
 
-static struct groups find_groups(struct view token) {
-    struct groups groups = {0};
+struct digit_groups find_groups(struct view token) {
+    struct digit_groups groups = {0};
     size_t at = 0;
+    bool has_blank = false;
     take_sign(token, &at);
     struct view first = take_digits(token, &at);
-    if (first.size < 1 || first.size > 3 || first.bytes[0] == '0' || at == token.size) return groups;
+    if (first.size < 1 || first.size > 3 || first.bytes[0] == '0') return groups;
     while (at < token.size) {
         size_t space = group_space_size(token, at);
-        if (!space && !strchr(".,'", token.bytes[at])) return (struct groups){0};
+        if (!space && !strchr(".,'", token.bytes[at])) return (struct digit_groups){0};
         at += larger(space, 1);
         struct view group = take_digits(token, &at);
-        bool is_fraction = !space && groups.has_blank && at == token.size;
-        if (group.size != 3 && !is_fraction) return (struct groups){0};
-        groups.has_leading_zero |= space && group.bytes[0] == '0';
-        groups.has_blank |= space > 0;
+        bool is_fraction = !space && has_blank && at == token.size;
+        if (group.size != 3 && !is_fraction) return (struct digit_groups){0};
+        has_blank |= space > 0;
+        groups.is_grouped = true;
+        groups.has_zeros |= space && group.bytes[0] == '0';
         groups.has_no_break_space |= space > 1;
     }
-    groups.is_grouped = true;
     return groups;
 }
 
-bool has_groups_of_zeros(struct view text) {
-    return find_groups(text).has_leading_zero;
-}
-
-bool is_grouped_by_blanks(struct view text) {
-    struct groups groups = find_groups(text);
-    return groups.has_leading_zero || groups.has_no_break_space;
-}
-
-static enum number_problem read_float(const struct decimal *decimal, uint64_t *value) {
-    int64_t units = (int64_t)decimal->whole.size + decimal->exponent; /* digits before the point */
-    size_t digits = decimal->whole.size + decimal->fraction.size;
-    for (size_t at = 0; at < digits; at++) {
-        bool is_whole = at < decimal->whole.size;
-        uint8_t digit =
-            (is_whole ? decimal->whole.bytes[at] : decimal->fraction.bytes[at - decimal->whole.size]) - '0';
-        if ((int64_t)at < units)
-            *value = smaller(*value * 10 + digit, FLOAT_LIMIT);
-        else if (digit)
-            return NUMBER_FRACTIONAL;
+/* The value of the first `units` digits, with zeros for any that are lacking; it stops growing past 64 bits.
+ * A point among the digits is passed over. `has_fraction` is set if any later digit is not 0. */
+static uint128 read_digits(struct view digits, int64_t units, bool *has_fraction) {
+    uint128 value = 0;
+    for (const uint8_t *digit = digits.bytes; digit < digits.bytes + digits.size; digit++) {
+        if (!is_digit(*digit)) continue;
+        if (units-- <= 0)
+            *has_fraction |= *digit != '0';
+        else if (value <= UINT64_MAX)
+            value = value * 10 + *digit - '0';
     }
-    bool is_rounded = *value && decimal->fraction.size && units > (int64_t)digits;
-    for (int64_t at = (int64_t)digits; at < units && *value && *value < FLOAT_LIMIT; at++) *value *= 10;
-    return *value >= FLOAT_LIMIT ? NUMBER_PAST_53_BITS : is_rounded ? NUMBER_ROUNDED : NUMBER_GOOD;
+    for (; units > 0 && value && value <= UINT64_MAX; units--) value *= 10;
+    return value;
 }
 
 enum number_problem parse_number(struct view token, enum spelling spelling, uint64_t *value) {
-    struct decimal decimal;
-    *value = 0;
-    bool is_decimal = split_decimal(token, spelling >= SPELLING_EITHER_POINT ? ',' : '.', &decimal);
-    bool is_float = decimal.has_point || decimal.has_exponent;
+    size_t at = 0;
+    bool is_negative = take_sign(token, &at), has_fraction = false;
+    struct view whole = take_digits(token, &at);
+    bool has_point = take_either(token, &at, '.', spelling >= SPELLING_EITHER_POINT ? ',' : '.');
+    size_t decimals = take_digits(token, &at).size;
+    bool has_exponent = take_either(token, &at, 'e', 'E'), is_small = has_exponent && take_sign(token, &at);
+    struct view power = take_digits(token, &at);
+
+    bool is_decimal = at == token.size && whole.size + decimals > 0 && has_exponent == (power.size > 0);
+    bool is_float = has_point || has_exponent;
     bool is_doubtful = is_float && (spelling == SPELLING_EUROPEAN || memchr(token.bytes, ',', token.size));
+    *value = 0;
     if ((!is_decimal || is_doubtful) && find_groups(token).is_grouped) return NUMBER_GROUPED;
     if (!is_decimal) return NUMBER_NONE;
 
-    enum number_problem problem = is_float                              ? read_float(&decimal, value)
-                                  : append_digits(decimal.whole, value) ? NUMBER_GOOD
-                                                                        : NUMBER_PAST_64_BITS;
+    uint128 places = read_digits(power, (int64_t)power.size, &has_fraction);
+    int64_t exponent = (places < INT32_MAX ? (int64_t)places : INT32_MAX) * (is_small ? -1 : 1);
+    struct view digits = {whole.bytes, whole.size + has_point + decimals};
+    uint128 number = read_digits(digits, (int64_t)whole.size + exponent, &has_fraction);
+    *value = (uint64_t)number;
     /* Floating point has a negative zero, which is a zero like any other. */
-    if (decimal.is_negative && (problem || *value || spelling == SPELLING_INTEGER)) return NUMBER_NEGATIVE;
-    return is_float && spelling == SPELLING_INTEGER && problem != NUMBER_FRACTIONAL
-               ? NUMBER_NOT_INTEGER_SPELLING
-               : problem;
+    if (is_negative && (number || has_fraction || spelling == SPELLING_INTEGER)) return NUMBER_NEGATIVE;
+    if (has_fraction) return NUMBER_FRACTIONAL;
+    if (!is_float) return number > UINT64_MAX ? NUMBER_PAST_64_BITS : NUMBER_GOOD;
+    if (spelling == SPELLING_INTEGER) return NUMBER_NOT_INTEGER_SPELLING;
+    if (number >= FLOAT_LIMIT) return NUMBER_PAST_53_BITS;
+    return number && decimals && exponent > (int64_t)decimals ? NUMBER_ROUNDED : NUMBER_GOOD;
 }
 
 bool fail_number(struct error *error, size_t at, struct view token, enum number_problem problem) {
@@ -144,7 +106,7 @@ bool fail_number(struct error *error, size_t at, struct view token, enum number_
                            "save it as an integer, or give " OPTION("trust-floats") " if it is exact",
         [NUMBER_GROUPED] = "may be a number with digit groups; save it with no thousands separator",
     };
-    fail_at_byte(error, at, "'%s' %s", excerpt_of(token.bytes, token.size).text, causes[problem]);
+    fail_at_byte(error, at, "'%s' %s", shown(token).text, causes[problem]);
     if (token.size > 1 && (token.bytes[0] == 0) != (token.bytes[1] == 0))
         error_append(error, "; if this is UTF-16, save it with a byte order mark");
     return false;

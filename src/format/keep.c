@@ -14,21 +14,15 @@ void keep_close(struct keep *keep) {
     free(keep);
 }
 
-static bool is_same_buffer(const struct buffer *first, const struct buffer *second) {
-    return first->size == second->size &&
-           (first->size == 0 || memcmp(first->bytes, second->bytes, first->size) == 0);
-}
-
 static bool settle(struct keep *keep, struct names *kept, struct error *error) {
     if (keep->is_settled)
-        return (is_same_buffer(&kept->text, &keep->names.text) &&
-                is_same_buffer(&kept->ends, &keep->names.ends)) ||
+        return (same_bytes(&kept->text, &keep->names.text) && same_bytes(&kept->ends, &keep->names.ends)) ||
                fail_at_byte(
                    error, 0,
                    "the columns for " OPTION("keep") " are not named as in the files before this one");
     if (keep->on_names && !keep->on_names(keep->context, kept, error)) return false;
-    buffer_swap(&keep->names.text, &kept->text);
-    buffer_swap(&keep->names.ends, &kept->ends);
+    keep->names = *kept;
+    *kept = (struct names){0};
     keep->is_settled = true;
     return true;
 }
@@ -51,15 +45,10 @@ bool keep_choose(struct keep *keep, const struct names *names, struct column_lis
 bool keep_choose_heaps(struct keep *keep, uint64_t heap_count, struct error *error) {
     struct names names = {0};
     pthread_mutex_lock(&keep->lock);
-    bool is_good = true;
-    if (!keep->heap_count) {
-        is_good =
-            names_make_up(&names, 'h', heap_count, error) && keep_choose(keep, &names, &keep->heaps, error);
-        if (is_good)
-            keep->heap_count = heap_count;
-        else
-            column_list_free(&keep->heaps);
-    }
+    bool is_good = keep->heap_count || (names_make_up(&names, 'h', heap_count, error) &&
+                                        keep_choose(keep, &names, &keep->heaps, error));
+    if (!is_good) column_list_free(&keep->heaps);
+    if (is_good && !keep->heap_count) keep->heap_count = heap_count;
     pthread_mutex_unlock(&keep->lock);
     names_free(&names);
     if (is_good || error->kind != ERROR_INPUT) return is_good;

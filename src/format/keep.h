@@ -25,10 +25,6 @@ struct keep {
 struct keep *keep_open(const char *list);
 void keep_close(struct keep *keep);
 
-static inline bool keeps_all(const struct keep *keep) {
-    return means_all(keep->list);
-}
-
 /* Chooses among a table's columns. A fault of the names is at byte 0. */
 bool keep_choose(struct keep *keep, const struct names *names, struct column_list *chosen,
                  struct error *error);

@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 #include "base/lines.h"
-#include "column/number.h"
+#include "column/cell.h"
 
 bool judge_cut(struct reader *reader, struct chunk *chunk) {
     (void)reader;

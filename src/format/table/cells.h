@@ -41,6 +41,11 @@ void skip_rest_of_record(struct cell_walk *walk);
 /* Just after the list of numbers, such as [3, 6], that opens at `at`; 0 if none does. */
 size_t list_end(struct view text, size_t at, uint8_t separator);
 
+/* Whether a whole line break is at the end of a line. A CR at the very end of the text may be half a CRLF. */
+static inline bool has_line_break_at(struct view text, size_t at) {
+    return at + (at < text.size && text.bytes[at] == '\r') < text.size;
+}
+
 /* Whether the cell could hold a position, but no single heap. */
 static inline bool is_list(struct cell cell) {
     struct view text = cell_text(cell);

@@ -4,14 +4,12 @@
 #include "format/keep.h"
 
 /* Columns with no name at the end of a header are no columns. */
-static bool read_names(const struct row_layout *layout, const struct heading *heading, struct names *names,
+static bool read_names(const struct row_layout *layout, struct cell_walk *header, struct names *names,
                        struct error *error) {
-    struct cell_walk walk = {
-        heading->header, .syntax = {heading->header_separator, layout->syntax.has_wide_commas, true, true}};
     size_t named = 0;
     names->unnumbered = layout->has_row_names;
     if (layout->has_row_names && !names_add(names, (struct view){0}, false, error)) return false;
-    for (struct cell cell; next_cell(&walk, &cell);) {
+    for (struct cell cell; next_cell(header, &cell);) {
         if (name_count(names) > MOST_NAMED_COLUMNS)
             return fail_at_byte(error, 0, "the header has more than the limit of %d columns",
                                 MOST_NAMED_COLUMNS);
@@ -24,10 +22,9 @@ static bool read_names(const struct row_layout *layout, const struct heading *he
 
 /* A file of moves has one column, the action; or two, which are the heap and the take unless their names say
  * the opposite. */
-static bool choose_only_moves(struct row_layout *layout, const struct heading *heading,
-                              const struct names *names, struct error *error) {
+static bool choose_only_moves(struct row_layout *layout, const struct names *names, struct error *error) {
     size_t first = count_index_columns(names);
-    size_t count = layout->has_header ? name_count(names) - first : heading->first_width == 1 ? 1 : 2;
+    size_t count = layout->has_header ? name_count(names) - first : layout->first_width == 1 ? 1 : 2;
     bool is_take_first = layout->has_header && view_equals(name_at(names, first), "take", strlen("take"));
     if (!place_only_moves(count, is_take_first, &layout->moves, error)) return false;
     layout->moves.items[0] += first;
@@ -41,8 +38,10 @@ static bool find_moves(struct move_places *places, const struct names *names, co
     if (!column_list_read(moves, names, "moves", text, error)) return false;
     for (size_t index = 0; index < range_count(moves); index++)
         for (uint64_t column = range_at(moves, index).low;
-             column <= range_at(moves, index).high && places->count <= 2; column++)
-            places->items[places->count++ % 2] = places->items[1] = column;
+             column <= range_at(moves, index).high && places->count <= 2; column++) {
+            if (places->count++ == 0) places->items[0] = column;
+            places->items[1] = column;
+        }
     return places->count == 1 || places->count == 2 ||
            fail(error, ERROR_USAGE,
                 OPTION("moves") " takes two columns, the heap's and then the take's, or the action's one");
@@ -62,35 +61,37 @@ static bool find_heaps(struct row_layout *layout, const struct names *names, con
 }
 
 /* With no header, the first row says how many columns there are. */
-static bool find_kept(struct row_layout *layout, const struct heading *heading, struct names *names,
-                      const struct read_options *options, struct error *error) {
-    if (!layout->has_header && !heading->first_width) return true;
+static bool find_kept(struct row_layout *layout, struct names *names, const struct read_options *options,
+                      struct error *error) {
+    if (!layout->has_header && !layout->first_width) return true;
     if (!layout->has_header &&
-        !names_make_up(names, layout->may_be_lists ? 'h' : 'c', heading->first_width, error))
+        !names_make_up(names, layout->may_be_lists ? 'h' : 'c', layout->first_width, error))
         return false;
-    if (keeps_all(options->keep)) layout->width = name_count(names);
+    if (means_all(options->keep->list)) layout->width = name_count(names);
     return keep_choose(options->keep, names, &layout->kept, error);
 }
 
-static bool choose_among(struct row_layout *layout, const struct heading *heading, struct names *names,
-                         const struct read_options *options, struct error *error) {
-    layout->width = name_count(names);
-    layout->has_header = layout->width > 0;
-    if (has_only_moves(options)) return choose_only_moves(layout, heading, names, error);
-    struct column_list moves = {0};
-    bool is_found = (!options->moves || find_moves(&layout->moves, names, options->moves, &moves, error)) &&
-                    find_heaps(layout, names, &moves, options, error) &&
-                    (!options->keep || find_kept(layout, heading, names, options, error));
-    column_list_free(&moves);
-    return is_found;
+static enum spelling spelling_between(uint8_t separator) {
+    return separator == ';' ? SPELLING_EUROPEAN : separator == '\t' ? SPELLING_EITHER_POINT : SPELLING_FLOAT;
 }
 
-bool layout_choose_columns(struct row_layout *layout, const struct heading *heading,
+bool layout_choose_columns(struct row_layout *layout, struct cell_walk *header,
                            const struct read_options *options, struct error *error) {
     struct names names = {0};
-    bool is_chosen = (!heading->header.bytes || read_names(layout, heading, &names, error)) &&
-                     choose_among(layout, heading, &names, options, error);
+    struct column_list moves = {0};
+    bool is_chosen = !header || read_names(layout, header, &names, error);
+    layout->width = name_count(&names);
+    layout->has_header = layout->width > 0;
+    if (has_only_moves(options))
+        is_chosen = is_chosen && choose_only_moves(layout, &names, error);
+    else
+        is_chosen = is_chosen &&
+                    (!options->moves || find_moves(&layout->moves, &names, options->moves, &moves, error)) &&
+                    find_heaps(layout, &names, &moves, options, error) &&
+                    (!options->keep || find_kept(layout, &names, options, error));
     names_free(&names);
+    column_list_free(&moves);
+
     uint64_t highest = larger(layout->moves.items[0], layout->moves.items[1]);
     for (size_t index = 0, count = range_count(&layout->heaps); index < count; index++) {
         struct range range = range_at(&layout->heaps, index);
@@ -98,16 +99,10 @@ bool layout_choose_columns(struct row_layout *layout, const struct heading *head
     }
     layout->fewest_cells = (uint32_t)smaller(highest, UINT32_MAX - 1) + 1;
     struct syntax *syntax = &layout->syntax;
-    layout->trusts_floats = options->trusts_floats;
+    layout->rule = (struct cell_rule){spelling_between(syntax->separator), options->trusts_floats};
     layout->opens_with_list &= layout->may_be_lists;
     syntax->has_long_quotes = syntax->has_free_text || layout->is_single || layout->opens_with_list;
     /* In free text a full-width comma is punctuation, unless the first line showed that it separates. */
     syntax->has_wide_commas |= syntax->separator == ',' && !syntax->has_free_text;
     return is_chosen;
-}
-
-void layout_free(struct row_layout *layout) {
-    column_list_free(&layout->heaps);
-    column_list_free(&layout->kept);
-    buffer_free(&layout->header);
 }

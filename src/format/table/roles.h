@@ -7,7 +7,8 @@
 
 struct row_layout {
     struct syntax syntax;
-    bool trusts_floats;
+    struct cell_rule rule;
+    uint64_t first_width;  /* of the first row; 0 if there is none */
     uint64_t width;        /* no row may be wider; 0 if any may */
     uint32_t fewest_cells; /* that the fast paths need: all the chosen, but for the end of the last range */
     bool has_header;
@@ -28,28 +29,13 @@ struct row_layout {
     uint64_t doubt_end; /* the offset in the input at which it ends */
 };
 
-/* What stands above the rows, as heading.c found it. */
-struct heading {
-    struct view header;       /* null bytes for none */
-    uint8_t header_separator; /* which differs from the rows' only in a header that looks like a comment */
-    uint64_t first_width;     /* of the first row; 0 if there is none */
-};
-
-/* Completes a layout that has its separator. A fault is at byte 0 of the header, or else of the first row. */
-bool layout_choose_columns(struct row_layout *layout, const struct heading *heading,
+/* Completes a layout that has its separator. The walk is over the header, and null if there is none. A fault
+ * is at byte 0 of the header, or else of the first row. */
+bool layout_choose_columns(struct row_layout *layout, struct cell_walk *header,
                            const struct read_options *options, struct error *error);
-void layout_free(struct row_layout *layout);
 
 static inline struct cell_walk walk_row(const struct row_layout *layout, struct view text, size_t at) {
     return (struct cell_walk){text, at, .syntax = layout->syntax};
-}
-
-static inline enum spelling spelling_between(uint8_t separator) {
-    return separator == ';' ? SPELLING_EUROPEAN : separator == '\t' ? SPELLING_EITHER_POINT : SPELLING_FLOAT;
-}
-
-static inline struct cell_rule rule_of(const struct row_layout *layout) {
-    return (struct cell_rule){spelling_between(layout->syntax.separator), layout->trusts_floats};
 }
 
 /* What stands between kept cells. */

@@ -3,24 +3,28 @@
 #include "base/limits.h"
 #include "format/keep.h"
 
-static struct error *fault_of(const struct rows *rows) {
-    return &chunk_of(rows)->fault;
-}
-
 static size_t place_of(const struct rows *rows, struct view text) {
     return (size_t)(text.bytes - rows->text.bytes);
 }
 
+static bool fail_at(const struct rows *rows, struct view text, const char *cause) {
+    return fail_at_byte(rows->fault, place_of(rows, text), "%s", cause);
+}
+
 static size_t cell_count(const struct rows *rows) {
-    return ITEM_COUNT(struct cell, rows->cells);
+    return ITEM_COUNT(struct cell, rows->chunk->notes);
 }
 
 /* The cells that a row lacks are empty, and stand at its end. */
 static struct cell cell_at(const struct rows *rows, uint64_t column) {
-    const struct cell *cells = ITEMS(const struct cell, rows->cells);
+    const struct cell *cells = ITEMS(const struct cell, rows->chunk->notes);
     if (column < cell_count(rows)) return cells[column];
     struct view last = cells[cell_count(rows) - 1].whole;
     return (struct cell){{last.bytes + last.size, 0}, false};
+}
+
+static struct view text_at(const struct rows *rows, uint64_t column) {
+    return cell_text(cell_at(rows, column));
 }
 
 /* A # in a column that is not chosen may be part of an id. The line is then a row if its chosen cells are
@@ -61,14 +65,14 @@ static void end_at_comment(struct cell_walk *walk, struct cell *cell) {
 
 static bool split_by(struct rows *rows, struct cell_walk walk, size_t *end) {
     uint64_t width = rows->layout->width;
-    rows->cells.size = 0;
+    rows->chunk->notes.size = 0;
     for (struct cell cell; next_cell(&walk, &cell);) {
         if (rows->layout->has_index && cell_count(rows) >= column_bounds(&rows->layout->heaps).low)
             end_at_comment(&walk, &cell);
         /* Of the cells past the last column, only the first that is filled matters. */
         bool is_needed =
             !width || cell_count(rows) < width || (cell_count(rows) == width && cell_text(cell).size);
-        if (is_needed && !buffer_append(&rows->cells, &cell, sizeof cell, fault_of(rows))) return false;
+        if (is_needed && !buffer_append(&rows->chunk->notes, &cell, sizeof cell, rows->fault)) return false;
     }
     *end = walk.at;
     return true;
@@ -83,20 +87,17 @@ bool split_record(struct rows *rows, size_t *at) {
            (!strict.splits_lists || cell_count(rows) <= layout->width || split_by(rows, walk, at));
 }
 
-static bool fail_empty(const struct rows *rows, struct view cell) {
-    return fail_at_byte(
-        fault_of(rows), place_of(rows, cell),
-        "an empty cell stands before a heap; write 0 for an empty heap, or choose the columns with " OPTION(
-            "columns"));
-}
-
 static bool has_byte(struct view text, uint8_t byte) {
     return memchr(text.bytes, byte, text.size) != NULL;
 }
 
 static bool fail_cell(const struct rows *rows, struct view cell, enum number_problem problem) {
+    if (cell.size == 0)
+        return fail_at(rows, cell,
+                       "an empty cell stands before a heap; write 0 for an empty heap, or choose the "
+                       "columns with " OPTION("columns"));
     uint8_t separator = rows->layout->syntax.separator;
-    struct error *fault = fault_of(rows);
+    struct error *fault = rows->fault;
     enum cell_kind kind = kind_of_cell(cell);
     fail_heap_cell(fault, place_of(rows, cell), cell, problem);
     if (problem != NUMBER_NONE || kind == CELL_MISSING) return false;
@@ -113,42 +114,41 @@ static bool fail_cell(const struct rows *rows, struct view cell, enum number_pro
 }
 
 static bool add_list(struct rows *rows, struct view cell) {
-    struct heap_walk walk = {cell, .rule = rule_of(rows->layout)};
+    struct heap_walk walk = {cell, .rule = rows->layout->rule};
     while (next_heap(&walk))
         if (!tiles_add(&rows->tiles, walk.heap)) return false;
-    if (!walk.problem) return true;
-    return walk.item.size ? fail_cell(rows, walk.item, walk.problem) : fail_empty(rows, walk.item);
+    return !walk.problem || fail_cell(rows, walk.item, walk.problem);
 }
 
 static bool add_heap(struct rows *rows, struct view cell) {
     uint64_t value;
-    enum number_problem problem = parse_cell(cell, rule_of(rows->layout), &value);
+    enum number_problem problem = parse_cell(cell, rows->layout->rule, &value);
     return problem ? fail_cell(rows, cell, problem) : tiles_add(&rows->tiles, value);
 }
 
-/* Adds a row that is one list, in a table whose other rows may have a cell for each heap. */
-static bool add_lone_list(struct rows *rows) {
-    if (!add_list(rows, cell_text(cell_at(rows, 0)))) return false;
-    for (size_t column = 1; column < cell_count(rows); column++)
-        if (cell_text(cell_at(rows, column)).size)
-            return fail_at_byte(
-                fault_of(rows), place_of(rows, cell_text(cell_at(rows, column))),
-                "this cell follows a whole position; choose one column with " OPTION("columns"));
-    return true;
+/* The first cell from this column on that is not empty; an empty view if there is none. */
+static struct view first_filled(const struct rows *rows, size_t column) {
+    while (column < cell_count(rows) && !text_at(rows, column).size) column++;
+    return column < cell_count(rows) ? text_at(rows, column) : (struct view){0};
 }
 
 static bool add_heaps(struct rows *rows, bool is_fragment) {
     const struct row_layout *layout = rows->layout;
-    if (layout->may_be_lists && !is_fragment && is_list(cell_at(rows, 0))) return add_lone_list(rows);
+    /* A row may be one list, though the table's other rows have a cell for each heap. */
+    if (layout->may_be_lists && !is_fragment && is_list(cell_at(rows, 0)))
+        return add_list(rows, text_at(rows, 0)) &&
+               (!first_filled(rows, 1).size ||
+                fail_at(rows, first_filled(rows, 1),
+                        "this cell follows a whole position; choose one column with " OPTION("columns")));
     struct view empty = {0};
     for (size_t index = 0; index < range_count(&layout->heaps); index++) {
         struct range range = range_at(&layout->heaps, index);
         for (uint64_t column = range.low; column <= smaller(range.high, larger(range.low, cell_count(rows)));
              column++) {
-            struct view cell = cell_text(cell_at(rows, column));
+            struct view cell = text_at(rows, column);
             if (cell.size == 0 && !empty.bytes) empty = cell;
             if (cell.size == 0) continue;
-            if (empty.bytes) return fail_empty(rows, empty);
+            if (empty.bytes) return fail_cell(rows, empty, NUMBER_NONE);
             if (!(layout->is_single ? add_list : add_heap)(rows, cell)) return false;
         }
     }
@@ -159,9 +159,9 @@ static bool add_move(const struct rows *rows) {
     const struct row_layout *layout = rows->layout;
     uint64_t *move = reserve_moves(rows, 1);
     for (size_t side = 0; move && side < layout->moves.count; side++) {
-        struct view cell = cell_text(cell_at(rows, layout->moves.items[side]));
-        if (!read_move_cell(cell, rule_of(layout), name_in_move(layout, side), place_of(rows, cell),
-                            &move[side], fault_of(rows)))
+        struct view cell = text_at(rows, layout->moves.items[side]);
+        if (!read_move_cell(cell, layout->rule, name_in_move(layout, side), place_of(rows, cell), &move[side],
+                            rows->fault))
             return false;
     }
     return move != NULL;
@@ -169,18 +169,18 @@ static bool add_move(const struct rows *rows) {
 
 bool keep_cells(struct rows *rows, struct kept_row *place) {
     const struct row_layout *layout = rows->layout;
-    size_t start = chunk_of(rows)->kept.size;
+    size_t start = rows->chunk->kept.size;
     for (size_t index = 0; index < range_count(&layout->kept); index++)
         for (uint64_t column = range_at(&layout->kept, index).low;
              column <= range_at(&layout->kept, index).high; column++) {
             struct cell cell = cell_at(rows, column);
-            if (!append_table_cell(&chunk_of(rows)->kept, cell.whole, cell.is_quoted, kept_separator(layout),
-                                   fault_of(rows)))
+            if (!append_table_cell(&rows->chunk->kept, cell.whole, cell.is_quoted, kept_separator(layout),
+                                   rows->fault))
                 return false;
         }
-    *place = (struct kept_row){(uint32_t)start, (uint32_t)(chunk_of(rows)->kept.size - start - 1), true};
-    return chunk_of(rows)->kept.size <= MOST_KEPT_BYTES ||
-           fail(fault_of(rows), ERROR_USAGE,
+    *place = (struct kept_row){(uint32_t)start, (uint32_t)(rows->chunk->kept.size - start - 1), true};
+    return rows->chunk->kept.size <= MOST_KEPT_BYTES ||
+           fail(rows->fault, ERROR_USAGE,
                 OPTION("keep") " would fill these short rows with more empty cells than its limit allows");
 }
 
@@ -189,49 +189,40 @@ static bool is_empty_row(const struct rows *rows) {
     /* This is how CSV spells a row whose only cell is empty, or a move that was not made. */
     if (layout->width == 1 && cell_count(rows) && cell_at(rows, 0).is_quoted) return false;
     if (!range_count(&layout->heaps) && cell_count(rows) > !has_only_named_actions(layout)) return false;
-    for (size_t column = 0; column < cell_count(rows); column++)
-        if (cell_text(cell_at(rows, column)).size) return false;
-    return true;
+    return !first_filled(rows, 0).size;
 }
 
 static bool check_shape(const struct rows *rows, struct view record) {
     const struct row_layout *layout = rows->layout;
-    size_t start = place_of(rows, record), count = cell_count(rows);
+    size_t count = cell_count(rows);
     uint64_t needed = range_count(&layout->heaps) ? column_bounds(&layout->heaps).low + 1 : layout->width;
+    bool is_quoted = cell_at(rows, 0).is_quoted;
     if (repeats_header(layout, record))
-        return fail_at_byte(
-            fault_of(rows), start,
-            "the header comes again here; give the files one by one, in place of joining them");
-    if (cell_text(cell_at(rows, 0)).size && cell_text(cell_at(rows, 0)).bytes[0] == '#' &&
-        !cell_at(rows, 0).is_quoted && !cell_text(cell_at(rows, needed - 1)).size && count >= needed)
-        return fail_at_byte(fault_of(rows), start,
+        return fail_at(rows, record,
+                       "the header comes again here; give the files one by one, in place of joining them");
+    if (!is_quoted && starts_with(text_at(rows, 0), "#") && count >= needed &&
+        !text_at(rows, needed - 1).size)
+        return fail_at_byte(rows->fault, place_of(rows, record),
                             "'%s' could be a comment, or a row with no heaps; put a blank after the # of a "
                             "comment, or quotes around an id",
-                            excerpt_of(record.bytes, record.size).text);
-    if (layout->has_row_names && !cell_at(rows, 0).is_quoted)
-        return fail_at_byte(fault_of(rows), start,
-                            "this row does not start with a quoted name, as the first one does");
+                            shown(record).text);
+    if (layout->has_row_names && !is_quoted)
+        return fail_at(rows, record, "this row does not start with a quoted name, as the first one does");
     if (count < needed)
-        return fail_at_byte(fault_of(rows), start,
+        return fail_at_byte(rows->fault, place_of(rows, record),
                             "'%s' has only %zu cell%s, and column %" PRIu64 " is the first that is needed",
-                            excerpt_of(record.bytes, record.size).text, count, plural(count), needed);
+                            shown(record).text, count, plural(count), needed);
     if (!layout->width || count <= layout->width) return true;
-    start = place_of(rows, cell_text(cell_at(rows, layout->width)));
+    struct view extra = text_at(rows, layout->width);
     if (layout->has_header)
-        return fail_at_byte(fault_of(rows), start,
+        return fail_at_byte(rows->fault, place_of(rows, extra),
                             "this row is wider than the header above it, which has %" PRIu64
                             " column%s; if that line is only a title, start it with #",
                             layout->width, plural(layout->width));
-    return fail_at_byte(fault_of(rows), start,
-                        range_count(&layout->heaps) ? "this row is wider than the first, so " OPTION(
-                                                          "keep all") " has no column for the rest of it"
-                                                    : ONLY_MOVES);
-}
-
-/* The first quote after `at` that has no backslash before it, or the end of the record. */
-static size_t find_unescaped_quote(struct view record, size_t at) {
-    for (at++; at < record.size && record.bytes[at] != '"';) at += record.bytes[at] == '\\' ? 2 : 1;
-    return smaller(at, record.size);
+    if (!range_count(&layout->heaps)) return fail_at(rows, extra, ONLY_MOVES);
+    return fail_at(
+        rows, extra,
+        "this row is wider than the first, so " OPTION("keep all") " has no column for the rest of it");
 }
 
 /* Spark writes a quote inside a cell as \", where RFC 4180 has "". A path that ends in a backslash looks the
@@ -248,14 +239,17 @@ static bool check_escapes(const struct rows *rows, struct view record) {
             cell.is_quoted ? (struct view){cell.whole.bytes - 1, cell.whole.size + 2} : cell_text(cell);
         escape = text.size && text.bytes[0] == '"' ? memmem(text.bytes, text.size, "\\\"", 2) : NULL;
         if (!escape) continue;
-        size_t start = (size_t)(text.bytes - record.bytes), end = find_unescaped_quote(record, start) + 1;
+        size_t start = (size_t)(text.bytes - record.bytes), end = start + 1;
+        while (end < record.size && record.bytes[end] != '"') end += record.bytes[end] == '\\' ? 2 : 1;
+        end =
+            smaller(end, record.size) + 1; /* just after the quote that closes the cell, as Spark reads it */
         bool ends_cell = end >= record.size || record.bytes[end] == rows->layout->syntax.separator;
         bool is_harmless = cell.is_quoted
                                ? !ends_cell || end == start + text.size
                                : end == start + text.size && !has_column(&rows->layout->kept, column);
         if (!is_harmless)
-            return fail_at_byte(
-                fault_of(rows), place_of(rows, (struct view){escape, 0}),
+            return fail_at(
+                rows, (struct view){escape, 0},
                 "this quote is escaped with a backslash, as Spark does by default, but CSV doubles "
                 "it; write the file with .option(\"escape\", '\"')");
     }
@@ -267,28 +261,25 @@ static bool check_escapes(const struct rows *rows, struct view record) {
 static bool check_no_hole(const struct rows *rows, struct view record) {
     static const uint8_t hole[64];
     const uint8_t *nul = memmem(record.bytes, record.size, hole, sizeof hole);
-    bool ends_input = chunk_of(rows)->is_last && place_of(rows, record) + record.size == rows->text.size;
+    bool ends_input = rows->chunk->is_last && place_of(rows, record) + record.size == rows->text.size;
     if (!nul && ends_input && record.size && !record.bytes[record.size - 1])
         nul = memchr(record.bytes, 0, record.size);
-    return !nul || fail_at_nul(fault_of(rows), (size_t)(nul - rows->text.bytes));
-}
-
-static bool add_kept(struct rows *rows) {
-    struct kept_row place;
-    return keep_cells(rows, &place) &&
-           buffer_append(&chunk_of(rows)->kept_rows, &place, sizeof place, fault_of(rows));
+    return !nul || fail_at_nul(rows->fault, (size_t)(nul - rows->text.bytes));
 }
 
 static bool add_row(struct rows *rows, struct view record) {
     bool is_fragment = rows->ends_in_line || (rows->starts_in_line && record.bytes == rows->text.bytes);
-    return check_escapes(rows, record) && check_shape(rows, record) && add_heaps(rows, is_fragment) &&
-           (!rows->layout->moves.count || add_move(rows)) &&
-           (!range_count(&rows->layout->kept) || add_kept(rows)) && tiles_end_row(&rows->tiles);
+    if (!check_escapes(rows, record) || !check_shape(rows, record) || !add_heaps(rows, is_fragment) ||
+        !add_move(rows))
+        return false;
+    if (!range_count(&rows->layout->kept)) return tiles_end_row(&rows->tiles);
+    struct kept_row *place = reserve_rows(rows, &rows->chunk->kept_rows, sizeof *place, 1);
+    return place && keep_cells(rows, place) && tiles_end_row(&rows->tiles);
 }
 
 bool read_record(struct rows *rows, size_t *at) {
     const struct row_layout *layout = rows->layout;
-    struct chunk *chunk = chunk_of(rows);
+    struct chunk *chunk = rows->chunk;
     size_t start = *at, end = start;
     bool is_skipped = is_comment(layout, rows->text, start, NULL);
     if (!is_skipped && !split_record(rows, &end)) return false;

@@ -6,18 +6,10 @@
 #include "format/table/row.h"
 
 struct rows_state {
-    struct preamble preamble; /* belongs to the cut */
+    struct top top;           /* belongs to the cut */
     bool is_in_line;          /* belongs to the cut: the last chunk ended inside a line */
     struct row_layout layout; /* is set once */
     uint64_t open_heaps;      /* belongs to the stitch: the heaps of that line so far */
-};
-
-struct rows_chunk {
-    bool has_rows;
-    size_t start; /* after the preamble */
-    bool starts_in_line, ends_in_line;
-    struct batch rows;
-    struct kept_cells kept;
 };
 
 /* Text is a table if its first line that is not empty has a comma, a semicolon, or tabs between names. */
@@ -35,37 +27,43 @@ enum likeness probe_table(struct view start, bool is_whole) {
     return has_tab && kind_of_cell(line) == CELL_WORDS ? LIKELY : UNLIKE;
 }
 
-/* Finds a foothold: the place just after a quote that opens no cell, wherever the records start. Returns 0 if
- * there is none near the end.
+static bool is_complete(const struct cell_walk *walk) {
+    return !walk->is_unsure && has_line_break_at(walk->text, walk->at);
+}
+
+/* Finds the start of a record near `end`, so that the tokeniser need not read the chunk from `start`. It
+ * gives `start` if it finds none, and `end` if there is no quote at all.
  *
- * An odd run of quotes that follows a plain character either closes a cell or is text in one with no quotes.
- * So the tokeniser can start from there, and need not read the chunk from its start. */
-static size_t find_foothold(struct view text, size_t start, size_t end) {
-    enum { MOST_TRIES = 64 };
-    for (unsigned tries = 0; tries < MOST_TRIES; tries++) {
+ * An odd run of quotes that follows a plain character either closes a cell or is text in one with no quotes,
+ * wherever the records start. So the tokeniser can go on from just after it. */
+static size_t find_late_record(const struct row_layout *layout, struct view text, size_t start, size_t end) {
+    enum { MOST_QUOTES = 256, MOST_WALKS = 4 };
+    for (unsigned quotes = 0, walks = 0; quotes < MOST_QUOTES && walks < MOST_WALKS; quotes++) {
         const uint8_t *last = find_last_byte(text.bytes + start, '"', end - start);
-        if (!last) return 0;
-        size_t after = (size_t)(last + 1 - text.bytes);
-        for (end = after; end > start && text.bytes[end - 1] == '"';) end--;
-        if (end == start || (after - end) % 2 == 0 || strchr(",;\r\n", text.bytes[end - 1]) ||
+        if (!last) return quotes ? start : end;
+        struct cell_walk walk = walk_row(layout, text, (size_t)(last + 1 - text.bytes));
+        for (end = walk.at; end > start && text.bytes[end - 1] == '"';) end--;
+        if (end == start || (walk.at - end) % 2 == 0 || strchr(",;\r\n", text.bytes[end - 1]) ||
             blank_size_before(text, end) || (end >= 3 && wide_comma_size(text, end - 3)))
             continue;
         size_t line = larger(start, line_start(text, end));
-        /* In a comment, no quote counts. */
-        if (!memchr(text.bytes + line, '#', end - line)) return after;
+        bool may_be_comment = memchr(text.bytes + line, '#', end - line); /* in which no quote counts */
         end = line;
+        if (may_be_comment) continue;
+        skip_rest_of_record(&walk);
+        if (is_complete(&walk)) return next_line(text, walk.at);
+        walks++; /* the quote was in the last record, whose start it does not show */
     }
-    return 0;
+    return start;
 }
 
-static bool is_complete(const struct cell_walk *walk) {
-    return !walk->is_unsure &&
-           walk->at + (walk->at < walk->text.size && walk->text.bytes[walk->at] == '\r') < walk->text.size;
-}
-
-/* Walks to the start of the first record that is not complete, or to `end`, which starts the last line. Only
- * records with a quote need to be tokenised. */
-static size_t walk_records(const struct row_layout *layout, struct view text, size_t at, size_t end) {
+/* The start of the last record that may not be complete. `start` is that of the first. This runs in order, so
+ * it reads as little as it can: only records with a quote are tokenised. */
+static size_t cut_after_records(const struct row_layout *layout, struct view text, size_t start) {
+    /* A CR at the very end may be half of a CRLF. */
+    size_t end =
+        larger(start, line_start(text, text.size - (text.size && text.bytes[text.size - 1] == '\r')));
+    size_t at = layout->syntax.has_long_quotes ? find_late_record(layout, text, start, end) : end;
     for (const uint8_t *quote; at < end && (quote = memchr(text.bytes + at, '"', end - at));) {
         at = larger(at, line_start(text, (size_t)(quote - text.bytes)));
         struct cell_walk walk = walk_row(layout, text, at);
@@ -77,26 +75,6 @@ static size_t walk_records(const struct row_layout *layout, struct view text, si
         at = next_line(text, walk.at);
     }
     return larger(at, end);
-}
-
-/* The start of the last record that may not be complete. `start` is that of the first. This runs in order, so
- * it reads as little as it can. */
-static size_t cut_after_records(const struct row_layout *layout, struct view text, size_t start) {
-    /* A CR at the very end may be half of a CRLF. */
-    size_t end =
-        larger(start, line_start(text, text.size - (text.size && text.bytes[text.size - 1] == '\r')));
-    const uint8_t *last =
-        layout->syntax.has_long_quotes ? find_last_byte(text.bytes + start, '"', end - start) : NULL;
-    if (!last) return end;
-    /* The first foothold may be in the last record, whose start it does not show. */
-    size_t before = (size_t)(last + 1 - text.bytes);
-    for (unsigned tries = 0; tries < 4 && (before = find_foothold(text, start, before)); tries++) {
-        struct cell_walk walk = walk_row(layout, text, before);
-        skip_rest_of_record(&walk);
-        if (is_complete(&walk)) return walk_records(layout, text, next_line(text, walk.at), end);
-        before = larger(start, line_start(text, before));
-    }
-    return walk_records(layout, text, start, end);
 }
 
 /* In a comment, a quoted cell or a list, a separator parts no cells. */
@@ -124,129 +102,104 @@ static size_t cut_inside_line(const struct row_layout *layout, struct view text,
     return start;
 }
 
-static size_t find_cut(const struct row_layout *layout, const struct chunk *chunk, struct rows_chunk *own) {
-    struct view text = {chunk->bytes, chunk->size};
-    if (chunk->is_last) return text.size;
-    size_t cut = cut_after_records(layout, text, own->start);
-    if (cut > own->start) return cut;
-    cut = cut_inside_line(layout, text, own->start, chunk->seen);
-    own->ends_in_line = cut > own->start;
-    return cut;
-}
-
 static bool cut(struct reader *reader, struct chunk *chunk) {
     struct rows_state *state = reader->own;
-    struct rows_chunk *own = ITEMS(struct rows_chunk, chunk->own);
-    size_t offered = chunk->size;
-    bool is_good = true;
-    if (!state->preamble.is_done) {
-        is_good = read_preamble(&state->preamble, reader, chunk, &state->layout);
-        own->start = state->preamble.at;
-        if (state->preamble.is_done) chunk->skipped = state->preamble.skipped;
+    struct rows *rows = ITEMS(struct rows, chunk->own);
+    struct view text = {chunk->bytes, chunk->size};
+    if (!state->top.is_done) {
+        read_top(&state->top, reader, chunk, &state->layout);
+        rows->start = state->top.at;
     }
-    chunk->size = state->preamble.is_done ? find_cut(&state->layout, chunk, own) : 0;
-    own->has_rows = chunk->size > 0;
-    own->starts_in_line = state->is_in_line;
-    if (own->has_rows) state->is_in_line = own->ends_in_line;
-    if (is_good && offered - chunk->size > LONGEST_LINE)
-        return fail_at_byte(
-            &chunk->fault, larger(chunk->size, own->start),
+    if (!state->top.is_done) {
+        chunk->size = 0;
+    } else if (!chunk->is_last &&
+               (chunk->size = cut_after_records(&state->layout, text, rows->start)) == rows->start) {
+        chunk->size = cut_inside_line(&state->layout, text, rows->start, chunk->seen);
+        rows->ends_in_line = chunk->size > rows->start;
+    }
+    if (chunk->size) {
+        rows->layout = &state->layout;
+        rows->starts_in_line = state->is_in_line;
+        state->is_in_line = rows->ends_in_line;
+    }
+    if (chunk->fault.kind == ERROR_NONE && text.size - chunk->size > LONGEST_LINE)
+        fail_at_byte(
+            &chunk->fault, larger(chunk->size, rows->start),
             "this row is longer than the limit of %d MiB, or has a quote that is never closed; only plain "
             "numbers with no header or comment may go on longer",
             LONGEST_LINE >> 20);
-    return is_good;
+    return chunk->fault.kind == ERROR_NONE;
 }
 
-/* The rows are those of `source`, and go to `target`. */
-static bool rows_begin(struct rows *rows, const struct reader *reader, const struct chunk *source,
-                       struct chunk *target) {
-    const struct rows_chunk *own = ITEMS(const struct rows_chunk, source->own);
-    const struct row_layout *layout = &((const struct rows_state *)reader->own)->layout;
-    *rows = (struct rows){
-        layout, {source->bytes, source->size}, own->starts_in_line, .ends_in_line = own->ends_in_line};
-    while (own->ends_in_line && !is_digit(source->bytes[rows->text.size - 1])) rows->text.size--;
-    uint8_t separator = layout->syntax.separator == NO_SEPARATOR ? ' ' : layout->syntax.separator;
-    target->kept.size = target->kept_rows.size = 0;
-    return tiles_begin(&rows->tiles, reader->kernel, target, separator, true);
-}
-
-/* Rows of one length are reduced faster without their starts. */
-static struct batch batch_of_rows(const struct parsed *parsed) {
-    struct batch rows = {.heaps = parsed->numbers,
-                         .width = parsed->width,
-                         .count = parsed->rows,
-                         .starts = parsed->row_starts};
-    uint32_t length = rows.count ? rows.starts[1] : 0, differences = 0;
-    for (size_t done = 0; done < rows.count && !differences; done += TILE_NUMBERS)
-        for (size_t row = done; row < smaller(done + TILE_NUMBERS, rows.count); row++)
-            differences |= (rows.starts[row + 1] - rows.starts[row]) ^ length;
-    if (differences) return rows;
-    rows.starts = NULL;
-    rows.length = length;
-    return rows;
+static bool begin_rows(struct rows *rows, const struct kernel *kernel, struct chunk *chunk) {
+    uint8_t separator = rows->layout->syntax.separator;
+    rows->text = (struct view){chunk->bytes, chunk->size};
+    while (rows->ends_in_line && !is_digit(chunk->bytes[rows->text.size - 1])) rows->text.size--;
+    rows->chunk = chunk;
+    rows->fault = &chunk->fault;
+    chunk->kept.size = 0;
+    return tiles_begin(&rows->tiles, kernel, chunk, separator == NO_SEPARATOR ? ' ' : separator, true);
 }
 
 static bool decode(const struct reader *reader, struct chunk *chunk) {
-    struct rows_chunk *own = ITEMS(struct rows_chunk, chunk->own);
-    if (!own->has_rows) return true;
-    struct rows rows;
-    if (!rows_begin(&rows, reader, chunk, chunk)) return false;
-    bool is_read = read_rows(&rows, own->start);
-    buffer_free(&rows.cells);
+    struct rows *rows = ITEMS(struct rows, chunk->own);
+    const struct parsed *parsed = &rows->tiles.parsed;
+    if (!rows->layout) return true;
+    bool is_read = begin_rows(rows, reader->kernel, chunk) && read_rows(rows);
     if (chunk->kept.size && !buffer_reserve(&chunk->kept, KEPT_MARGIN, &chunk->fault)) return false;
-    if (chunk->fault.kind == ERROR_NONE || chunk->fault.kind == ERROR_INPUT)
-        own->rows = batch_of_rows(&rows.tiles.parsed);
-    own->kept = (struct kept_cells){chunk->bytes, chunk->kept.bytes, ITEMS(struct kept_row, chunk->kept_rows),
-                                    kept_separator(rows.layout), 0};
-    chunk->extent.line = rows.tiles.parsed.lines;
+    if (!is_read && chunk->fault.kind != ERROR_INPUT) return false;
+    rows->batch = (struct batch){parsed->numbers, parsed->width, .count = parsed->rows};
+    /* Rows of one length are reduced faster without their starts. */
+    if (parsed->rows && are_even(rows))
+        rows->batch.length = parsed->row_starts[1];
+    else
+        rows->batch.starts = parsed->row_starts;
+    rows->kept =
+        (struct kept_cells){chunk->bytes, chunk->kept.bytes, ITEMS(struct kept_row, chunk->kept_rows),
+                            kept_separator(rows->layout), 0};
+    chunk->extent.line = parsed->lines;
     return is_read;
 }
 
 static bool stitch(struct reader *reader, struct chunk *chunk) {
     struct rows_state *state = reader->own;
-    const struct rows_chunk *own = ITEMS(const struct rows_chunk, chunk->own);
-    if (own->rows.count == 0) return true;
-    size_t fragments = own->starts_in_line || own->ends_in_line;
+    const struct rows *rows = ITEMS(const struct rows, chunk->own);
+    if (rows->batch.count == 0) return true;
+    size_t fragments = rows->starts_in_line || rows->ends_in_line;
     if (fragments) {
-        struct span heaps = batch_position(&own->rows, 0);
-        uint64_t before = state->open_heaps, length = own->ends_in_line ? UNKNOWN : before + heaps.length;
-        state->open_heaps = own->ends_in_line ? before + heaps.length : 0;
+        struct span heaps = batch_position(&rows->batch, 0);
+        uint64_t before = state->open_heaps, length = rows->ends_in_line ? UNKNOWN : before + heaps.length;
+        state->open_heaps = rows->ends_in_line ? before + heaps.length : 0;
         if (!add_part(&chunk->parts, fragment_part(heaps, before, length, 0), &chunk->fault)) return false;
     }
-    struct part part = whole_part(batch_slice(&own->rows, fragments, own->rows.count - fragments), fragments);
-    if (range_count(&state->layout.kept)) part.kept = &own->kept;
+    struct part part =
+        whole_part(batch_slice(&rows->batch, fragments, rows->batch.count - fragments), fragments);
+    if (range_count(&state->layout.kept)) part.kept = &rows->kept;
     part.moves = columns_of_numbers(chunk->moves.bytes, sizeof(uint64_t), state->layout.moves.count);
     return add_part(&chunk->parts, part, &chunk->fault);
 }
 
+/* The slow path reads the chunk again, as far as the position. */
 static size_t locate(const struct reader *reader, const struct chunk *chunk, const struct part *part,
                      size_t position) {
-    struct chunk scratch = {0};
-    struct rows rows;
-    size_t at = ITEMS(const struct rows_chunk, chunk->own)->start, start = at;
-    bool is_going = rows_begin(&rows, reader, chunk, &scratch);
+    struct chunk scratch = {chunk->bytes, .size = chunk->size};
+    struct rows rows = *ITEMS(const struct rows, chunk->own);
+    size_t at = rows.start, start = at;
+    bool is_going = begin_rows(&rows, reader->kernel, &scratch);
     while (is_going && at < rows.text.size && rows.tiles.parsed.rows <= part->origin + position) {
         start = at;
         is_going = read_record(&rows, &at);
     }
-    buffer_free(&rows.cells);
     chunk_free(&scratch);
     return start;
 }
 
 static void destroy(struct reader *reader) {
-    struct rows_state *state = reader->own;
-    column_list_free(&state->preamble.chosen);
-    buffer_free(&state->preamble.texts);
-    layout_free(&state->layout);
+    struct row_layout *layout = &((struct rows_state *)reader->own)->layout;
+    column_list_free(&layout->heaps);
+    column_list_free(&layout->kept);
+    buffer_free(&layout->header);
 }
 
 const struct reader_type table_reader = {
-    .state_size = sizeof(struct rows_state),
-    .chunk_state_size = sizeof(struct rows_chunk),
-    .cut = cut,
-    .decode = decode,
-    .stitch = stitch,
-    .locate = locate,
-    .destroy = destroy,
-};
+    sizeof(struct rows_state), sizeof(struct rows), cut, decode, stitch, locate, .destroy = destroy};

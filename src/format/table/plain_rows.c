@@ -1,0 +1,98 @@
+/* The fastest path to a table's rows. Lines that are nothing but numbers and separators go straight to the
+ * parser, a tile at a time. */
+#include "format/table/row.h"
+
+bool are_even(struct rows *rows) {
+    const uint32_t *starts = rows->tiles.parsed.row_starts;
+    uint32_t expected = starts[rows->compared], differences = 0;
+    for (size_t row = rows->compared, end = rows->is_ragged ? 0 : rows->tiles.parsed.rows; row < end; row++) {
+        expected += starts[1];
+        differences |= starts[row + 1] ^ expected;
+    }
+    rows->compared = rows->tiles.parsed.rows;
+    rows->is_ragged |= differences != 0;
+    return !rows->is_ragged;
+}
+
+static bool takes_every_column(const struct row_layout *layout) {
+    if (layout->moves.count || layout->is_single || range_count(&layout->heaps) > 1) return false;
+    struct range range = range_at(&layout->heaps, 0);
+    return range.low == 0 && range.high >= layout->width - 1;
+}
+
+/* Whether each row from `first` on has the cells that are needed, and no more than the table has. */
+static bool have_good_lengths(const struct row_layout *layout, const struct parsed *parsed, size_t first) {
+    uint64_t widest = layout->syntax.separator == NO_SEPARATOR ? 1 : layout->width;
+    uint32_t least = layout->fewest_cells, most = widest ? (uint32_t)widest : UINT32_MAX,
+             misfits = least > most;
+    const uint32_t *starts = parsed->row_starts;
+    for (size_t row = widest || least > 1 ? first : parsed->rows; row < parsed->rows; row++)
+        misfits |= starts[row + 1] - starts[row] - least > most - least;
+    return !misfits;
+}
+
+/* Leaves only the heaps of the rows from `first` on, and adds their moves to the chunk's. */
+static bool pick_columns(struct rows *rows, struct buffer *scratch, size_t first) {
+    const struct row_layout layout = *rows->layout;
+    struct parsed *parsed = &rows->tiles.parsed;
+    const unsigned width = parsed->width;
+    uint32_t *starts = parsed->row_starts + first, start = starts[0], picked = start;
+    uint8_t *heaps = parsed->numbers;
+    size_t count = parsed->rows - first, size = (parsed->count - start) * width;
+    uint64_t *moves = reserve_moves(rows, 0);
+    if (!moves || !buffer_resize(scratch, size + COPY_SPILL, rows->fault)) return false;
+    const uint8_t *cells = memcpy(scratch->bytes, heaps + (size_t)start * width, size);
+    moves -= count * layout.moves.count;
+    for (size_t row = 0; row < count; row++) {
+        size_t length = starts[row + 1] - start;
+        for (size_t index = 0; index < range_count(&layout.heaps); index++) {
+            struct range range = range_at(&layout.heaps, index);
+            size_t some = smaller(range.high, length - 1) + 1 - range.low;
+            copy_in_steps(heaps + (size_t)picked * width,
+                          (struct view){cells + range.low * width, some * width}, SHORT_STEP);
+            picked += (uint32_t)some;
+        }
+        for (size_t side = 0; side < layout.moves.count; side++)
+            *moves++ = load_number(cells, width, layout.moves.items[side]);
+        cells += length * width;
+        start = starts[row + 1];
+        starts[row + 1] = picked;
+    }
+    parsed->count = picked;
+    return true;
+}
+
+/* The end of the whole lines that fit in a tile, or else of the one line. */
+static size_t end_of_lines(struct view text, size_t at) {
+    if (text.size - at <= TILE_BYTES) return text.size;
+    size_t end = at + line_start(view_between(text, at, text.size), TILE_BYTES - 1);
+    return next_line(text, end > at ? end - 1 : at + TILE_BYTES - 1);
+}
+
+enum plain_result read_plain_rows(struct rows *rows, struct buffer *scratch, size_t *at) {
+    const struct row_layout *layout = rows->layout;
+    if (range_count(&layout->kept) || layout->has_row_names) return PLAIN_ODD;
+    struct parsed *parsed = &rows->tiles.parsed, before = *parsed;
+    size_t done = *at, end = end_of_lines(rows->text, done);
+    enum plain_result result = tiles_parse(&rows->tiles, &done, end);
+    bool has_open_row = result == PLAIN_DONE && parsed->count != parsed->row_starts[parsed->rows];
+    if (result == PLAIN_FAILED || (has_open_row && !tiles_end_row(&rows->tiles))) return PLAIN_FAILED;
+    uint64_t lines = parsed->lines - before.lines + !is_line_break(rows->text.bytes[end - 1]),
+             empty_rows = lines - (parsed->rows - before.rows);
+    /* Of rows that are even, the last stands for all. In a file of moves, a line of empty cells is a move
+     * that was not made. */
+    bool takes_all = takes_every_column(layout);
+    size_t first =
+        result == PLAIN_DONE && takes_all && parsed->rows && are_even(rows) ? parsed->rows - 1 : before.rows;
+    if (result == PLAIN_ODD || (empty_rows && !range_count(&layout->heaps)) ||
+        !have_good_lengths(layout, parsed, first)) {
+        parsed->count = before.count;
+        parsed->rows = before.rows;
+        parsed->lines = before.lines;
+        rows->compared = smaller(rows->compared, before.rows);
+        return PLAIN_ODD;
+    }
+    rows->chunk->skipped.empty_rows += empty_rows;
+    *at = end;
+    return takes_all || pick_columns(rows, scratch, before.rows) ? PLAIN_DONE : PLAIN_FAILED;
+}
