@@ -6,8 +6,7 @@ static bool check_source(nimsum_job *job, const struct source_type *type) {
     if (job->command & (GEN | TABLE))
         return fail(&job->error, ERROR_USAGE, "%s reads no positions", command_name(job->command));
     return !job->source.type || job->source.type == type ||
-           fail(&job->error, ERROR_USAGE,
-                "a job reads files, arrays, one stream or one generator, not a mixture");
+           fail(&job->error, ERROR_USAGE, "a job reads only files, arrays, one stream or one generator");
 }
 
 nimsum_status nimsum_job_read_file(nimsum_job *job, const char *path, nimsum_error *message) {
@@ -51,16 +50,17 @@ nimsum_status nimsum_job_outline(nimsum_job *job, nimsum_outline *outline, nimsu
 }
 
 /* Unless `name` is null, it takes the place of the array's own `field`. */
-static bool describe(const nimsum_array *arrays, size_t index, const char *name, struct caller_array *own,
+static bool describe(const nimsum_array *arrays, size_t index, const char *name, struct heap_array *own,
                      struct error *error) {
     nimsum_array array;
     if (!arrays) return fail(error, ERROR_USAGE, "an array is NULL");
     if (!read_struct(&array, sizeof array, (const uint8_t *)arrays + index * arrays->size, error))
         return false;
     if (!name) name = array.field;
-    *own = (struct caller_array){name ? field_named(name, strlen(name)) : FIELD_HEAPS, .data = array.data,
-                                 .rows = array.rows, .offsets = array.offsets,
-                                 .offset_width = array.offsets ? (unsigned)array.offset_bytes : 0};
+    *own = (struct heap_array){array.data ? array.data : "", .rows = array.rows, .is_beside_last = index > 0};
+    if (array.offsets)
+        own->offsets = (struct span){array.offsets, array.rows + 1, (unsigned)array.offset_bytes};
+    own->field = name ? field_named(name, strlen(name)) : FIELD_HEAPS;
     bool has_lists = is_among(own->field, LIST_FIELDS);
     if (name && (own->field == FIELD_NONE || own->field == FIELD_VERDICT))
         return fail(error, ERROR_USAGE, "no array can hold a field '%s'", EXCERPT(name));
@@ -78,54 +78,40 @@ static bool describe(const nimsum_array *arrays, size_t index, const char *name,
            fail(error, ERROR_USAGE, "`data` is NULL");
 }
 
-static struct heap_array heaps_of(const struct caller_array *array, bool is_beside_last) {
-    return (struct heap_array){array->data ? array->data : (const uint8_t *)"",
-                               array->element,
-                               array->rows,
-                               array->columns,
-                               array->row_stride,
-                               array->column_stride,
-                               {array->offsets, array->rows + 1, array->offset_width},
-                               .is_beside_last = is_beside_last};
-}
-
-static bool add_array(struct buffer *items, const nimsum_array *arrays, size_t index, size_t count,
-                      struct error *error) {
-    struct caller_array array = {0};
-    if (!describe(arrays, index, NULL, &array, error)) return false;
-    if (array.field != FIELD_HEAPS)
-        return fail(error, ERROR_USAGE, "a source holds heaps, not %s", field_name(array.field));
-    if (count > 1 && (array.offsets || array.rows != arrays->rows))
-        return fail(error, ERROR_USAGE, "arrays side by side have the same `rows`, and no `offsets`");
-    struct heap_array heaps = heaps_of(&array, index > 0);
-    return buffer_append(items, &heaps, sizeof heaps, error);
+static bool add_arrays(nimsum_job *job, const nimsum_array *arrays, struct heap_array *own, size_t count,
+                       struct error *error) {
+    if (count == 0) return fail(error, ERROR_USAGE, "`count` is 0");
+    if (!own) return fail_memory(error);
+    for (size_t index = 0; index < count; index++) {
+        if (!describe(arrays, index, NULL, &own[index], error)) return false;
+        if (own[index].field != FIELD_HEAPS)
+            return fail(error, ERROR_USAGE, "a source holds heaps, not %s", field_name(own[index].field));
+        if (count > 1 && (own[index].offsets.heaps || own[index].rows != own->rows))
+            return fail(error, ERROR_USAGE, "arrays side by side have the same `rows`, and no `offsets`");
+    }
+    return source_add_arrays(&job->source, own, count, job->setup.first_index, error);
 }
 
 nimsum_status nimsum_job_read_arrays(nimsum_job *job, const nimsum_array *arrays, size_t count,
                                      nimsum_error *message) {
-    struct buffer items = {0};
-    bool is_good =
-        check_source(job, &arrays_type) && (count || fail(&job->error, ERROR_USAGE, "`count` is 0"));
-    for (size_t index = 0; is_good && index < count; index++)
-        is_good = add_array(&items, arrays, index, count, &job->error);
-    is_good = is_good && source_add_arrays(&job->source, ITEMS(struct heap_array, items), count,
-                                           job->setup.first_index, &job->error);
-    buffer_free(&items);
+    struct heap_array *own = calloc(count, sizeof *own);
+    bool is_good = check_source(job, &arrays_type) && add_arrays(job, arrays, own, count, &job->error);
+    free(own);
     return job_status(job, is_good, message);
 }
 
 static bool set_moves(nimsum_job *job, const nimsum_array *heaps, const nimsum_array *takes,
                       struct error *error) {
-    struct caller_array first = {0}, second = {0};
+    struct heap_array columns[2] = {0};
     source_close(&job->moves);
     if (job->command != EVAL)
         return fail(error, ERROR_USAGE, "%s grades no moves", command_name(job->command));
-    if (!describe(heaps, 0, "heap", &first, error) || (takes && !describe(takes, 0, "take", &second, error)))
-        return false;
-    if (takes && first.rows != second.rows)
-        return fail(error, ERROR_USAGE, "the moves have %zu heap%s, but %zu take%s", first.rows,
-                    plural(first.rows), second.rows, plural(second.rows));
-    struct heap_array columns[] = {heaps_of(&first, false), heaps_of(&second, true)};
+    if (!describe(heaps, 0, "heap", &columns[0], error)) return false;
+    if (takes && !describe(takes, 0, "take", &columns[1], error)) return false;
+    if (takes && columns[0].rows != columns[1].rows)
+        return fail(error, ERROR_USAGE, "the moves have %zu heap%s, but %zu take%s", columns[0].rows,
+                    plural(columns[0].rows), columns[1].rows, plural(columns[1].rows));
+    columns[1].is_beside_last = true;
     return source_add_arrays(&job->moves, columns, takes ? 2 : 1, 0, error);
 }
 
@@ -149,9 +135,7 @@ nimsum_status nimsum_job_write_arrays(nimsum_job *job, const nimsum_array *array
 }
 
 nimsum_status nimsum_job_compare_with(nimsum_job *job, const nimsum_job *other, nimsum_error *message) {
-    if (job->command == STATS) job->compared = other;
-    return job_status(job,
-                      job->command == STATS ||
-                          fail(&job->error, ERROR_USAGE, "only a job for \"stats\" is compared with another"),
-                      message);
+    bool is_good = job->command == STATS || fail(&job->error, ERROR_USAGE, "only stats compares two sets");
+    if (is_good) job->compared = other;
+    return job_status(job, is_good, message);
 }

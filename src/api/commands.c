@@ -1,6 +1,5 @@
 /* Running a job: what each of the library's commands does with its options. */
 #include "api/contest.h"
-#include "engine/destination.h"
 #include "engine/team.h"
 #include "gen/generator.h"
 
@@ -41,7 +40,7 @@ static bool run_eval(nimsum_job *job, struct error *error) {
         "it is for text, with " OPTION("all-moves") " or a " OPTION("case") " that has a group of positions");
     if (report.join && is_text && has_groups && !report.has_all_moves)
         return run_joined_eval(job, &report, error);
-    return launch_report(job, report, NULL, error);
+    return launch_report(job, report, error);
 }
 
 static bool run_play(nimsum_job *job, struct error *error) {
@@ -52,15 +51,8 @@ static bool run_play(nimsum_job *job, struct error *error) {
     memcpy(report.players, job->options.players, sizeof report.players);
     const enum field *usual = FIELDS(FIELD_GAME, FIELD_PLY, FIELD_HEAPS, FIELD_WIN, FIELD_HEAP, FIELD_TAKE);
     if (!report.fields) report.fields = usual;
-    return setup_side(&job->options, &report.side, error) && launch_report(job, report, NULL, error);
-}
-
-static bool run_convert(nimsum_job *job, struct error *error) {
-    struct position_writer writer;
-    if (writes_to_memory(job))
-        return launch_to_memory(job, (struct report_options){.fields = FIELDS(FIELD_HEAPS)}, NULL, error);
-    return setup_position_writer(job, &judge_format, &writer, error) &&
-           launch(job, writing_consumer(&writer), writer.format, NULL, error);
+    report.side = job->side;
+    return launch_report(job, report, error);
 }
 
 /* A game's Grundy values are the sums of the positions of one heap, so those are listed and evaluated. */
@@ -74,9 +66,9 @@ static bool write_values(nimsum_job *job, uint64_t last, struct error *error) {
     struct report_options options = {
         .format = &text_format, .fields = FIELDS(FIELD_INDEX, FIELD_SUM), .counts_from_zero = true};
     struct generator generator = {0};
-    struct source source = generator_source(&generator);
+    job->source = generator_source(&generator);
     bool is_done =
-        generator_open(&generator, &listing, job->game, error) && launch_report(job, options, &source, error);
+        generator_open(&generator, &listing, job->game, error) && launch_report(job, options, error);
     generator_close(&generator);
     return is_done;
 }
@@ -92,18 +84,16 @@ static bool print_period(void *context, const struct totals *totals, struct buff
 static bool write_period(nimsum_job *job, struct error *error) {
     const struct game *game = job->game;
     struct period period;
-    struct destination_options options;
-    struct destination destination;
-    if (!setup_destination(job, false, &options, error)) return false;
     if (!game->type->heap_rule->prove_period)
         return fail(error, ERROR_INPUT, "no period is proved: the values of %s follow no periodic rule",
                     game->type->name);
     if (!game->type->heap_rule->prove_period(game, &period, error)) return false;
     job->stats.preperiod = period.preperiod;
     job->stats.period = period.length;
-    const struct pass line = {.consumer = {&job->stats, .closing = print_period}, .destination = &options};
+    /* The line closes the output of a pass over no positions. */
+    job->source.type = &arrays_type;
     return writes_to_memory(job) ||
-           (destination_open(&destination, &line, 0, error) && destination_close(&destination, true, error));
+           launch(job, (struct consumer){&job->stats, .closing = print_period}, &text_format, error);
 }
 
 static bool run_table(nimsum_job *job, struct error *error) {
@@ -140,6 +130,7 @@ static void run_command(void *context) {
     struct running *running = context;
     nimsum_job *job = running->job;
     running->is_done = job_begin(job, &job->error) && running->command(job, running->context, &job->error);
+    if (job->command & (GEN | TABLE)) source_close(&job->source);
     job_end(job);
 }
 

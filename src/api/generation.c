@@ -1,6 +1,35 @@
-/* gen: a generator as a job's options describe it. */
+/* The commands that write positions: convert, and gen with the generator that its options describe. */
 #include "api/contest.h"
 #include "contest/case_maker.h"
+
+static const struct report_options heaps_alone = {.fields = FIELDS(FIELD_HEAPS)};
+
+/* `fallback` is the format if neither `to` nor the output's name gives one. */
+static bool setup_position_writer(const nimsum_job *job, const struct format *fallback,
+                                  struct position_writer *writer, struct error *error) {
+    const struct options *options = &job->options;
+    *writer = (struct position_writer){.format = named_format(options),
+                                       .kernel = job->kernel,
+                                       .has_planes = options->planes,
+                                       .is_one_line = options->one_line,
+                                       .omits_header = options->no_header,
+                                       .pad = options->pad,
+                                       .integer = dtype_or(options, "i64")};
+    if (!setup_position_format(options, &writer->format, error)) return false;
+    if (writer->format && writer->format->results && !writer->format->positions)
+        return fail(error, ERROR_USAGE,
+                    "%s holds results, not positions; use nimsum eval " OPTION("print heaps"),
+                    writer->format->name);
+    if (!writer->format || !writer->format->positions) writer->format = fallback;
+    return true;
+}
+
+bool run_convert(nimsum_job *job, struct error *error) {
+    struct position_writer writer;
+    if (writes_to_memory(job)) return launch_to_memory(job, heaps_alone, error);
+    return setup_position_writer(job, &judge_format, &writer, error) &&
+           launch(job, writing_consumer(&writer), writer.format, error);
+}
 
 /* Zero a generation, plan it and open it, and close its generator even if that fails. */
 struct generation {
@@ -51,9 +80,9 @@ static bool generation_plan(struct generation *generation, const nimsum_job *job
                                           .is_stratified = given->stratify,
                                           .is_playable = given->playable,
                                           .pad = given->pad,
+                                          .side = job->side,
                                           .seed = given->seed.number};
-    if (!setup_side(given, &options->side, error) || !settle_shape(given, problem, options, error))
-        return false;
+    if (!settle_shape(given, problem, options, error)) return false;
     if (given->stratify && !(given->all && options->side.name))
         return fail(error, ERROR_USAGE, OPTION("stratify") " needs " OPTION("all") " and " OPTION("split"));
     counts_value board = given->board;
@@ -65,14 +94,9 @@ static bool generation_plan(struct generation *generation, const nimsum_job *job
            fail(error, ERROR_USAGE, OPTION("board") " must have as many heaps as " OPTION("width") " says");
 }
 
-/* A run that only draws positions looks through so many at most, to warn of a side that lacks a verdict. */
-enum { SMALL_BOARD = 1 << 16 };
-
-static void advise(const struct generator *generator, const nimsum_job *job) {
+static void note_missing_verdict(const struct generator *generator, const nimsum_job *job) {
+    enum { SMALL_BOARD = 1 << 16 }; /* a run that only draws looks through so many positions at most */
     const struct generator_options *options = &generator->options;
-    if (options->lists_all && job->options.unique)
-        job_note(job, true,
-                 OPTION("unique") " has no effect with " OPTION("all") ", which lists each position once");
     bool is_win;
     if (options->side.name && !options->is_balanced && !options->draw &&
         !job->game->type->needs_distinct_heaps &&
@@ -84,8 +108,7 @@ static void advise(const struct generator *generator, const nimsum_job *job) {
                      : "; " OPTION("all") " with " OPTION("stratify") " gives each side its share");
 }
 
-/* The generator knows nothing of parameters or order, and of distinct heaps only where the game needs them.
- */
+/* The generator knows nothing of parameters or order, and of distinct heaps only if the game needs them. */
 static bool follow_rules(struct generation *generation, const nimsum_job *job, struct error *error) {
     const struct problem *problem = &generation->problem;
     enum option_id rule = problem->is_described ? OPTION_CASE
@@ -113,17 +136,16 @@ static bool generation_open(struct generation *generation, const nimsum_job *job
                                         "positions again",
                     job->game->type->name);
     if (!generator_open(&generation->generator, &generation->options, job->game, error)) return false;
-    advise(&generation->generator, job);
+    note_missing_verdict(&generation->generator, job);
     return true;
 }
 
 static bool write_generated(nimsum_job *job, struct generation *generation, struct error *error) {
     const struct problem *problem = &generation->problem;
     struct position_writer writer;
-    struct source source = generator_source(&generation->generator);
+    job->source = generator_source(&generation->generator);
     if (writes_to_memory(job))
-        return generation_open(generation, job, error) &&
-               launch_to_memory(job, (struct report_options){.fields = FIELDS(FIELD_HEAPS)}, &source, error);
+        return generation_open(generation, job, error) && launch_to_memory(job, heaps_alone, error);
     if (!setup_position_writer(job, problem->format, &writer, error)) return false;
     writer.width = job->options.width;
     writer.cases = problem->is_described ? &problem->cases : NULL;
@@ -133,7 +155,7 @@ static bool write_generated(nimsum_job *job, struct generation *generation, stru
     if (!job->options.dtype) writer.integer = integer_type_for(generation->options.shape.sizes.high);
     generation->options.needs_whole_positions = writer.width && writer.format->ending == ENDS_WITH_ZERO;
     return generation_open(generation, job, error) &&
-           launch(job, writing_consumer(&writer), writer.format, &source, error);
+           launch(job, writing_consumer(&writer), writer.format, error);
 }
 
 bool run_gen(nimsum_job *job, struct error *error) {

@@ -17,18 +17,6 @@ struct nimsum_evaluator {
 nimsum_status open_with_rules(const nimsum_options *options, const struct given_rules *rules,
                               nimsum_evaluator **evaluator, nimsum_error *message);
 
-/* One of the caller's arrays, with its names looked up and its defaults filled in. */
-struct caller_array {
-    enum field field;
-    struct element_type element;
-    const struct integer_type *integer; /* null if the array cannot take results */
-    uint8_t *data;
-    size_t rows, columns; /* with offsets, the second is the room for all the lists */
-    ptrdiff_t row_stride, column_stride;
-    uint8_t *offsets;
-    unsigned offset_width; /* 0 if there are no offsets */
-};
-
 struct nimsum_job {
     nimsum_job_setup setup;
     unsigned command; /* its bit */
@@ -36,13 +24,13 @@ struct nimsum_job {
     struct texts given[OPTION_END];
     struct error error; /* of the latest public call */
 
-    struct source source;
+    struct source source;       /* for gen and table, their generator while they run */
     struct source moves;        /* arrays, which take the place of the option `moves-from` */
     const nimsum_job *compared; /* for stats: its source takes the place of the option `against` */
 
     bool has_targets; /* even if their count is 0 */
     size_t target_count;
-    struct caller_array targets[MOST_COLUMNS];
+    struct heap_array targets[MOST_COLUMNS];
 
     /* From job_begin() to job_end(). */
     struct options options;
@@ -50,6 +38,7 @@ struct nimsum_job {
     const struct game *game;  /* where each case has its own, one of their kind */
     struct case_layout cases; /* has no words unless the option `case` is set */
     bool reads_whole_cases;   /* each as one "position" of all its numbers */
+    struct side side;
     nimsum_evaluator own_evaluator;
     struct keep *keep; /* null unless columns are kept */
 

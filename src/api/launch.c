@@ -57,9 +57,11 @@ static bool run_source(nimsum_job *job, struct source source, const struct forma
     }
     if (job->options.moves_from && !check_second_file(job, OPTION_MOVES_FROM, job->options.moves_from, error))
         return false;
+    /* A generator keeps to a side by itself, and so does the report of play. */
+    if (!(job->command & (GEN | PLAY))) pass->side = job->side;
     pass->kernel = job->kernel;
     pass->control = &job->control;
-    pass->threads = job_threads(job);
+    pass->threads = (unsigned)job->options.threads;
     pass->task_size =
         job->cases.game && source.type == &files_type ? TASK_SIZE_WITH_GAMES : pass->consumer.task_size;
     bool is_done =
@@ -68,17 +70,22 @@ static bool run_source(nimsum_job *job, struct source source, const struct forma
     return is_done;
 }
 
-bool launch(nimsum_job *job, struct consumer consumer, const struct format *format,
-            const struct source *source, struct error *error) {
-    struct destination_options destination;
-    struct pass pass = {
-        .consumer = consumer, .destination = format ? &destination : NULL, .shard = job->options.shard};
-    if ((!source && job->command != PLAY && !setup_side(&job->options, &pass.side, error)) ||
-        (format && !setup_destination(job, format->is_binary, &destination, error)))
-        return false;
-    destination.has_blocks = format && format->has_blocks;
+bool launch(nimsum_job *job, struct consumer consumer, const struct format *format, struct error *error) {
+    const char *path = job->options.output;
+    struct destination_options destination = {path, .level = (int)job->options.zstd,
+                                              .unfinished = &job->unfinished};
+    struct pass pass = {.consumer = consumer, .shard = job->options.shard};
+    if (format) {
+        if (job->game->path && !check_is_not_output(job->game->path, path, error)) return false;
+        destination.is_binary = format->is_binary;
+        destination.has_blocks = format->has_blocks;
+        if (path && ends_with(path, ".gz")) destination.compression = GZIP_COMPRESSION;
+        if (has_option(&job->options, OPTION_ZSTD) || (path && ends_with(path, ".zst")))
+            destination.compression = ZSTD_COMPRESSION;
+        pass.destination = &destination;
+    }
     note_idle_for_output(job, format);
-    if (!run_source(job, source ? *source : job->source, format, &pass, error)) return false;
+    if (!run_source(job, job->source, format, &pass, error)) return false;
     /* An option that is idle for this source may have been meant for the second set. */
     if (!has_second_set(job)) note_idle_for_inputs(job, &pass.result, format);
     return true;
@@ -87,21 +94,18 @@ bool launch(nimsum_job *job, struct consumer consumer, const struct format *form
 bool launch_on_second_set(nimsum_job *job, struct consumer consumer, struct error *error) {
     struct files files = {(const char *const *)job->options.against.items,
                           .count = job->options.against.count};
-    struct pass pass = {.consumer = consumer};
     if (files.count && job->compared)
         return fail(error, ERROR_USAGE,
                     "the job is compared with another already, so it cannot take " OPTION("against"));
     for (size_t index = 0; index < files.count; index++)
         if (!check_second_file(job, OPTION_AGAINST, files.paths[index], error)) return false;
-    return setup_side(&job->options, &pass.side, error) &&
-           run_source(job, files.count ? (struct source){&files_type, .files = files} : job->compared->source,
-                      NULL, &pass, error);
+    struct source source = files.count ? (struct source){&files_type, .files = files} : job->compared->source;
+    return run_source(job, source, NULL, &(struct pass){.consumer = consumer}, error);
 }
 
-bool launch_report(nimsum_job *job, struct report_options options, const struct source *source,
-                   struct error *error) {
+bool launch_report(nimsum_job *job, struct report_options options, struct error *error) {
     options.keep = job->keep;
-    if (writes_to_memory(job)) return launch_to_memory(job, options, source, error);
+    if (writes_to_memory(job)) return launch_to_memory(job, options, error);
     bool is_summary = job->options.summary;
     if (is_summary && !options.format->results->summary)
         return fail(error, ERROR_USAGE, OPTION("summary") " is written as text, csv, tsv or jsonl, not as %s",
@@ -114,7 +118,7 @@ bool launch_report(nimsum_job *job, struct report_options options, const struct 
         note_idle_for_report(job, &report);
         struct consumer consumer =
             (is_summary ? summing_consumer : reporting_consumer)(&evaluation, job->game, &report);
-        is_done = launch(job, consumer, options.format, source, error);
+        is_done = launch(job, consumer, options.format, error);
     }
     report_close(&report);
     return is_done;

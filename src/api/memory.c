@@ -12,7 +12,7 @@ struct memory {
     struct evaluation evaluation; /* first, as the consumer's context is also that */
     struct report report;
     const nimsum_job *job;
-    struct caller_array targets[MOST_COLUMNS]; /* for a callback, these only describe its arrays */
+    struct heap_array targets[MOST_COLUMNS]; /* for a callback, these only describe its arrays */
     size_t count;
     size_t stored_size; /* of a row in the targets; lists with offsets go through the sink */
     const uint64_t *pad;
@@ -31,20 +31,22 @@ static size_t padded_length(struct span list, enum field field, uint64_t pad) {
     return is_padded ? larger(list.length, pad) : list.length;
 }
 
-/* Whether the lists lie just as they are to be stored, one after another. */
-static bool lists_lie_ready(const struct results *results, enum field field, uint64_t pad) {
+/* Whether the lists lie one after another, each as long as it is to be in the target. */
+static bool lists_lie_ready(const struct results *results, enum field field, uint64_t pad,
+                            const struct heap_array *target) {
     const struct batch *batch = &results->lists[field];
     return !is_among(field, MOVE_FIELDS) && !results->position_of && !batch->gap &&
-           (!pad || (!batch->starts && batch->length >= pad));
+           (!pad || (!batch->starts && batch->length >= pad)) &&
+           (target->offsets.width || (!batch->starts && batch->length == target->columns));
 }
 
-static bool check_list(const struct memory *memory, const struct caller_array *target,
+static bool check_list(const struct memory *memory, const struct heap_array *target,
                        const struct results *results, size_t row, struct error *error) {
     enum field field = target->field;
     struct span list = list_to_store(results, field, row);
     size_t length = padded_length(list, field, *memory->pad);
     bool is_mask = is_among(field, MASK_FIELDS);
-    if (!target->offset_width && length != target->columns && (length || !is_among(field, MOVE_FIELDS)))
+    if (!target->offsets.width && length != target->columns && (length || !is_among(field, MOVE_FIELDS)))
         return fail_at_position(error, row_position(results, row),
                                 "has %zu %s%s in `%s`, and the array has rows of %zu; give it offsets%s",
                                 length, is_mask ? "action" : "heap", plural(length), field_name(field),
@@ -55,15 +57,14 @@ static bool check_list(const struct memory *memory, const struct caller_array *t
 }
 
 /* How many of the first `rows` the target can hold. If not all, it fails at the next. */
-static size_t count_rows_held(const struct memory *memory, const struct caller_array *target,
+static size_t count_rows_held(const struct memory *memory, const struct heap_array *target,
                               const struct results *results, size_t rows, struct error *error) {
     const struct kernel *kernel = memory->job->kernel;
     if (!is_among(target->field, LIST_FIELDS))
         return count_numbers_held(kernel, results, rows, target->field, target->integer, error);
     const struct batch *batch = &results->lists[target->field];
     uint64_t largest = target->integer->largest;
-    if (lists_lie_ready(results, target->field, *memory->pad) &&
-        (target->offset_width || (!batch->starts && batch->length == target->columns)) &&
+    if (lists_lie_ready(results, target->field, *memory->pad, target) &&
         (low_bits(8 * (size_t)batch->width) <= largest || kernel->or_span(batch_extent(batch)) <= largest))
         return rows;
     size_t row = 0;
@@ -82,76 +83,73 @@ static void store(uint8_t *first, ptrdiff_t stride, unsigned width, struct span 
 
 /* A new array has no pages yet. Threads that fault on one huge page together each clear a page, and only one
  * of those is kept. So the thread that enters a page faults the next page in beforehand. */
-static void prepare_next_page(const struct caller_array *target, size_t at, size_t count) {
+static void prepare_next_page(const struct heap_array *target, size_t at, size_t count) {
     const size_t page = 2 << 20, width = target->integer->width * target->columns;
-    if (target->offsets || target->row_stride != (ptrdiff_t)width) return;
+    if (target->offsets.width || target->row_stride != (ptrdiff_t)width) return;
     size_t next = at * width + (-(uintptr_t)(target->data + at * width) & (page - 1)) + page;
     if (next - page < (at + count) * width && next + page <= target->rows * width)
         advise_pages(PREPARE_PAGES, target->data + next, page);
 }
 
-static bool fail_too_small(const struct caller_array *target, struct error *error) {
+static bool fail_too_small(const struct heap_array *target, struct error *error) {
     return fail(error, ERROR_USAGE, "the array for `%s` is too small for the results",
                 field_name(target->field));
 }
 
-/* Stores `count` rows of one field of the results, from row `first` on, in the target from its row `at` on.
- */
-static bool store_rows(const struct kernel *kernel, const struct caller_array *target, size_t at,
+/* Stores `count` rows of a field of the results, from row `first` on, in the target from its row `at` on. */
+static bool store_rows(const struct kernel *kernel, const struct heap_array *target, size_t at,
                        const struct results *results, enum field field, size_t first, size_t count,
                        uint64_t pad, struct error *error) {
     unsigned width = target->integer->width;
     if (at + count > target->rows) return fail_too_small(target, error);
     prepare_next_page(target, at, count);
+    struct span offsets = target->offsets;
+    uint64_t end = offsets.width ? span_heap(offsets, at) : 0;
+    uint8_t *place = (uint8_t *)target->data +
+                     (offsets.width ? (ptrdiff_t)(end * width) : (ptrdiff_t)at * target->row_stride);
+    bool has_no_gaps = target->row_stride == (ptrdiff_t)(target->columns * width);
     if (!is_among(field, LIST_FIELDS)) {
         struct span numbers = span_slice(results->numbers[field], first, count);
-        uint8_t *place = target->data + (ptrdiff_t)at * target->row_stride;
-        if (target->row_stride == (ptrdiff_t)width && width < numbers.width)
+        if (has_no_gaps && width < numbers.width)
             kernel->narrow(numbers, width, place);
-        else if (target->row_stride == (ptrdiff_t)width && width == sizeof(uint64_t))
+        else if (has_no_gaps && width == sizeof(uint64_t))
             kernel->widen(numbers, place);
         else
             store(place, target->row_stride, width, numbers, count);
         return true;
     }
-    const struct batch *lists = &results->lists[field];
-    bool is_bulk = lists_lie_ready(results, field, pad) &&
-                   (target->offsets || (!lists->starts && lists->length == target->columns &&
-                                        target->column_stride == (ptrdiff_t)width &&
-                                        target->row_stride == (ptrdiff_t)(target->columns * width)));
-    uint64_t start = target->offsets ? load_number(target->offsets, target->offset_width, at)
-                                     : at * target->columns,
-             end = start;
-    for (size_t row = 0; row < count && (target->offsets || !is_bulk); row++) {
+    bool is_bulk = lists_lie_ready(results, field, pad, target) && has_no_gaps &&
+                   target->column_stride == (ptrdiff_t)width;
+    for (size_t row = 0; row < count && (offsets.width || !is_bulk); row++) {
         struct span list = list_to_store(results, field, first + row);
-        size_t length = target->offsets ? padded_length(list, field, pad) : target->columns;
-        uint8_t *place = target->data + (target->offsets ? (ptrdiff_t)(end * width)
-                                                         : (ptrdiff_t)(at + row) * target->row_stride);
-        end += length;
-        if (target->offsets && end > smaller(target->columns, low_bits(8 * target->offset_width - 1)))
+        size_t length = offsets.width ? padded_length(list, field, pad) : target->columns;
+        if (offsets.width && (end += length) > smaller(target->columns, low_bits(8 * offsets.width - 1)))
             return fail_too_small(target, error);
-        if (target->offsets) store_number(target->offsets, target->offset_width, at + row + 1, end);
-        if (!is_bulk) store(place, target->column_stride, width, list, length);
+        if (offsets.width) store_number((uint8_t *)offsets.heaps, offsets.width, at + row + 1, end);
+        if (is_bulk) continue;
+        store(place, target->column_stride, width, list, length);
+        place += offsets.width ? (ptrdiff_t)(length * width) : target->row_stride;
     }
     if (!is_bulk) return true;
-    struct batch some = batch_slice(lists, first, count);
-    copy_heaps(target->data + start * width, width, batch_extent(&some));
+    struct batch some = batch_slice(&results->lists[field], first, count);
+    copy_heaps(place, width, batch_extent(&some));
     return true;
 }
 
 /* The column that starts at `*place` in a record, past which that is moved. */
-static struct caller_array column_in_record(const struct caller_array *target, size_t rows, uint8_t **place) {
-    ptrdiff_t width = target->integer->width;
-    struct caller_array column = {target->field, .integer = target->integer, .rows = rows,
-                                  .columns = 1,  .row_stride = width,        .column_stride = width};
+static struct heap_array column_in_record(const struct heap_array *target, size_t rows, uint8_t **place) {
+    struct heap_array column = {
+        .rows = rows, .columns = 1, .field = target->field, .integer = target->integer};
     if (is_among(column.field, LIST_FIELDS)) {
-        column.offsets = *place;
-        column.offset_width = sizeof(uint64_t);
-        column.columns = load_number(column.offsets, sizeof(uint64_t), rows);
+        column.offsets = (struct span){*place, rows + 1, sizeof(uint64_t)};
+        column.columns = span_heap(column.offsets, rows);
         *place += (rows + 1) * sizeof(uint64_t);
     }
     column.data = *place;
-    *place += round_up((column.offsets ? column.columns : rows) * column.integer->width, sizeof(uint64_t));
+    column.column_stride = column.integer->width;
+    column.row_stride = (ptrdiff_t)(column.columns * column.integer->width);
+    *place +=
+        round_up((column.offsets.width ? column.columns : rows) * column.integer->width, sizeof(uint64_t));
     return column;
 }
 
@@ -168,17 +166,17 @@ static bool write_record(const struct memory *memory, const struct results *resu
             heaps[field] += length;
             total += length;
         }
-    const struct caller_array *end = memory->targets + memory->count;
-    for (const struct caller_array *target = memory->targets; target < end; target++)
+    const struct heap_array *end = memory->targets + memory->count;
+    for (const struct heap_array *target = memory->targets; target < end; target++)
         size += (rows + 2) * sizeof(uint64_t) + heaps[target->field] * target->integer->width;
     uint8_t *place = sink_reserve(sink, size, error);
     if (!place) return false;
     store_number(place, sizeof(uint64_t), 0, rows);
     place += sizeof(uint64_t);
-    for (const struct caller_array *target = memory->targets; target < end; target++) {
+    for (const struct heap_array *target = memory->targets; target < end; target++) {
         store_number(place, sizeof(uint64_t), 0, 0);
         store_number(place, sizeof(uint64_t), rows, heaps[target->field]);
-        struct caller_array column = column_in_record(target, rows, &place);
+        struct heap_array column = column_in_record(target, rows, &place);
         if (!store_rows(memory->job->kernel, &column, 0, results, column.field, *first, rows, pad, error))
             return false;
     }
@@ -190,11 +188,11 @@ static bool write_record(const struct memory *memory, const struct results *resu
 static bool write_results(const struct result_writer *writer, const struct results *results,
                           struct sink *sink, struct error *error) {
     const struct memory *memory = writer->own;
-    const struct caller_array *end = memory->targets + memory->count;
+    const struct heap_array *end = memory->targets + memory->count;
     size_t held = results->count;
-    for (const struct caller_array *target = memory->targets; target < end; target++)
+    for (const struct heap_array *target = memory->targets; target < end; target++)
         held = count_rows_held(memory, target, results, held, error);
-    for (const struct caller_array *target = memory->targets; memory->stores_at_once && held && target < end;
+    for (const struct heap_array *target = memory->targets; memory->stores_at_once && held && target < end;
          target++)
         if (!store_rows(writer->kernel, target, results->positions_done, results, target->field, 0, held,
                         *memory->pad, error))
@@ -205,18 +203,15 @@ static bool write_results(const struct result_writer *writer, const struct resul
 }
 
 /* Stores a record's column in the caller's array. The column is dressed as results, for store_rows(). */
-static bool copy_column(const struct kernel *kernel, const struct caller_array *column,
-                        const struct caller_array *target, size_t at, struct error *error) {
+static bool copy_column(const struct kernel *kernel, const struct heap_array *column,
+                        const struct heap_array *target, size_t at, struct error *error) {
     uint32_t starts[MOST_OUTCOMES + 1];
-    struct batch lists = {
-        .heaps = column->data, .width = column->integer->width, .count = column->rows, .starts = starts};
+    struct batch lists = {column->data, column->integer->width, .count = column->rows, .starts = starts};
     struct results results = {.count = column->rows, .positions = &lists, .lists[FIELD_HEAPS] = lists};
     results.numbers[FIELD_SUM] = (struct span){column->data, column->rows, lists.width};
-    if (column->offsets)
-        copy_heaps(starts, sizeof *starts,
-                   (struct span){column->offsets, column->rows + 1, column->offset_width});
-    return store_rows(kernel, target, at, &results, column->offsets ? FIELD_HEAPS : FIELD_SUM, 0,
-                      column->rows, 0, error);
+    if (column->offsets.width) copy_heaps(starts, sizeof *starts, column->offsets);
+    enum field dress = column->offsets.width ? FIELD_HEAPS : FIELD_SUM;
+    return store_rows(kernel, target, at, &results, dress, 0, column->rows, 0, error);
 }
 
 /* Takes the records, in order. */
@@ -229,18 +224,18 @@ static bool receive(void *context, struct view bytes, struct error *error) {
         const nimsum_array *columns[MOST_COLUMNS];
         place += sizeof(uint64_t);
         for (size_t index = 0; index < memory->count; index++) {
-            struct caller_array column = column_in_record(&memory->targets[index], rows, &place);
+            struct heap_array column = column_in_record(&memory->targets[index], rows, &place);
             if (job->has_targets &&
                 !copy_column(job->kernel, &column, &job->targets[index], memory->rows_done, error))
                 return false;
             arrays[index] = (nimsum_array){sizeof *arrays,
                                            field_name(column.field),
                                            column.integer->name,
-                                           column.data,
+                                           (void *)column.data,
                                            rows,
                                            column.columns,
-                                           .offsets = column.offsets,
-                                           .offset_bytes = column.offset_width};
+                                           .offsets = (void *)column.offsets.heaps,
+                                           .offset_bytes = column.offsets.width};
             columns[index] = &arrays[index];
         }
         memory->rows_done += rows;
@@ -269,28 +264,29 @@ static bool copy_part(void *context, const struct part *part, struct sink *sink,
 }
 
 /* What a callback gets for the field, where the option `dtype` is this integer. */
-static struct caller_array callback_array(enum field field, const struct integer_type *integer) {
+static struct heap_array callback_array(enum field field, const struct integer_type *integer) {
     if (is_among(field, SIGNED_FIELDS) && integer->name[0] != 'i') integer = integer_type_named("i64");
     if (is_among(field, WORD_FIELDS)) integer = integer_type_named("u8");
     if (is_among(field, FLAG_FIELDS | MASK_FIELDS)) integer = &boolean_type;
-    return (struct caller_array){field, .integer = integer,
-                                 .offset_width = is_among(field, LIST_FIELDS) ? sizeof(uint64_t) : 0};
+    unsigned offset_width = is_among(field, LIST_FIELDS) ? sizeof(uint64_t) : 0;
+    return (struct heap_array){.offsets.width = offset_width, .field = field, .integer = integer};
 }
 
 static bool open_memory(struct result_writer *writer, struct error *error) {
     struct memory *memory = writer->own;
     const nimsum_job *job = memory->job;
     for (const enum field *field = writer->columns; *field != FIELD_NONE; field++, memory->count++) {
-        struct caller_array *target = &memory->targets[memory->count];
+        struct heap_array *target = &memory->targets[memory->count];
         *target = job->has_targets ? job->targets[memory->count]
                                    : callback_array(*field, dtype_or(&job->options, "u64"));
         if (is_among(*field, SIGNED_FIELDS) && target->integer->name[0] != 'i')
             return fail(error, ERROR_USAGE,
                         "the array for `%s` must be of a signed type, since it has -1 where there is no move",
                         field_name(*field));
-        if (target->offsets) store_number(target->offsets, target->offset_width, 0, 0);
-        memory->stored_size += target->offsets ? 0 : target->columns * target->integer->width;
-        memory->stores_at_once &= !target->offsets;
+        if (target->offsets.heaps)
+            store_number((uint8_t *)target->offsets.heaps, target->offsets.width, 0, 0);
+        memory->stored_size += target->offsets.heaps ? 0 : target->columns * target->integer->width;
+        memory->stores_at_once &= !target->offsets.heaps;
     }
     return true;
 }
@@ -300,8 +296,7 @@ static const struct result_writer_type memory_writer = {ALL_FIELDS & ~(1 << FIEL
                                                         .write = write_results};
 static const struct format memory_format = {"an array", .results = &memory_writer};
 
-bool launch_to_memory(nimsum_job *job, struct report_options options, const struct source *source,
-                      struct error *error) {
+bool launch_to_memory(nimsum_job *job, struct report_options options, struct error *error) {
     /* A generator that is the job's source has a `pad` of its own, which is known once it has begun. */
     const nimsum_job *padder = job->source.type == &generator_job_type ? job->source.own : job;
     struct memory memory = {.job = job,
@@ -311,12 +306,12 @@ bool launch_to_memory(nimsum_job *job, struct report_options options, const stru
     struct consumer consumer = {0};
     if (job->options.summary || (job->has_targets && !job->target_count)) {
         if (evaluates) consumer = counting_consumer(&memory.evaluation, job->game, &options);
-        return launch(job, consumer, NULL, source, error);
+        return launch(job, consumer, NULL, error);
     }
     enum field fields[MOST_COLUMNS + 1];
     for (size_t index = 0; index < job->target_count; index++) fields[index] = job->targets[index].field;
     fields[job->target_count] = FIELD_NONE;
-    options.fields = job->has_targets ? fields : options.fields;
+    if (job->has_targets) options.fields = fields;
     options.format = &memory_format;
     options.own = &memory;
     if (!report_open(&memory.report, &options, job->game, error)) return false;
@@ -328,5 +323,5 @@ bool launch_to_memory(nimsum_job *job, struct report_options options, const stru
                          : (struct consumer){&memory, HOLD_ALL, .consume = copy_part};
     consumer.receive = receive;
     consumer.stored_size = evaluates ? memory.stored_size : 0;
-    return launch(job, consumer, NULL, source, error);
+    return launch(job, consumer, NULL, error);
 }

@@ -42,6 +42,7 @@ void note_idle_for_command(const nimsum_job *job) {
                      !is_suite, "a " OPTION("suite") " chooses and writes its tests in its own way");
     note_unless(job, OPTION_ANY_MOVE, !options->all_moves,
                 "with " OPTION("all-moves") ", every move must be given");
+    note_unless(job, OPTION_UNIQUE, !options->all, OPTION("all") " lists each position once");
     note_unless(job, OPTION_SEED, !options->all, OPTION("all") " draws nothing");
     note_unless(job, OPTION_PROGRESS, is_suite || !options->no_progress, OPTION("no-progress") " wins");
     const struct heap_rule *rule = job->game->type->heap_rule;
@@ -73,7 +74,13 @@ void note_idle_for_report(const nimsum_job *job, const struct report *report) {
                                : "it is for " OPTION("pick random"));
 }
 
-static void note_promise(const nimsum_job *job, const struct format *format) {
+void note_idle_for_output(const nimsum_job *job, const struct format *format) {
+    note_each_unless(job, OPTIONS(OPTION_OUTPUT, OPTION_TO, OPTION_ZSTD), format || job->options.summary,
+                     "the results go to memory");
+    if (!format) return;
+    note_unless(job, OPTION_DTYPE, format->uses_dtype, "it is for npy");
+    note_unless(job, OPTION_PLANES, format->uses_planes, "it is for nimb");
+    note_unless(job, OPTION_ONE_LINE, format->ending != HAS_NO_CASES, "it is for judge text");
     const char *path = job->options.output;
     if (!path) return;
     const struct format *named = format_for_path(path);
@@ -83,16 +90,6 @@ static void note_promise(const nimsum_job *job, const struct format *format) {
                  takes_to ? "; " OPTION("to") " chooses among the formats that nimsum writes" : "");
     if (ends_with(path, ".gz") && has_option(&job->options, OPTION_ZSTD))
         job_note(job, true, "%s is compressed with zstd, as " OPTION("zstd") " says, not with gzip", path);
-}
-
-void note_idle_for_output(const nimsum_job *job, const struct format *format) {
-    note_each_unless(job, OPTIONS(OPTION_OUTPUT, OPTION_TO, OPTION_ZSTD), format || job->options.summary,
-                     "the results go to memory");
-    if (!format) return;
-    note_promise(job, format);
-    note_unless(job, OPTION_DTYPE, format->uses_dtype, "it is for npy");
-    note_unless(job, OPTION_PLANES, format->uses_planes, "it is for nimb");
-    note_unless(job, OPTION_ONE_LINE, format->ending != HAS_NO_CASES, "it is for judge text");
 }
 
 void note_idle_for_inputs(const nimsum_job *job, const struct pass_result *result,

@@ -7,17 +7,24 @@
 #include "base/limits.h"
 #include "contest/suite.h"
 
-static const char *problem_choice(size_t index) {
-    return catalogue_at(index) ? catalogue_at(index)->id : NULL;
-}
+/* Each defines a function that lists an option's choices: these words, or the names of a table's items. */
+#define CHOICE_OF_WORDS(function, ...)                        \
+    static const char *function(size_t index) {               \
+        static const char *const words[] = {__VA_ARGS__};     \
+        return index < COUNT_OF(words) ? words[index] : NULL; \
+    }
+#define CHOICE_OF_ITEMS(function, item_at, name)             \
+    static const char *function(size_t index) {              \
+        return item_at(index) ? item_at(index)->name : NULL; \
+    }
 
-static const char *game_choice(size_t index) {
-    return game_type_at(index) ? game_type_at(index)->name : NULL;
-}
-
-static const char *kernel_choice(size_t index) {
-    return kernel_tier(index) ? kernel_tier(index)->kernel->name : NULL;
-}
+CHOICE_OF_WORDS(side_choice, "train", "val", "test")
+CHOICE_OF_WORDS(pick_choice, [PICK_FIRST] = "first", [PICK_RANDOM] = "random")
+CHOICE_OF_WORDS(actions_choice, [TAKE_MAJOR] = "take-major", [HEAP_MAJOR] = "heap-major")
+CHOICE_OF_ITEMS(problem_choice, catalogue_at, id)
+CHOICE_OF_ITEMS(game_choice, game_type_at, name)
+CHOICE_OF_ITEMS(kernel_choice, kernel_tier, kernel->name)
+CHOICE_OF_ITEMS(type_choice, integer_type_at, name)
 
 static const char *format_choice(size_t index, bool is_written) {
     const struct format *format;
@@ -33,22 +40,6 @@ static const char *input_choice(size_t index) {
 
 static const char *output_choice(size_t index) {
     return format_choice(index, true);
-}
-
-static const char *type_choice(size_t index) {
-    return integer_type_at(index) ? integer_type_at(index)->name : NULL;
-}
-
-static const char *side_choice(size_t index) {
-    return index == 0 ? "train" : index == 1 ? "val" : index == 2 ? "test" : NULL;
-}
-
-static const char *pick_choice(size_t index) {
-    return index == 0 ? "first" : index == 1 ? "random" : NULL;
-}
-
-static const char *actions_choice(size_t index) {
-    return index == TAKE_MAJOR ? "take-major" : index == HEAP_MAJOR ? "heap-major" : NULL;
 }
 
 static const char *field_choice(size_t index) {
@@ -307,12 +298,6 @@ const char *implied_text(const struct catalogue_entry *problem, enum option_id o
     return implied[option];
 }
 
-/* A problem's description of a case and a width are two layouts, of which one that was typed wins. */
-static bool is_overruled(enum option_id option, const struct texts given[OPTION_END]) {
-    return (option == OPTION_CASE && given[OPTION_WIDTH].count) ||
-           (option == OPTION_WIDTH && given[OPTION_CASE].count);
-}
-
 static bool check_together(const struct options *options, unsigned command, struct error *error) {
     for (enum option_id option = 0; option < OPTION_END; option++) {
         const struct option_row *row = &option_rows[option];
@@ -322,8 +307,7 @@ static bool check_together(const struct options *options, unsigned command, stru
     }
     return command != GEN || !options->shard.count || !options->seed.is_random ||
            fail(error, ERROR_USAGE,
-                "the shards of a dataset need one seed, so " OPTION("shard") " cannot take " OPTION(
-                    "seed random"));
+                "shards need one seed, so " OPTION("shard") " cannot take " OPTION("seed random"));
 }
 
 bool parse_options(struct options *options, const struct texts given[OPTION_END], unsigned command,
@@ -334,10 +318,13 @@ bool parse_options(struct options *options, const struct texts given[OPTION_END]
         const struct option_row *row = &option_rows[option];
         if (!given[option].count && !row->fallback && !options->problem) continue;
         struct parsing parsing = {option, NULL, given[option], error};
+        /* A problem's description of a case and a width are two layouts, of which one that was typed wins. */
+        bool is_overruled = (option == OPTION_CASE && given[OPTION_WIDTH].count) ||
+                            (option == OPTION_WIDTH && given[OPTION_CASE].count);
         if (given[option].count) {
             parsing.text = given[option].items[given[option].count - 1];
             options->origins[option] = TYPED;
-        } else if (options->problem && !is_overruled(option, given)) {
+        } else if (options->problem && !is_overruled) {
             parsing.text = implied_text(options->problem, option);
             options->origins[option] = parsing.text ? IMPLIED_BY_PROBLEM : ABSENT;
         }

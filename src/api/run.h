@@ -14,8 +14,6 @@ nimsum_status run_tool(nimsum_job *job, tool_function *tool, void *context, nims
 
 /* Fills in all but the paths. If a table is written, `no-header` may be meant for that table alone. */
 bool setup_input(const nimsum_job *job, bool writes_table, struct files *files, struct error *error);
-bool setup_destination(nimsum_job *job, bool is_binary, struct destination_options *destination,
-                       struct error *error);
 
 /* The fields and the texts of the verdicts, as plain text. */
 struct report_options setup_answers(const struct options *options);
@@ -26,29 +24,15 @@ const struct format *named_format(const struct options *options);
 /* Leaves the format as it is if the option `to` is absent. */
 bool setup_position_format(const struct options *options, const struct format **format, struct error *error);
 
-/* `fallback` is the format if neither `to` nor the output's name gives one. */
-bool setup_position_writer(const nimsum_job *job, const struct format *fallback,
-                           struct position_writer *writer, struct error *error);
-
-bool setup_side(const struct options *options, struct side *side, struct error *error);
-
 /* The option `dtype`, or the type of this name if it is absent. */
 const struct integer_type *dtype_or(const struct options *options, const char *fallback);
 
-/* `format` is the one that is written, or null if nothing is. `source` is null for the job's own; a command
- * that draws its positions passes its generator, which keeps to a side by itself. */
-bool launch(nimsum_job *job, struct consumer consumer, const struct format *format,
-            const struct source *source, struct error *error);
+/* Sends the job's source through the consumer. `format` is the one that is written, or null if nothing is. */
+bool launch(nimsum_job *job, struct consumer consumer, const struct format *format, struct error *error);
 
 /* Reads the second set of stats, whole, whatever the shard. That set is the files of the option `against`, or
  * the source of the job that this one is compared with. */
 bool launch_on_second_set(nimsum_job *job, struct consumer consumer, struct error *error);
-
-/* The job's count of threads, or else its evaluator's; 0 for the default. */
-static inline unsigned job_threads(const nimsum_job *job) {
-    return job->options.threads || !job->setup.evaluator ? (unsigned)job->options.threads
-                                                         : job->setup.evaluator->threads;
-}
 
 static inline bool has_second_set(const nimsum_job *job) {
     return job->options.against.count || job->compared;
@@ -59,15 +43,13 @@ static inline bool writes_to_memory(const nimsum_job *job) {
 }
 
 /* Evaluates, and writes the fields that the options name, to a file or to memory. */
-bool launch_report(nimsum_job *job, struct report_options options, const struct source *source,
-                   struct error *error);
+bool launch_report(nimsum_job *job, struct report_options options, struct error *error);
 
-/* The same for the job's arrays or its callback alone. gen and convert give their positions, and evaluate
- * none. */
-bool launch_to_memory(nimsum_job *job, struct report_options options, const struct source *source,
-                      struct error *error);
+/* The same for memory alone. For gen and convert it hands on the positions, and evaluates none. */
+bool launch_to_memory(nimsum_job *job, struct report_options options, struct error *error);
 
 /* The commands that have files of their own. */
+bool run_convert(nimsum_job *job, struct error *error);
 bool run_gen(nimsum_job *job, struct error *error);
 bool run_stats(nimsum_job *job, struct error *error);
 

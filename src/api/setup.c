@@ -51,6 +51,7 @@ static bool open_game(nimsum_job *job, struct error *error) {
         /* The copy shares the evaluator's tables, but gives up computing them when this job is stopped. */
         own->game = lent->game;
         own->game.setup.stop = &job->control.stop;
+        if (!job->options.threads) job->options.threads = lent->threads;
         enum option_id option =
             first_present(&job->options, OPTIONS(OPTION_GAME, OPTION_KERNEL, OPTION_TABLE_LIMIT));
         return option == OPTION_END ||
@@ -63,10 +64,36 @@ static bool open_game(nimsum_job *job, struct error *error) {
                             : game_open(&own->game, job->options.game, &setup, error));
 }
 
+static bool setup_side(const struct options *options, struct side *side, struct error *error) {
+    uint64_t test = options->test_share, val = options->val_share;
+    *side = (struct side){0};
+    if (!has_option(options, OPTION_SPLIT)) {
+        enum option_id idle =
+            first_present(options, OPTIONS(OPTION_TEST_SHARE, OPTION_VAL_SHARE, OPTION_SPLIT_SEED));
+        return idle == OPTION_END ||
+               fail(error, ERROR_USAGE, OPTION("%s") " needs %s, %s or %s", option_name(idle),
+                    OPTION("split train"), OPTION("split val"), OPTION("split test"));
+    }
+    if (test + val > SHARE_WHOLE)
+        return fail(error, ERROR_USAGE, "%s and %s (0.1 unless it is given) add up to more than 1",
+                    OPTION("val-share"), OPTION("test-share"));
+    enum side_id id = (const enum side_id[]){SIDE_TRAIN, SIDE_VAL, SIDE_TEST}[options->split];
+    if (id == SIDE_VAL && !has_option(options, OPTION_VAL_SHARE))
+        return fail(
+            error, ERROR_USAGE,
+            "%s needs a share, such as %s; give the same one to %s too, or train will hold the val positions",
+            OPTION("split val"), OPTION("val-share 0.1"), OPTION("split train"));
+    *side = (struct side){option_rows[OPTION_SPLIT].shown.choice(options->split),
+                          id,
+                          {[SIDE_TEST] = test, [SIDE_VAL] = val, [SIDE_TRAIN] = SHARE_WHOLE - test - val},
+                          options->split_seed};
+    return true;
+}
+
 bool job_begin(nimsum_job *job, struct error *error) {
     struct options *options = &job->options;
     if (!parse_options(options, job->given, job->command, error) || !parse_case_layout(job, error) ||
-        !open_game(job, error))
+        !open_game(job, error) || !setup_side(options, &job->side, error))
         return false;
     if (has_option(options, OPTION_PAD) && job->game->type->has_tokens)
         return fail(error, ERROR_USAGE, OPTION("pad") " would put tokens on place 0, and so change the game");
@@ -84,22 +111,6 @@ void job_end(nimsum_job *job) {
     free_options(&job->options);
 }
 
-/* Has the input read by the job's description of a case, if there is one. */
-static bool describe_input(const nimsum_job *job, struct read_options *options, struct error *error) {
-    if (job->cases.count == 0) return true;
-    const struct format *framing = options->format ? options->format : &judge_format;
-    if (!layout_has_heaps(&job->cases))
-        return fail(error, ERROR_USAGE,
-                    OPTION("case") ": '%s' has neither heap nor heaps*NAME, and so no position to evaluate",
-                    EXCERPT(job->options.case_text));
-    options->cases = &job->cases;
-    options->gives_all_numbers = job->reads_whole_cases;
-    options->format = described_format(framing->ending);
-    return options->format ||
-           fail(error, ERROR_USAGE, OPTION("case") " is for judge, judge-eof and judge-0, not %s",
-                framing->name);
-}
-
 bool setup_input(const nimsum_job *job, bool writes_table, struct files *files, struct error *error) {
     const struct options *options = &job->options;
     if (options->header && options->no_header && !writes_table)
@@ -113,22 +124,18 @@ bool setup_input(const nimsum_job *job, bool writes_table, struct files *files, 
     files->may_map = job->setup.may_map && !options->no_mmap;
     if (options->no_header) files->options.header = writes_table ? HEADER_IF_WORDS : HEADER_NO;
     if (options->header) files->options.header = HEADER_YES;
-    return describe_input(job, &files->options, error);
-}
-
-bool setup_destination(nimsum_job *job, bool is_binary, struct destination_options *destination,
-                       struct error *error) {
-    const char *path = job->options.output;
-    if (job->game->path && !check_is_not_output(job->game->path, path, error)) return false;
-    *destination = (struct destination_options){.path = path,
-                                                .is_binary = is_binary,
-                                                .level = (int)job->options.zstd,
-                                                .unfinished = &job->unfinished};
-    if (has_option(&job->options, OPTION_ZSTD) || (path && ends_with(path, ".zst")))
-        destination->compression = ZSTD_COMPRESSION;
-    else if (path && ends_with(path, ".gz"))
-        destination->compression = GZIP_COMPRESSION;
-    return true;
+    if (job->cases.count == 0) return true;
+    const struct format *framing = options->from ? options->from : &judge_format;
+    if (!layout_has_heaps(&job->cases))
+        return fail(error, ERROR_USAGE,
+                    OPTION("case") ": '%s' has neither heap nor heaps*NAME, and so no position to evaluate",
+                    EXCERPT(options->case_text));
+    files->options.cases = &job->cases;
+    files->options.gives_all_numbers = job->reads_whole_cases;
+    files->options.format = described_format(framing->ending);
+    return files->options.format ||
+           fail(error, ERROR_USAGE, OPTION("case") " is for judge, judge-eof and judge-0, not %s",
+                framing->name);
 }
 
 struct report_options setup_answers(const struct options *options) {
@@ -155,49 +162,4 @@ bool setup_position_format(const struct options *options, const struct format **
     return options->to->positions ||
            fail_value(OPTION_TO, "judge, judge-eof, judge-0, rows, csv, tsv, npy or nimb for positions",
                       options->to->name, error);
-}
-
-bool setup_position_writer(const nimsum_job *job, const struct format *fallback,
-                           struct position_writer *writer, struct error *error) {
-    const struct options *options = &job->options;
-    *writer = (struct position_writer){.format = named_format(options),
-                                       .kernel = job->kernel,
-                                       .has_planes = options->planes,
-                                       .is_one_line = options->one_line,
-                                       .omits_header = options->no_header,
-                                       .pad = options->pad,
-                                       .integer = dtype_or(options, "i64")};
-    if (!setup_position_format(options, &writer->format, error)) return false;
-    if (writer->format && writer->format->results && !writer->format->positions)
-        return fail(error, ERROR_USAGE,
-                    "%s holds results, not positions; use nimsum eval " OPTION("print heaps"),
-                    writer->format->name);
-    if (!writer->format || !writer->format->positions) writer->format = fallback;
-    return true;
-}
-
-bool setup_side(const struct options *options, struct side *side, struct error *error) {
-    uint64_t test = options->test_share, val = options->val_share;
-    *side = (struct side){0};
-    if (!has_option(options, OPTION_SPLIT)) {
-        enum option_id idle =
-            first_present(options, OPTIONS(OPTION_TEST_SHARE, OPTION_VAL_SHARE, OPTION_SPLIT_SEED));
-        return idle == OPTION_END ||
-               fail(error, ERROR_USAGE, OPTION("%s") " needs %s, %s or %s", option_name(idle),
-                    OPTION("split train"), OPTION("split val"), OPTION("split test"));
-    }
-    if (test + val > SHARE_WHOLE)
-        return fail(error, ERROR_USAGE, "%s and %s (0.1 unless it is given) add up to more than 1",
-                    OPTION("val-share"), OPTION("test-share"));
-    enum side_id id = (const enum side_id[]){SIDE_TRAIN, SIDE_VAL, SIDE_TEST}[options->split];
-    if (id == SIDE_VAL && !has_option(options, OPTION_VAL_SHARE))
-        return fail(
-            error, ERROR_USAGE,
-            "%s needs a share, such as %s; give the same one to %s too, or train will hold the val positions",
-            OPTION("split val"), OPTION("val-share 0.1"), OPTION("split train"));
-    *side = (struct side){option_rows[OPTION_SPLIT].shown.choice(options->split),
-                          id,
-                          {[SIDE_TEST] = test, [SIDE_VAL] = val, [SIDE_TRAIN] = SHARE_WHOLE - test - val},
-                          options->split_seed};
-    return true;
 }

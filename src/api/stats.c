@@ -34,7 +34,7 @@ static void help_settle(void *context) {
 
 static bool settle(struct counting *counting, uint64_t positions, struct error *error) {
     enum { POSITIONS_A_THREAD = 1 << 16 };
-    uint64_t useful = positions / POSITIONS_A_THREAD, threads = job_threads(counting->job);
+    uint64_t useful = positions / POSITIONS_A_THREAD, threads = counting->job->options.threads;
     if (useful < 2)
         help_settle(counting);
     else
@@ -88,9 +88,9 @@ static bool count_sets(nimsum_job *job, struct counting *counting, struct error 
         !(launch_on_second_set(job, consumer, error) && settle(counting, job->stats.positions, error)))
         return false;
     if (writes_to_memory(job))
-        return launch(job, consumer, NULL, NULL, error) && settle(counting, job->stats.positions, error);
+        return launch(job, consumer, NULL, error) && settle(counting, job->stats.positions, error);
     consumer.closing = print_census;
-    return launch(job, consumer, counting->layout->format, NULL, error);
+    return launch(job, consumer, counting->layout->format, error);
 }
 
 bool run_stats(nimsum_job *job, struct error *error) {

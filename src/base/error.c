@@ -44,14 +44,9 @@ bool error_in_file(struct error *error, const char *file, uint64_t line, uint64_
 }
 
 bool error_prefix(struct error *error, const char *format, ...) {
-    char prefix[sizeof error->message / 2];
-    PRINT_ARGUMENTS(prefix, sizeof prefix, format);
-    size_t added = strlen(prefix);
-    size_t kept = smaller(strlen(error->message), sizeof error->message - 1 - added);
-    memmove(error->message + added, error->message, kept);
-    memcpy(error->message, prefix, added);
-    error->message[added + kept] = '\0';
-    return false;
+    const struct error before = *error;
+    PRINT_ARGUMENTS(error->message, sizeof error->message / 2, format);
+    return error_append(error, "%s", before.message);
 }
 
 bool error_append(struct error *error, const char *format, ...) {

@@ -16,25 +16,22 @@ enum error_kind {
     ERROR_REFERENCE, /* the program that gives the judge tools their answers has failed */
 };
 
-/* Where a fault is in the user's terms. Each number counts from 1, and is 0 if the message does not name it.
- */
-struct error_place {
-    uint64_t position, heap; /* in the whole input */
-    uint64_t line, column;   /* of a text file */
-    bool names_file;
-};
-
 struct error {
     enum error_kind kind;
     int system_error; /* errno, for an ERROR_SYSTEM or ERROR_CLOSED */
 
     /* A function that finds an ERROR_INPUT knows only its own arguments, so it says where the fault is among
-     * those. A caller that knows more turns that into `place`, with error_in_position() or error_in_file().
-     */
+     * those. A caller that knows more sets `place`, with error_in_position() or error_in_file(). */
     size_t byte;     /* of the bytes that the failing function was given */
     size_t position; /* of the positions that it was given */
     size_t heap;     /* of that position, from 1; or 0 */
-    struct error_place place;
+
+    /* Each number counts from 1, and is 0 if the message does not name it. */
+    struct {
+        uint64_t position, heap; /* in the whole input */
+        uint64_t line, column;   /* of a text file */
+        bool names_file;
+    } place;
 
     char message[1024];
 };

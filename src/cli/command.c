@@ -57,16 +57,11 @@ static void print_wrapped(const char *text, int indent) {
     puts(text);
 }
 
-static void print_commands(FILE *stream) {
-    fputs("Commands:\n", stream);
+void print_overview(FILE *stream) {
+    fputs("nimsum: " PURPOSE "\n\nUsage: nimsum [COMMAND] [options] [FILE...]\n\nCommands:\n", stream);
     const struct command *command;
     for (size_t index = 0; (command = command_at(index)); index++)
         fprintf(stream, "  %-10s%s%s\n", command->name, command->summary, index ? "" : " (the default)");
-}
-
-void print_overview(FILE *stream) {
-    fputs("nimsum: " PURPOSE "\n\nUsage: nimsum [COMMAND] [options] [FILE...]\n\n", stream);
-    print_commands(stream);
     fputs("\nTry `nimsum explain 3 6 9`, `nimsum --help` or `nimsum COMMAND --help`.\n", stream);
 }
 

@@ -1,5 +1,4 @@
-/* The commands that are just a job of the library's, with its progress line and statistics on standard error.
- */
+/* The commands that are just a job of the library's, with a progress line and statistics. */
 #include <inttypes.h>
 #include <string.h>
 #include <time.h>
@@ -85,7 +84,7 @@ static nimsum_status run_job(struct invocation *invocation, nimsum_error *error)
     struct progress_line line;
     bool shows_progress = progress_begin(&line, job);
     nimsum_status status = nimsum_job_run(job, shows_progress ? progress_show : NULL, &line, error);
-    /* A suite and a period are no run over positions, and have no figures to show. */
+    /* A suite is no run over positions, and has no figures to show. */
     const nimsum_stats *stats =
         status == NIMSUM_OK && nimsum_job_stats(job)->format ? nimsum_job_stats(job) : NULL;
     progress_end(&line, stats);
@@ -102,12 +101,12 @@ static nimsum_status run_on_files(struct invocation *invocation, nimsum_error *e
     return status ? status : run_job(invocation, error);
 }
 
+#define READS_FILES .operands = " [FILE...]", .run = run_on_files, .operand_counts = {0, SIZE_MAX}
+
 const struct command eval_command = {
     .name = "eval",
-    .operands = " [FILE...]",
     .summary = "say who wins each position",
-    .run = run_on_files,
-    .operand_counts = {0, SIZE_MAX},
+    READS_FILES,
     .details =
         "Prints Yes for each position that the player to move wins, and No for each other. With no FILE, or "
         "with -, it reads standard input. Judge text is T, then T cases, each n and n heaps. Exit status: 0 "
@@ -120,10 +119,8 @@ const struct command eval_command = {
 
 const struct command convert_command = {
     .name = "convert",
-    .operands = " [FILE...]",
     .summary = "write the same positions in another format",
-    .run = run_on_files,
-    .operand_counts = {0, SIZE_MAX},
+    READS_FILES,
     .details =
         "Writes the positions of all the files as one. The format is that of --to, else that of the output's "
         "name (.nimb, .npy, .csv, .tsv, and .zst after any of them), else judge.",
@@ -148,10 +145,8 @@ const struct command gen_command = {
 
 const struct command stats_command = {
     .name = "stats",
-    .operands = " [FILE...]",
     .summary = "show what a dataset holds: its balance, repeats and spread",
-    .run = run_on_files,
-    .operand_counts = {0, SIZE_MAX},
+    READS_FILES,
     .details =
         "Counts the positions, wins and losses, and how many positions are distinct, with and without "
         "regard to order and zeros. Bar charts follow; --to jsonl gives it all as one object. The counts are "
@@ -163,14 +158,11 @@ const struct command stats_command = {
 
 const struct command play_command = {
     .name = "play",
-    .operands = " [FILE...]",
     .summary = "play each position out",
-    .run = run_on_files,
-    .operand_counts = {0, SIZE_MAX},
+    READS_FILES,
     .details = "Prints game, ply, heaps, win, heap and take for each move, until the player to move has "
                "none. A player makes a winning move if there is one, and else the first legal move, except "
-               "for a chance of "
-               "moving at random. The game's move must be a heap and a take.",
+               "for a chance of moving at random. The game's move must be a heap and a take.",
     .examples = "  nimsum play positions.txt\n"
                 "  nimsum play --players 0.1,0.5 --pick random openings.npy -o games.npy\n"
                 "  nimsum play --print game,heaps,policy --max-take 7 openings.csv -o targets.jsonl\n",
@@ -184,8 +176,7 @@ const struct command table_command = {
     .details =
         "With --upto, prints a heap and its value on each line, as an OEIS b-file does. With --period, "
         "prints the smallest period and the first heap from which it holds, or exits 1 if none is proved "
-        "within "
-        "the --table-limit.",
+        "within the --table-limit.",
     .examples = "  nimsum table --game grundy --upto 100\n"
                 "  nimsum table --game octal:0.77 --period\n",
 };

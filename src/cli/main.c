@@ -92,15 +92,6 @@ static void print_note(void *context, int is_warning, const char *line) {
     fprintf(stderr, "%s%s\n", is_warning ? "nimsum: note: " : "", line);
 }
 
-static nimsum_status open_job(struct invocation *invocation, nimsum_error *error) {
-    nimsum_job_setup setup = {.size = sizeof setup,
-                              .command = invocation->command->name,
-                              .may_map = 1,
-                              .spelling = "flags",
-                              .on_note = print_note};
-    return nimsum_job_open(&setup, &invocation->job, error);
-}
-
 static nimsum_status run_command(struct invocation *invocation, nimsum_error *error) {
     const struct command *command = invocation->command;
     const char *first = invocation->operands[0];
@@ -114,7 +105,9 @@ static nimsum_status run_command(struct invocation *invocation, nimsum_error *er
 }
 
 static nimsum_status run(struct invocation *invocation, bool is_named, nimsum_error *error) {
-    nimsum_status status = open_job(invocation, error);
+    nimsum_job_setup setup = {sizeof setup, invocation->command->name, .may_map = 1, .spelling = "flags",
+                              .on_note = print_note};
+    nimsum_status status = nimsum_job_open(&setup, &invocation->job, error);
     loose_ends.job = invocation->job;
     if (!status) status = parse_arguments(invocation, invocation->words + 1 + is_named, error);
     if (status) return status;

@@ -25,6 +25,10 @@ struct heap_array {
     bool is_beside_last; /* it has more heaps of the same positions as the array before, not more positions */
     uint64_t first_index; /* of its first position in the whole input; the source sets it */
     uint8_t *owned;       /* a copy that the source made and frees; null for the caller's memory */
+
+    /* A job's arrays for results are described in the same way, and are written to. */
+    enum field field;
+    const struct integer_type *integer; /* null if the elements cannot take results */
 };
 
 struct arrays {
