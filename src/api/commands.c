@@ -1,5 +1,5 @@
 /* Running a job: what each of the library's commands does with its options. */
-#include "api/contest.h"
+#include "api/run.h"
 #include "engine/team.h"
 #include "gen/generator.h"
 

@@ -1,5 +1,5 @@
-#include "api/contest.h"
-
+/* A judge's problem, as a job's options describe it: its limits, its reference and its subtasks. */
+#include "api/run.h"
 #include "contest/suite.h"
 
 static bool is_implied(const struct options *options, enum option_id option) {
@@ -61,19 +61,13 @@ bool open_reference(nimsum_job *job, struct problem *problem, struct error *erro
     char **words = split_words(options->reference);
     if (!words) return fail_memory(error);
     job->reference = (struct program){(const char *const *)words, options->output_path, options->time_limit,
-                                      .stop = &job->control.stop};
+                                      .stop = &job->control.stop, .own_words = words};
     /* A case with no queries, or with an empty list, may have no answer. */
     for (const struct bound *bound = problem->bounds; bound < problem->bounds + MOST_WORDS; bound++)
         job->reference.may_be_silent |= bound->counts && bound->is_stated && bound->usual.low == 0;
     problem->reference = &job->reference;
     return *words ? program_open(&job->reference, error)
                   : fail(error, ERROR_USAGE, OPTION("reference") " needs a command");
-}
-
-void close_reference(nimsum_job *job) {
-    program_close(&job->reference);
-    free((void *)job->reference.command);
-    job->reference.command = NULL;
 }
 
 #define SUBTASK_LIMITS                                                                                \
@@ -184,7 +178,6 @@ bool run_suite(nimsum_job *job, struct error *error) {
                               .is_scored = options->subtask.count > 0,
                               .seed = options->seed.number,
                               .folder = options->suite,
-                              .kernel = job->kernel,
                               .stop = &job->control.stop,
                               .unfinished = &job->unfinished};
     struct problem whole;
@@ -195,7 +188,6 @@ bool run_suite(nimsum_job *job, struct error *error) {
                     open_reference(job, &whole, error) &&
                     read_subtasks(job, &whole, subtasks, count, error) && save_package(&package, error);
     if (is_saved) note_package(job, &package);
-    close_reference(job);
     free(subtasks);
     return is_saved;
 }

@@ -1,5 +1,5 @@
 /* The commands that write positions: convert, and gen with the generator that its options describe. */
-#include "api/contest.h"
+#include "api/run.h"
 #include "contest/case_maker.h"
 
 static const struct report_options heaps_alone = {.fields = FIELDS(FIELD_HEAPS)};

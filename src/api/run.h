@@ -52,6 +52,13 @@ bool launch_to_memory(nimsum_job *job, struct report_options options, struct err
 bool run_convert(nimsum_job *job, struct error *error);
 bool run_gen(nimsum_job *job, struct error *error);
 bool run_stats(nimsum_job *job, struct error *error);
+bool run_suite(nimsum_job *job, struct error *error);
+/* eval with the option `join`, where a case has a group of positions: each case gets one line. */
+bool run_joined_eval(nimsum_job *job, const struct report_options *answers, struct error *error);
+
+bool read_problem(const nimsum_job *job, struct problem *problem, struct error *error);
+/* Gives the problem the job's reference, if it has one, until job_end(). */
+bool open_reference(nimsum_job *job, struct problem *problem, struct error *error);
 
 /* Notes the option, with the reason, if it was typed and has no effect. */
 void note_unless(const nimsum_job *job, enum option_id option, bool has_effect, const char *reason);

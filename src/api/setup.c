@@ -105,6 +105,7 @@ bool job_begin(nimsum_job *job, struct error *error) {
 }
 
 void job_end(nimsum_job *job) {
+    program_close(&job->reference);
     keep_close(job->keep);
     job->keep = NULL;
     if (!job->setup.evaluator) game_close(&job->own_evaluator.game);

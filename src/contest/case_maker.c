@@ -66,7 +66,8 @@ bool maker_open(struct case_maker *maker, const struct problem *problem, uint64_
 void maker_close(struct case_maker *maker) {
     for (size_t scale = 0; scale < SCALE_COUNT; scale++) verdicts_close(&maker->scales[scale]);
     draft_close(&maker->draft);
-    FREE_BUFFERS(&maker->smallest, &maker->test.numbers, &maker->test.starts);
+    buffer_free(&maker->smallest);
+    test_free(&maker->test);
 }
 
 /* The first position of a case is the one that a suite shapes. The others are wins and losses at random. */

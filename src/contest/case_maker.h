@@ -78,7 +78,7 @@ enum scale { SCALE_TINY, SCALE_LEAST, SCALE_MODEST, SCALE_FULL, SCALE_TOP, SCALE
 enum case_room { ROOM_SMALL = 256, ROOM_MODEST = 1 << 12, ROOM_LARGE = 1 << 20, ROOM_LARGEST = 1 << 22 };
 
 /* Gets each test as it is made, numbered from 1. Returning false ends the suite with that error. */
-typedef bool take_test(void *context, size_t number, const char *kind, const struct test *test,
+typedef bool take_test(void *context, size_t number, const char *kind, struct test *test,
                        struct error *error);
 
 /* Makes the cases of suites and of random tests, and packs them into tests. A failure becomes the fault of
@@ -103,7 +103,6 @@ struct case_maker {
     bool wants_samples;               /* after all the other kinds */
     take_test *take;
     void *context;
-    struct error *error;
 };
 
 enum { WORK_IN_A_TEST = 1 << 25, WORK_IN_A_RANDOM_TEST = 1 << 21 };

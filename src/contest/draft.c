@@ -1,5 +1,7 @@
 #include "contest/draft.h"
 
+#include "contest/test_files.h"
+
 void draft_close(struct draft *draft) {
     FREE_BUFFERS(&draft->numbers, &draft->heaps, &draft->game_numbers, &draft->game_name, &draft->next_name);
     game_close(&draft->own_game);
@@ -78,13 +80,6 @@ bool draft_next_position(struct draft *draft) {
     return walk_on(&draft->end, &draft->fault) && take_up_position(draft);
 }
 
-bool follows_its_heap(const struct problem *problem, size_t word) {
-    const struct case_layout *layout = &problem->cases;
-    const struct bound *bound = &problem->bounds[word];
-    return bound->high_word != NO_WORD && layout->words[bound->high_word].is_heaps && !bound->counts &&
-           layout->words[word].group != WHOLE_CASE && !layout->words[word].is_in_game;
-}
-
 struct span draft_numbers(struct draft *draft) {
     struct span all = numbers_in(&draft->numbers);
     struct case_walk walk = draft->start;
@@ -93,7 +88,7 @@ struct span draft_numbers(struct draft *draft) {
         if (walk_word(&walk)->is_heaps) {
             memcpy(own, draft_heaps(draft) + done, walk.wanted * sizeof *own);
             done += walk.wanted;
-        } else if (follows_its_heap(draft->problem, walk.at)) {
+        } else if (draft->problem->bounds[walk.at].follows_heap) {
             struct range range = bound_range(&draft->problem->bounds[walk.at], &walk);
             for (size_t index = 0; index < walk.wanted && range.low <= range.high; index++)
                 if (own[index] > range.high)
@@ -105,8 +100,8 @@ struct span draft_numbers(struct draft *draft) {
 
 bool draft_has_verdict(const struct draft *draft, bool is_win) {
     struct verdict verdict;
-    struct error unused;
-    return game_judge(draft->game, numbers_in(&draft->heaps), &verdict, &unused) && verdict.is_win == is_win;
+    return game_judge(draft->game, numbers_in(&draft->heaps), &verdict, &(struct error){0}) &&
+           verdict.is_win == is_win;
 }
 
 bool draft_keeps_rules(struct draft *draft, const struct limits *limits) {
@@ -124,6 +119,10 @@ bool test_add(struct test *test, struct span numbers, struct error *error) {
     ITEMS(uint32_t, test->starts)[0] = 0;
     ITEMS(uint32_t, test->starts)[++test->count] = (uint32_t)ITEM_COUNT(uint64_t, test->numbers);
     return true;
+}
+
+void test_free(struct test *test) {
+    FREE_BUFFERS(&test->numbers, &test->starts, &test->input, &test->answers);
 }
 
 bool test_copy(struct test *test, const struct test *source, struct error *error) {
@@ -154,18 +153,7 @@ bool test_load(struct test *test, const struct problem *problem, const char *pat
                                       .cases = &problem->cases,
                                       .gives_all_numbers = true}};
     test_clear(test);
-    return run_files(&pass, &files, error);
-}
-
-bool test_write_input(const struct test *test, const struct problem *problem, struct buffer *text,
-                      struct error *error) {
-    struct position_writer writer = {problem->format, problem->game->setup.kernel, .cases = &problem->cases};
-    struct sink sink = {.buffer = {text->bytes, 0, text->capacity}};
-    struct totals totals = {.positions = test->count};
-    bool is_good = problem->format->positions->opening(&writer, &totals, &sink.buffer, error) &&
-                   write_positions(&writer, &(struct part){.batch = test_cases(test)}, &sink, &totals, error);
-    *text = sink.buffer;
-    return is_good && problem->format->positions->closing(&writer, &totals, text, error);
+    return run_files(&pass, &files, error) && load_file(path, READ_UNPACKED, &test->input, error);
 }
 
 static bool judge_positions(struct case_judge *judge, struct draft *draft, uint64_t case_index,
@@ -186,15 +174,15 @@ static bool judge_positions(struct case_judge *judge, struct draft *draft, uint6
     return true;
 }
 
-bool judge_cases(struct case_judge *judge, const struct batch *cases, uint64_t first, struct sink *sink,
+bool judge_cases(struct case_judge *judge, struct batch cases, uint64_t first, struct sink *sink,
                  struct error *error) {
     struct draft draft = {.problem = judge->problem};
     size_t done = 0;
-    while (done < cases->count && draft_read(&draft, batch_position(cases, done), error) &&
+    while (done < cases.count && draft_read(&draft, batch_position(&cases, done), error) &&
            judge_positions(judge, &draft, first + done, sink, error))
         done++;
     draft_close(&draft);
-    if (done == cases->count) return true;
+    if (done == cases.count) return true;
     error->position = done;
     return error->kind == ERROR_INPUT && has_groups_of_positions(judge->problem) &&
            error_prefix(error, "is a whole case, and its position %zu ", draft.position + 1);
@@ -203,7 +191,7 @@ bool judge_cases(struct case_judge *judge, const struct batch *cases, uint64_t f
 static bool consume_cases(void *judge, const struct part *part, struct sink *sink, struct totals *totals,
                           struct error *error) {
     (void)totals;
-    return judge_cases(judge, &part->batch, part->index, sink, error);
+    return judge_cases(judge, part->batch, part->index, sink, error);
 }
 
 struct consumer whole_case_consumer(struct case_judge *judge) {
@@ -232,18 +220,31 @@ static bool refuse_more(struct sink *sink, struct error *error) {
                 "the answers to one test would pass the limit of 1 GiB; narrow " OPTION("heaps"));
 }
 
-bool test_write_answers(const struct test *test, const struct problem *problem, const struct buffer *input,
-                        struct buffer *text, struct error *error) {
-    enum { LONGEST_ANSWERS = 1 << 30 };
-    if (problem->reference) return reference_answer(problem->reference, input, LONGEST_ANSWERS, text, error);
-    struct sink sink = {{text->bytes, 0, text->capacity}, LONGEST_ANSWERS, .drain = refuse_more};
-    struct batch cases = test_cases(test);
-    struct report report;
+static bool write_input(struct test *test, const struct problem *problem, struct error *error) {
+    struct position_writer writer = {problem->format, problem->game->setup.kernel, .cases = &problem->cases};
+    struct sink sink = {.buffer = test->input};
+    struct totals totals = {.positions = test->count};
     bool is_good =
-        report_open(&report, &problem->answers, problem->game, error) &&
-        judge_cases(&(struct case_judge){problem, write_answer, .context = &report}, &cases, 0, &sink, error);
+        problem->format->positions->opening(&writer, &totals, &sink.buffer, error) &&
+        write_positions(&writer, &(struct part){.batch = test_cases(test)}, &sink, &totals, error) &&
+        problem->format->positions->closing(&writer, &totals, &sink.buffer, error);
+    test->input = sink.buffer;
+    return is_good;
+}
+
+bool test_write(struct test *test, const struct problem *problem, struct error *error) {
+    enum { LONGEST_ANSWERS = 1 << 30 };
+    if (test->input.size == 0 && !write_input(test, problem, error)) return false;
+    if (problem->reference)
+        return reference_answer(problem->reference, &test->input, LONGEST_ANSWERS, &test->answers, error);
+    test->answers.size = 0;
+    struct sink sink = {test->answers, LONGEST_ANSWERS, .drain = refuse_more};
+    struct report report;
+    struct case_judge judge = {problem, write_answer, .context = &report};
+    bool is_good = report_open(&report, &problem->answers, problem->game, error) &&
+                   judge_cases(&judge, test_cases(test), 0, &sink, error);
     report_close(&report);
-    *text = sink.buffer;
+    test->answers = sink.buffer;
     return is_good ||
            (error->kind == ERROR_INPUT && error_prefix(error, "case %zu of a test ", error->position + 1));
 }

@@ -54,10 +54,6 @@ static inline bool draft_has_next_position(const struct draft *draft) {
 /* Brings the case's numbers up to date, and returns them. */
 struct span draft_numbers(struct draft *draft);
 
-/* Whether a number that a heap bounds, such as k in "(heap k /)*n", simply follows that heap down. Any other
- * such number is drawn first, and then bounds the heaps in turn. */
-bool follows_its_heap(const struct problem *problem, size_t word);
-
 bool draft_has_verdict(const struct draft *draft, bool is_win);
 bool draft_keeps_rules(struct draft *draft, const struct limits *limits);
 
@@ -69,8 +65,9 @@ enum { MOST_TEST_NUMBERS = 1 << 24, MOST_TEST_CASES = 1 << 24 };
 /* A zeroed test is empty and valid. */
 struct test {
     size_t count;
-    struct buffer numbers; /* uint64_t */
-    struct buffer starts;  /* uint32_t, as in a batch */
+    struct buffer numbers;        /* uint64_t */
+    struct buffer starts;         /* uint32_t, as in a batch */
+    struct buffer input, answers; /* as text; see test_write() */
 };
 
 static inline struct batch test_cases(const struct test *test) {
@@ -84,18 +81,19 @@ static inline struct span test_case(const struct test *test, size_t index) {
 }
 
 static inline void test_clear(struct test *test) {
-    test->count = test->numbers.size = 0;
+    test->count = test->numbers.size = test->input.size = 0;
 }
 
 bool test_add(struct test *test, struct span numbers, struct error *error);
+void test_free(struct test *test);
+
+/* Both replace the cases. Loading also keeps the file's own text as the input. */
 bool test_copy(struct test *test, const struct test *source, struct error *error);
 bool test_load(struct test *test, const struct problem *problem, const char *path, struct error *error);
 
-/* Both replace the text, and start no thread. If the problem has a reference, it answers the `input`. */
-bool test_write_input(const struct test *test, const struct problem *problem, struct buffer *text,
-                      struct error *error);
-bool test_write_answers(const struct test *test, const struct problem *problem, const struct buffer *input,
-                        struct buffer *text, struct error *error);
+/* Writes the input, unless the test has one, and the answers, which the problem's reference gives if there is
+ * one. */
+bool test_write(struct test *test, const struct problem *problem, struct error *error);
 
 /* A position and its verdict, from which its answer can be written. */
 struct judged {
@@ -122,7 +120,7 @@ struct case_judge {
 };
 
 /* `first` is the index of the first case. A failure's `position` is its case among these. */
-bool judge_cases(struct case_judge *judge, const struct batch *cases, uint64_t first, struct sink *sink,
+bool judge_cases(struct case_judge *judge, struct batch cases, uint64_t first, struct sink *sink,
                  struct error *error);
 
 /* For a reader that gives all the numbers of each case. */

@@ -96,19 +96,13 @@ static bool draw_list(const struct drawing *drawing, const struct bound *bound, 
     return true;
 }
 
-static bool is_bounded_by_heap(const struct problem *problem, size_t index) {
-    size_t high = problem->bounds[index].high_word;
-    return high != NO_WORD && problem->cases.words[high].is_heaps;
-}
-
 /* An end that has not been drawn yet is left open. The heaps are drawn last, since their game comes first, so
  * a number that a heap bounds may be as large as any heap. */
 static struct range range_of_word(const struct drawing *drawing, size_t index) {
     struct bound bound = drawing->problem->bounds[index];
     if (bound.low_word > drawing->walk.at) bound.low_word = NO_WORD;
-    if (bound.high_word > drawing->walk.at || is_bounded_by_heap(drawing->problem, index))
-        bound.high_word = NO_WORD;
-    if (is_bounded_by_heap(drawing->problem, index)) bound.range.high = drawing->draft->sizes.high;
+    if (bound.high_word > drawing->walk.at || bound.is_under_heap) bound.high_word = NO_WORD;
+    if (bound.is_under_heap) bound.range.high = drawing->draft->sizes.high;
     return overlap(bound_range(&bound, &drawing->walk), drawing->looks_ahead ? bound.promising : bound.usual);
 }
 
@@ -228,21 +222,21 @@ static uint64_t take_from_column(const struct drawing *drawing, struct range ran
 }
 
 static bool draw_numbers(struct drawing *drawing, uint64_t *numbers) {
-    const struct problem *problem = drawing->problem;
     size_t at = drawing->walk.at, count = drawing->walk.wanted;
+    const struct bound *bound = &drawing->problem->bounds[at];
     struct range range = range_of_word(drawing, at), *sizes = &drawing->draft->sizes;
     if (range.low > range.high) return false;
-    if (problem->cases.words[at].kind == NUMBER_LIST) {
-        if (!draw_list(drawing, &problem->bounds[at], range, numbers, count)) return false;
-    } else if (is_drawn_ahead(problem, at)) {
+    if (walk_word(&drawing->walk)->kind == NUMBER_LIST) {
+        if (!draw_list(drawing, bound, range, numbers, count)) return false;
+    } else if (is_drawn_ahead(drawing->problem, at)) {
         *numbers = take_from_column(drawing, range);
-    } else if (problem->bounds[at].counts) {
+    } else if (bound->counts) {
         if (!draw_counter(drawing, range, numbers)) return false;
     } else {
         *numbers = draw_number(&drawing->draft->random, range, drawing->style.numbers);
     }
-    for (size_t index = 0; is_bounded_by_heap(problem, at) && index < count; index++)
-        sizes->low = larger(sizes->low, follows_its_heap(problem, at) ? range.low : numbers[index]);
+    for (size_t index = 0; bound->is_under_heap && index < count; index++)
+        sizes->low = larger(sizes->low, bound->follows_heap ? range.low : numbers[index]);
     return true;
 }
 

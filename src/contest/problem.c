@@ -1,69 +1,59 @@
 /* A problem's bounds and limits: reading them, and working out what they leave possible. */
 #include "contest/problem.h"
 
-struct bound_text {
-    const char *text;
-    size_t size;
-};
-
-static bool fail_item(struct bound_text item, const char *fault, struct error *error) {
-    return fail(error, ERROR_USAGE, OPTION("limit") ": '%s' %s", excerpt_of(item.text, item.size).text,
-                fault);
+static bool fail_item(const char *text, size_t size, const char *fault, struct error *error) {
+    return fail(error, ERROR_USAGE, OPTION("limit") ": '%s' %s", excerpt_of(text, size).text, fault);
 }
 
-static bool item_is(struct bound_text item, const char *text) {
-    return item.size == strlen(text) && memcmp(item.text, text, item.size) == 0;
-}
-
-static bool parse_rule(struct bound *bound, struct bound_text rule) {
+static bool parse_rule(struct bound *bound, const char *rule) {
     size_t size = strlen("with:");
-    if (item_is(rule, "sorted")) return bound->is_sorted = true;
-    if (item_is(rule, "distinct")) return bound->is_distinct = true;
-    return rule.size > size && memcmp(rule.text, "with:", size) == 0 &&
-           (bound->has_member = parse_count(rule.text + size, rule.size - size, &bound->member));
+    if (same_text(rule, "sorted")) return bound->is_sorted = true;
+    if (same_text(rule, "distinct")) return bound->is_distinct = true;
+    return strncmp(rule, "with:", size) == 0 &&
+           (bound->has_member = parse_count(rule + size, strlen(rule + size), &bound->member));
 }
 
-/* An end is a number, or the name of a single number that comes earlier. Only the high end may be a heap. */
-static bool parse_end(const struct case_layout *layout, size_t index, struct bound_text end, bool is_high,
-                      struct bound *bound) {
-    size_t *word = is_high ? &bound->high_word : &bound->low_word;
-    uint64_t *number = is_high ? &bound->range.high : &bound->range.low;
-    *word = word_in_scope(layout, index, end.text, end.size);
-    *number = is_high ? UINT64_MAX : 0;
-    if (*word == NO_WORD) return parse_count(end.text, end.size, number);
-    return layout->words[*word].kind == ONE_NUMBER && (is_high || !layout->words[*word].is_heaps);
+/* An end is a number, or the name of a single number that comes earlier. */
+static bool parse_end(const struct case_layout *layout, size_t index, const char *text, size_t size,
+                      size_t *word, uint64_t *number) {
+    *word = word_in_scope(layout, index, text, size);
+    return *word == NO_WORD ? parse_count(text, size, number) : layout->words[*word].kind == ONE_NUMBER;
 }
 
-static bool parse_ends(const struct case_layout *layout, size_t index, struct bound_text text,
+/* Only the high end may be a heap. */
+static bool parse_ends(const struct case_layout *layout, size_t index, const char *text,
                        struct bound *bound) {
-    const char *dots = memmem(text.text, text.size, "..", 2);
-    struct bound_text low = text, high = text;
-    if (dots) {
-        low.size = (size_t)(dots - text.text);
-        high = (struct bound_text){dots + 2, text.size - low.size - 2};
-    }
+    const char *dots = strstr(text, ".."), *high = dots ? dots + 2 : text;
     bound->is_stated = true;
-    return parse_end(layout, index, low, false, bound) && parse_end(layout, index, high, true, bound) &&
-           bound->range.low <= bound->range.high;
+    bound->range = (struct range){0, UINT64_MAX};
+    return parse_end(layout, index, text, dots ? (size_t)(dots - text) : strlen(text), &bound->low_word,
+                     &bound->range.low) &&
+           parse_end(layout, index, high, strlen(high), &bound->high_word, &bound->range.high) &&
+           bound->range.low <= bound->range.high &&
+           (bound->low_word == NO_WORD || !layout->words[bound->low_word].is_heaps);
 }
 
-static bool parse_item(struct problem *problem, struct bound_text item, struct error *error) {
-    const char *sign = memchr(item.text, '=', item.size);
-    if (!sign) return fail_item(item, "should be NAME=RANGE, such as m=1..9", error);
-    struct bound_text name = {item.text, (size_t)(sign - item.text)},
-                      value = {sign + 1, item.size - name.size - 1};
-    size_t index = word_named(&problem->cases, name.text, name.size);
-    if (index == NO_WORD) return fail_item(name, "is no NAME or LIST of " OPTION("case"), error);
+static bool parse_item(struct problem *problem, const char *item, struct error *error) {
+    size_t size = strcspn(item, "="), index = word_named(&problem->cases, item, size);
+    if (!item[size]) return fail_item(item, size, "should be NAME=RANGE, such as m=1..9", error);
+    if (index == NO_WORD) return fail_item(item, size, "is no NAME or LIST of " OPTION("case"), error);
     const struct word *word = &problem->cases.words[index];
-    if (word->is_heaps) return fail_item(name, "is bounded by " OPTION("size") " instead", error);
-    if ((word->kind == NUMBER_LIST || word->group != WHOLE_CASE) &&
-        parse_rule(&problem->bounds[index], value))
-        return true;
-    return parse_ends(&problem->cases, index, value, &problem->bounds[index]) ||
-           fail_item(item,
+    struct bound *bound = &problem->bounds[index];
+    if (word->is_heaps) return fail_item(item, size, "is bounded by " OPTION("size") " instead", error);
+    return ((word->kind == NUMBER_LIST || word->group != WHOLE_CASE) && parse_rule(bound, item + size + 1)) ||
+           parse_ends(&problem->cases, index, item + size + 1, bound) ||
+           fail_item(item, strlen(item),
                      "needs a rising range, whose ends are numbers or names that come earlier in the case; "
                      "a list, or a name in a group, also takes sorted, distinct and with:N",
                      error);
+}
+
+static bool parse_items(struct problem *problem, const char *list, struct error *error) {
+    char *copy = strdup(list), *rest = copy;
+    bool is_good = copy || fail_memory(error);
+    while (is_good && rest) is_good = parse_item(problem, strsep(&rest, ","), error);
+    free(copy);
+    return is_good;
 }
 
 static uint64_t add_capped(uint64_t first, uint64_t second) {
@@ -116,7 +106,7 @@ static struct range usual_range(const struct problem *problem, const struct boun
     enum { USUAL_PARAMETER = 100, USUAL_COUNT = 10 };
     struct range range = bound->range;
     if (bound->low_word != NO_WORD) range.low = problem->bounds[bound->low_word].usual.low;
-    if (bound->high_word != NO_WORD && !problem->cases.words[bound->high_word].is_heaps)
+    if (bound->high_word != NO_WORD && !bound->is_under_heap)
         range.high = problem->bounds[bound->high_word].usual.high;
     if (bound->counts == COUNTS_HEAPS) return bound->is_stated ? range : (struct range){!is_sole, UINT64_MAX};
     if (!bound->is_stated) return (struct range){1, bound->counts ? USUAL_COUNT : USUAL_PARAMETER};
@@ -143,14 +133,18 @@ bool parse_bounds(struct problem *problem, const char *first, char *const *lists
     for (size_t index = 0; index < MOST_WORDS; index++)
         problem->bounds[index] =
             (struct bound){.range = {0, UINT64_MAX}, .low_word = NO_WORD, .high_word = NO_WORD};
-    for (size_t index = 0; index <= count; index++) {
-        const char *list = index ? lists[index - 1] : first;
-        for (struct bound_text item; (item.text = next_item(&list, &item.size));)
-            if (!parse_item(problem, item, error)) return false;
-    }
+    if (first && !parse_items(problem, first, error)) return false;
+    for (size_t index = 0; index < count; index++)
+        if (!parse_items(problem, lists[index], error)) return false;
     bool is_sole = find_counters(problem) == 1;
-    for (struct bound *bound = problem->bounds; bound < problem->bounds + problem->cases.count; bound++)
+    const struct word *words = problem->cases.words;
+    for (size_t index = 0; index < problem->cases.count; index++) {
+        struct bound *bound = &problem->bounds[index];
+        bound->is_under_heap = bound->high_word != NO_WORD && words[bound->high_word].is_heaps;
+        bound->follows_heap = bound->is_under_heap && !bound->counts && words[index].group != WHOLE_CASE &&
+                              !words[index].is_in_game;
         bound->usual = bound->promising = usual_range(problem, bound, is_sole);
+    }
     for (size_t index = problem->cases.count; index-- > 0;) narrow_earlier_words(problem, index);
     return true;
 }

@@ -37,6 +37,9 @@ struct bound {
     enum counted counts;
     struct range usual;     /* holds every value with which the word may be drawn */
     struct range promising; /* the same, less the values that would leave a later word with none */
+    /* A number whose high end is a heap, such as k in "(heap k /)*n", may simply follow that heap down. Any
+     * other such number is drawn first, and then bounds the heaps in turn. */
+    bool is_under_heap, follows_heap;
 };
 
 struct limits {

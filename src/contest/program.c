@@ -26,6 +26,8 @@ bool program_open(struct program *program, struct error *error) {
 
 void program_close(struct program *program) {
     while (program->open_files > 0) close(program->files[--program->open_files]);
+    free(program->own_words);
+    program->own_words = NULL;
 }
 
 /* This process's environment, with the program's own OUTPUT_PATH if it has one. Null if memory ran out. The

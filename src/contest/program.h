@@ -37,6 +37,7 @@ struct program {
     bool (*supervise)(const struct program *program, struct run *run, struct error *error);
 
     /* These are only for a reference. */
+    char **own_words; /* its command, which closing frees */
     const atomic_bool *stop;
     bool may_be_silent; /* printing nothing is otherwise taken for a failure */
     atomic_int group;   /* of its processes while it runs; else 0 */

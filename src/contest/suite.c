@@ -1,24 +1,20 @@
 /* A suite: packing cases into tests, the kinds of test in their order, and the small kinds. */
 #include "contest/suite.h"
 
-static uint64_t hash_of(struct span numbers) {
-    uint64_t hash = 0;
-    for (size_t index = 0; index < numbers.length; index++)
-        hash = mix(hash + GOLDEN_STEP) ^ span_heap(numbers, index);
-    return mix(hash) + numbers.length;
-}
-
 static bool is_first_sight(struct case_maker *maker, struct number_set *seen, struct span numbers) {
     bool is_new;
-    return set_add(seen, hash_of(numbers), &is_new, &maker->draft.fault) && is_new;
+    uint64_t hash =
+        maker->problem->game->setup.kernel->checksum(numbers.heaps, numbers.length * numbers.width);
+    return set_add(seen, hash, &is_new, &maker->draft.fault) && is_new;
 }
 
 void end_test(struct case_maker *maker) {
     struct test *test = &maker->test;
+    struct error error;
     if (test->count && complete_test(maker) &&
         is_first_sight(maker, &maker->taken, numbers_in(&test->numbers)) &&
-        !maker->take(maker->context, maker->taken.count, maker->kind, test, maker->error))
-        maker->draft.fault = *maker->error;
+        !maker->take(maker->context, maker->taken.count, maker->kind, test, &error))
+        maker->draft.fault = error;
     begin_test(maker);
 }
 
@@ -159,7 +155,6 @@ bool make_suite(struct case_maker *maker, take_test *take, void *context, struct
     };
     maker->take = take;
     maker->context = context;
-    maker->error = error;
     for (size_t index = 0; index < COUNT_OF(kinds) && draft_is_sound(&maker->draft, error); index++) {
         if (kinds[index].needs_heaps && !layout_has_heaps(&maker->problem->cases)) continue;
         maker->kind = kinds[index].name;

@@ -36,12 +36,6 @@ struct subtask {
     uint64_t milliseconds, megabytes; /* 0 where no limit is stated */
 };
 
-/* A file of a suite. Its bytes wait in a temporary file, the spool, until the whole suite has been made. */
-struct suite_file {
-    char name[96]; /* within the suite's folder */
-    uint64_t checksum, offset, size;
-};
-
 struct package {
     size_t layout; /* a place among package_layout_name()'s */
     const struct subtask *subtasks;
@@ -49,7 +43,6 @@ struct package {
     bool is_scored; /* otherwise there is one subtask, which is the whole problem */
     uint64_t seed;
     const char *folder;
-    const struct kernel *kernel; /* for the checksums */
     const atomic_bool *stop;
     struct unfinished_file *unfinished;
 
@@ -57,17 +50,11 @@ struct package {
     size_t tests, dropped_tests; /* the second were left out for the judge's limit on size */
     size_t removed_tests;        /* of an older suite, that no new test replaced */
     char advice[512];            /* what is left to set on the judge, if anything */
-
-    int spool;
-    struct buffer files; /* struct suite_file */
 };
 
 /* Null past the last. The first is the default. */
 const char *package_layout_name(size_t index);
 
-/* Makes the suite of each subtask, and then calls replace_suite(). */
+/* Makes the suite of each subtask, and puts the files in the folder in place of an older suite's. If that
+ * would harm a file that no suite wrote, or one that was edited since, it fails and changes nothing. */
 bool save_package(struct package *package, struct error *error);
-
-/* Puts the package's files in its folder, in place of an older suite's. If that would harm a file that no
- * suite wrote, or one that was edited since, it fails and changes nothing. */
-bool replace_suite(struct package *package, struct error *error);

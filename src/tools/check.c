@@ -1,9 +1,9 @@
 /* The two commands that judges call: check and validate. */
 #include <stdio.h>
 
-#include "api/contest.h"
+#include "api/run.h"
 #include "cli/command.h"
-#include "contest/solution/checker.h"
+#include "contest/solution/solution.h"
 
 /* testlib's exit statuses. */
 enum outcome { ACCEPTED, WRONG_ANSWER, NO_OUTPUT, FAILED };
@@ -14,7 +14,7 @@ enum { KATTIS_YES = 42, KATTIS_NO = 43 };
 struct check_call {
     const char **words; /* the operands, of which the first is the input */
     bool is_kattis, is_xml;
-    const char *output, *answer, *report, *feedback; /* the last three may be null */
+    const char *report; /* or null */
     enum outcome outcome;
     nimsum_error *finding; /* the words for the outcome, whatever it is */
 };
@@ -43,24 +43,23 @@ static bool run_check(nimsum_job *job, void *context, struct error *error) {
     struct check_call *call = context;
     struct problem problem;
     struct files input = {call->words, .count = 1};
-    struct checker answer = {.problem = &problem},
-                   output = {&problem, .other = call->answer ? &answer : NULL};
+    const char *answer_path = call->words[call->is_kattis ? 1 : 2];
+    struct checker answer = {.problem = &problem}, output = {&problem, .other = answer_path ? &answer : NULL};
     if (!read_problem(job, &problem, error) || !setup_input(job, false, &input, error) ||
         (call->is_kattis && !obey_kattis_flags(call->words + 3, &problem, error)) ||
-        (call->answer && !byte_stream_open(&answer.stream, call->answer, READ_AS_TEXT, error)))
+        (answer_path && !byte_stream_open(&answer.stream, answer_path, READ_AS_TEXT, error)))
         return false;
     /* Kattis needs an answer file, but lets it be empty. */
     if (call->is_kattis && peek_byte(&answer.stream) == END_OF_STREAM) {
         output.other = NULL;
         if (!byte_stream_close(&answer.stream, error)) return false;
     }
-    byte_stream_open(&output.stream, call->output, READ_RAW, &output.fault);
+    byte_stream_open(&output.stream, call->is_kattis ? "-" : call->words[1], READ_RAW, &output.fault);
     input.may_map = false; /* a checker must end with its own statuses, and not with a mapping's SIGBUS */
     uint64_t cases;
     if (!check_files(input, &output, &cases, error)) return false;
     if (answer.fault.kind != ERROR_NONE)
-        return fail(error, ERROR_INPUT, "the answer file %s is wrong: %s", call->answer,
-                    answer.fault.message);
+        return fail(error, ERROR_INPUT, "the answer file %s is wrong: %s", answer_path, answer.fault.message);
     call->outcome = output.fault.kind == ERROR_NONE       ? ACCEPTED
                     : output.fault.kind == ERROR_MISMATCH ? WRONG_ANSWER
                                                           : NO_OUTPUT;
@@ -74,12 +73,13 @@ static bool run_check(nimsum_job *job, void *context, struct error *error) {
 static bool write_report(nimsum_job *job, const struct check_call *call, struct error *error) {
     static const char *const outcomes[] = {"accepted", "wrong-answer", "presentation-error", "fail"};
     static const char opening[] = "<?xml version=\"1.0\" encoding=\"utf-8\"?><result outcome = \"%s\">";
+    const char *folder = call->is_kattis ? call->words[2] : NULL;
     struct buffer text = {0};
     bool is_good = !call->is_xml || buffer_print(&text, error, opening, outcomes[call->outcome]);
     for (const char *byte = call->finding->message; is_good && *byte; byte++)
         is_good = buffer_print(&text, error, call->is_xml && strchr("<>&\"", *byte) ? "&#%d;" : "%c", *byte);
     is_good = is_good && buffer_print(&text, error, call->is_xml ? "</result>\n" : "\n") &&
-              (!call->report || save_file(call->feedback, call->report, &text, &job->unfinished, error));
+              (!call->report || save_file(folder, call->report, &text, &job->unfinished, error));
     buffer_free(&text);
     return is_good;
 }
@@ -99,15 +99,13 @@ static nimsum_status start_check(struct invocation *invocation, nimsum_error *er
         if (is_same_file(words[index], report))
             return fail_usage(error, "%s: the report is this same file; write to another one", words[index]);
     if (is_xml && !report) job_note(invocation->job, true, "-appes has no effect without a REPORT");
-    struct check_call call = {words,  false, is_xml && report, words[1], words[2],
-                              report, NULL,  FAILED,           error};
-    if (is_kattis)
-        call = (struct check_call){words,    true,   false, "-", words[1], "judgemessage.txt",
-                                   words[2], FAILED, error};
+    struct check_call call = {words, is_kattis, is_xml && report, report, FAILED, error};
+    if (is_kattis) call.report = "judgemessage.txt";
     struct error cause;
     nimsum_status status = run_tool(invocation->job, run_check, &call, error);
-    bool is_reported = write_report(invocation->job, &call, &cause);
-    if (status || !is_reported) return status ? status : status_of(false, &cause, AS_FLAG, error);
+    if (!write_report(invocation->job, &call, &cause) && !status)
+        return status_of(false, &cause, AS_FLAG, error);
+    if (status) return status;
     fprintf(stderr, "%s %s\n", titles[call.outcome], error->message);
     invocation->status = !is_kattis ? (int)call.outcome : call.outcome == ACCEPTED ? KATTIS_YES : KATTIS_NO;
     return NIMSUM_OK;

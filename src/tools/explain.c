@@ -3,7 +3,7 @@
 
 #include "api/run.h"
 #include "cli/command.h"
-#include "game/game.h"
+#include "contest/draft.h"
 
 enum { MOST_MOVES_SHOWN = 1000 };
 
@@ -45,23 +45,19 @@ static bool read_heaps(const char **operands, struct buffer *heaps, struct error
     return true;
 }
 
-static bool teach(const nimsum_job *job, struct span position, struct error *error) {
-    const struct game_type *type = job->game->type;
-    struct verdict verdict;
-    if (!game_judge(job->game, position, &verdict, error))
-        return error->kind == ERROR_INPUT && error_prefix(error, "this position ");
-    printf("%s: %s.\n\n%s\n\n", job->options.game, type->description, type->explaining.theorem);
-    game_explain(job->game, position, verdict, stdout);
-    print_moves(job->game, position, verdict);
-    return true;
-}
-
 static bool run_explain(nimsum_job *job, void *operands, struct error *error) {
+    const struct game_type *type = job->game->type;
     struct buffer heaps = {0};
-    bool is_done = read_heaps(operands, &heaps, error) &&
-                   teach(job, span_of(ITEMS(uint64_t, heaps), ITEM_COUNT(uint64_t, heaps)), error);
+    struct verdict verdict;
+    bool is_judged =
+        read_heaps(operands, &heaps, error) && game_judge(job->game, numbers_in(&heaps), &verdict, error);
+    if (is_judged) {
+        printf("%s: %s.\n\n%s\n\n", job->options.game, type->description, type->explaining.theorem);
+        game_explain(job->game, numbers_in(&heaps), verdict, stdout);
+        print_moves(job->game, numbers_in(&heaps), verdict);
+    }
     buffer_free(&heaps);
-    return is_done;
+    return is_judged || (error->kind == ERROR_INPUT && error_prefix(error, "this position "));
 }
 
 static nimsum_status run(struct invocation *invocation, nimsum_error *error) {

@@ -2,9 +2,9 @@
 #include <ctype.h>
 #include <stdio.h>
 
-#include "api/contest.h"
+#include "api/run.h"
 #include "cli/command.h"
-#include "contest/solution/stress.h"
+#include "contest/solution/solution.h"
 
 enum { FOUND = 1, CANNOT_RUN = 2 };
 enum { MOST_LINES = 20, WIDEST_LINE = 200, LONGEST_INLINE_INPUT = 400 };
@@ -52,7 +52,7 @@ static bool print_piped_input(const struct buffer *input) {
 
 static void print_commands(const struct invocation *invocation, const struct stress *stress) {
     const struct options *options = &invocation->job->options;
-    if (print_piped_input(&stress->failure.input)) {
+    if (print_piped_input(&stress->failure.test.input)) {
         print_solution(invocation);
         putchar('\n');
     } else if (has_option(options, OPTION_SAVE)) {
@@ -92,8 +92,8 @@ static void print_failure(const struct options *options, const struct stress *st
     const struct trial *trial = &stress->failure;
     printf("%s on test %s%s: %s\n", rulings[trial->run.ruling], stress->latest_name,
            stress->is_shrunk ? ", shrunk" : "", trial->run.detail.message);
-    print_block("input", &trial->input);
-    print_block("expected", &trial->expected);
+    print_block("input", &trial->test.input);
+    print_block("expected", &trial->test.answers);
     print_block("got", &trial->run.output);
     if (trial->run.complaints.size) print_block("standard error", &trial->run.complaints);
     if (stress->cause) printf("likely cause: %s\n", stress->cause);
@@ -120,8 +120,8 @@ static bool report_findings(struct invocation *invocation, const struct stress *
     invocation->status = FOUND;
     print_commands(invocation, stress);
     return !options->save ||
-           (save_file(options->save, "fail.in", &failure->input, unfinished, error) &&
-            save_file(options->save, "fail.expected", &failure->expected, unfinished, error) &&
+           (save_file(options->save, "fail.in", &failure->test.input, unfinished, error) &&
+            save_file(options->save, "fail.expected", &failure->test.answers, unfinished, error) &&
             save_file(options->save, "fail.got", &failure->run.output, unfinished, error));
 }
 
@@ -139,7 +139,6 @@ static bool run_stress(nimsum_job *job, void *context, struct error *error) {
     is_done = is_done && stress_run(&stress, error) && report_findings(invocation, &stress, error);
     supervisor_stop();
     program_close(&solution);
-    close_reference(job);
     stress_free(&stress);
     return is_done;
 }

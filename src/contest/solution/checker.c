@@ -1,9 +1,8 @@
 /* The right output is never stored: the report writes it into a sink whose drain compares it. */
-#include "contest/solution/checker.h"
-
 #include <strings.h>
 
 #include "base/lines.h"
+#include "contest/solution/solution.h"
 #include "engine/pass.h"
 #include "format/text/printer.h"
 #include "game/game.h"
@@ -280,18 +279,17 @@ static bool checker_close(struct checker *checker, struct error *error) {
     return byte_stream_close(&checker->stream, error);
 }
 
-bool check_test(struct checker *checker, struct batch cases, const struct buffer *answers,
-                struct error *error) {
+bool check_test(struct checker *checker, const struct test *test, struct error *error) {
     struct case_judge judge = {checker->problem, check_position, .context = checker};
+    struct view answers = {test->answers.bytes, test->answers.size};
     bool has_reference = checker->problem->reference;
-    bool is_right =
-        checker_open(checker, error) && (has_reference || judge_cases(&judge, &cases, 0, NULL, error));
+    bool is_right = checker_open(checker, error) &&
+                    (has_reference || judge_cases(&judge, test_cases(test), 0, NULL, error));
     /* Nobody knows where the cases of a reference's text end, so a fault in that text is at none of them. */
-    if (is_right &&
-        ((has_reference && !check_text(checker, (struct view){answers->bytes, answers->size}, error)) ||
-         !check_nothing_follows(checker, cases.count, error))) {
+    if (is_right) {
+        is_right = (!has_reference || check_text(checker, answers, error)) &&
+                   check_nothing_follows(checker, test->count, error);
         error->position = SIZE_MAX;
-        is_right = false;
     }
     return checker_close(checker, error) && is_right;
 }

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
-#include "contest/solution/stress.h"
+#include "contest/solution/solution.h"
 
 enum { PROBES = 20, MOST_SUSPECTS = 32 };
 
@@ -23,12 +23,12 @@ static bool weigh(const struct stress *stress, const struct trial *trial, unsign
     struct problem problem = *stress->problem;
     for (size_t index = 0; index < count; index++) {
         problem.ignores_case = stress->problem->ignores_case || index == LETTER_CASE;
-        struct batch cases = test_cases(&trial->test);
-        if (index == FIRST_CASE_ONLY) cases.count = smaller(cases.count, 1);
+        struct test test = trial->test;
+        if (index == FIRST_CASE_ONLY) test.count = smaller(test.count, 1);
         struct checker checker = {&problem, .stream.bytes = trial->run.output,
                                   .mistake = suspects[index].mistake,
                                   .replay.variant = suspects[index].variant};
-        if (check_test(&checker, cases, &trial->expected, error)) continue;
+        if (check_test(&checker, &test, error)) continue;
         /* A mistaken sum may lead to a move that cannot be printed, which is only a miss. */
         if (error->kind != ERROR_MISMATCH && error->kind != ERROR_INPUT) return false;
         suspects[index].misses += weight;
@@ -178,8 +178,8 @@ static void find_slip(struct stress *stress) {
 static bool blame_spacing(struct stress *stress, struct error *error) {
     const struct trial *failure = &stress->failure, *clean = &stress->attempt;
     if (!attempt_test(stress, &failure->test, error)) return false;
-    if (clean->run.ruling == RULING_ACCEPTED && !same_bytes(&clean->input, &failure->input))
-        stress->cause = holds(&failure->input, "\r")
+    if (clean->run.ruling == RULING_ACCEPTED && !same_bytes(&clean->test.input, &failure->test.input))
+        stress->cause = holds(&failure->test.input, "\r")
                             ? "the test has CRs (CRLF line ends); it passes the same cases with LF alone"
                             : "the test's layout, which nimsum validate explains; it passes the same cases "
                               "laid out as usual";

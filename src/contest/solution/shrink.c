@@ -1,7 +1,7 @@
 /* Shrinking a failure: fewer cases, then shorter lists and groups, then smaller numbers, round after round.
  * Many mistakes show only on a loss, which almost any change turns into a win, so a loss that was changed is
  * also tried with one heap set to make it a loss again. */
-#include "contest/solution/stress.h"
+#include "contest/solution/solution.h"
 
 enum {
     MOST_RUNS = 4000,
@@ -22,8 +22,7 @@ struct shrinker {
     struct buffer places;     /* size_t: where one word's values are in that case */
     double deadline;
     uint64_t runs, successes;
-    bool has_failed;
-    struct error *error;
+    struct error *fault; /* the draft's, which ends the shrinking */
 };
 
 static const struct test *failing_test(const struct shrinker *shrinker) {
@@ -35,26 +34,27 @@ static struct span failing_case(const struct shrinker *shrinker) {
 }
 
 static bool may_go_on(const struct shrinker *shrinker) {
-    return !shrinker->has_failed && shrinker->runs < MOST_RUNS && seconds_now() < shrinker->deadline;
+    return shrinker->fault->kind == ERROR_NONE && shrinker->runs < MOST_RUNS &&
+           seconds_now() < shrinker->deadline;
 }
 
 /* Tries the failure with its cases from `first` up to `end` left out, or replaced by one. */
 static bool try_splice(struct shrinker *shrinker, size_t first, size_t end, const struct span *replacement) {
     struct stress *stress = shrinker->stress;
     struct test *test = &stress->attempt.test;
-    struct error *error = shrinker->error;
+    struct error error;
     if (!may_go_on(shrinker)) return false;
     shrinker->runs++;
     test_clear(test);
     bool is_judged = true;
     for (size_t index = 0; is_judged && index < failing_test(shrinker)->count; index++)
         if (index < first || index >= end)
-            is_judged = test_add(test, test_case(failing_test(shrinker), index), error);
+            is_judged = test_add(test, test_case(failing_test(shrinker), index), &error);
         else if (replacement)
-            is_judged = test_add(test, *replacement, error);
-    is_judged = is_judged && attempt_test(stress, test, error);
+            is_judged = test_add(test, *replacement, &error);
+    is_judged = is_judged && attempt_test(stress, test, &error);
     /* A test that the reference cannot answer shows nothing. */
-    shrinker->has_failed = !is_judged && error->kind != ERROR_REFERENCE;
+    if (!is_judged && error.kind != ERROR_REFERENCE) *shrinker->fault = error;
     if (!is_judged || stress->attempt.run.ruling != stress->failure.run.ruling) return false;
     keep_attempt_as_failure(stress);
     shrinker->successes++;
@@ -114,14 +114,10 @@ static bool try_copy(struct shrinker *shrinker) {
     return false;
 }
 
-static void keep_numbers(struct shrinker *shrinker, struct span numbers) {
-    shrinker->has_failed |= !append_numbers(&shrinker->numbers, numbers, shrinker->error);
-}
-
 /* Returns a fresh copy of the case, or null once shrinking is over. */
 static uint64_t *copy_case(struct shrinker *shrinker) {
     shrinker->numbers.size = 0;
-    if (may_go_on(shrinker)) keep_numbers(shrinker, failing_case(shrinker));
+    if (may_go_on(shrinker)) append_numbers(&shrinker->numbers, failing_case(shrinker), shrinker->fault);
     return may_go_on(shrinker) ? ITEMS(uint64_t, shrinker->numbers) : NULL;
 }
 
@@ -133,7 +129,7 @@ static size_t find_places(struct shrinker *shrinker, size_t word) {
         for (size_t place = walk.numbers; place < walk.numbers + walk.wanted &&
                                           (word == ALL_HEAPS ? walk_word(&walk)->is_heaps : walk.at == word);
              place++)
-            shrinker->has_failed |= !buffer_append(&shrinker->places, &place, sizeof place, shrinker->error);
+            buffer_append(&shrinker->places, &place, sizeof place, shrinker->fault);
     return may_go_on(shrinker) ? ITEM_COUNT(size_t, shrinker->places) : 0;
 }
 
@@ -156,10 +152,11 @@ static void copy_without(struct shrinker *shrinker, size_t place, size_t first, 
                 range_holds((struct range){first, end - 1}, walk.latest[counter] - walk.latest[group]);
         if (is_dropped) continue;
         bool is_cut = walk_word(&walk)->counter == counter;
-        keep_numbers(shrinker, span_slice(own, 0, is_cut ? first : own.length));
-        if (is_cut) keep_numbers(shrinker, span_slice(own, end, own.length - end));
+        append_numbers(&shrinker->numbers, span_slice(own, 0, is_cut ? first : own.length), shrinker->fault);
+        if (is_cut)
+            append_numbers(&shrinker->numbers, span_slice(own, end, own.length - end), shrinker->fault);
     }
-    if (!shrinker->has_failed) ITEMS(uint64_t, shrinker->numbers)[place] -= end - first;
+    if (shrinker->fault->kind == ERROR_NONE) ITEMS(uint64_t, shrinker->numbers)[place] -= end - first;
 }
 
 static size_t item_count(const struct shrinker *shrinker, size_t place) {
@@ -262,7 +259,7 @@ static void shrink_once(struct shrinker *shrinker) {
 }
 
 bool shrink_failure(struct stress *stress, struct error *error) {
-    struct shrinker shrinker = {stress, stress->problem, &stress->maker, .error = error};
+    struct shrinker shrinker = {stress, stress->problem, &stress->maker, .fault = &stress->maker.draft.fault};
     shrinker.deadline =
         seconds_now() + (double)BASE_SECONDS + (double)TIME_LIMITS * stress->solution->seconds;
     uint64_t before;
@@ -272,5 +269,5 @@ bool shrink_failure(struct stress *stress, struct error *error) {
     } while (shrinker.successes > before);
     stress->is_shrunk = shrinker.successes > 0;
     FREE_BUFFERS(&shrinker.numbers, &shrinker.places);
-    return !shrinker.has_failed && draft_is_sound(&stress->maker.draft, error);
+    return draft_is_sound(&stress->maker.draft, error);
 }

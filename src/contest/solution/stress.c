@@ -1,30 +1,26 @@
-#include "contest/solution/stress.h"
-
+/* stress: the tests that a solution is run on, and the ruling on each. */
 #include <dirent.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The attempt has its test, its input and its expected answers already. */
-static bool run_attempt(struct stress *stress, struct error *error) {
-    enum { SPARE_OUTPUT = 1 << 20, BYTES_A_BYTE = 8 };
-    struct trial *trial = &stress->attempt;
-    uint64_t cap = BYTES_A_BYTE * trial->expected.size + SPARE_OUTPUT;
-    if (!program_run(stress->solution, &trial->input, cap, &trial->run, error)) return false;
-    if (trial->run.ruling != RULING_ACCEPTED || same_bytes(&trial->run.output, &trial->expected)) return true;
-    struct checker checker = {stress->problem, .stream.bytes = trial->run.output};
-    if (check_test(&checker, test_cases(&trial->test), &trial->expected, error)) return true;
-    trial->run.ruling = RULING_WRONG_ANSWER;
-    trial->run.detail = *error;
-    return error->kind == ERROR_MISMATCH;
-}
+#include "contest/solution/solution.h"
 
-bool attempt_test(struct stress *stress, const struct test *test, struct error *error) {
-    struct trial *trial = &stress->attempt;
-    return (test == &trial->test || test_copy(&trial->test, test, error)) &&
-           test_write_input(test, stress->problem, &trial->input, error) &&
-           test_write_answers(test, stress->problem, &trial->input, &trial->expected, error) &&
-           run_attempt(stress, error);
+bool attempt_test(struct stress *stress, const struct test *given, struct error *error) {
+    enum { SPARE_OUTPUT = 1 << 20, BYTES_A_BYTE = 8 };
+    struct test *test = &stress->attempt.test;
+    struct run *run = &stress->attempt.run;
+    if ((given != test && !test_copy(test, given, error)) || !test_write(test, stress->problem, error) ||
+        !program_run(stress->solution, &test->input, BYTES_A_BYTE * test->answers.size + SPARE_OUTPUT, run,
+                     error))
+        return false;
+    struct checker checker = {stress->problem, .stream.bytes = run->output};
+    if (run->ruling != RULING_ACCEPTED || same_bytes(&run->output, &test->answers) ||
+        check_test(&checker, test, error))
+        return true;
+    run->ruling = RULING_WRONG_ANSWER;
+    run->detail = *error;
+    return error->kind == ERROR_MISMATCH;
 }
 
 void keep_attempt_as_failure(struct stress *stress) {
@@ -48,7 +44,7 @@ static bool note_attempt(struct stress *stress, struct error *error) {
     return true;
 }
 
-static bool try_suite_test(void *context, size_t number, const char *kind, const struct test *test,
+static bool try_suite_test(void *context, size_t number, const char *kind, struct test *test,
                            struct error *error) {
     struct stress *stress = context;
     snprintf(stress->latest_name, TEST_NAME_SIZE, "%02zu-%s", number, kind);
@@ -59,14 +55,13 @@ static bool try_suite_test(void *context, size_t number, const char *kind, const
  * options describe another problem, which is not the solution's fault. */
 static bool check_answer_file(const struct stress *stress, const char *input, struct error *error) {
     static const char *const endings[] = {"ans", "out", "ANS", "OUT"};
-    const struct trial *trial = &stress->attempt;
     char path[PATH_MAX + 1];
     for (size_t index = 0; index < COUNT_OF(endings); index++) {
         snprintf(path, sizeof path, "%.*s%s", (int)(strlen(input) - strlen("in")), input, endings[index]);
         if (access(path, F_OK) != 0) continue;
         struct checker checker = {.problem = stress->problem};
         if (!byte_stream_open(&checker.stream, path, READ_AS_TEXT, error)) return false;
-        if (check_test(&checker, test_cases(&trial->test), &trial->expected, error)) return true;
+        if (check_test(&checker, &stress->attempt.test, error)) return true;
         error->kind = ERROR_USAGE;
         error_prefix(error, "%s does not fit these options (", path);
         return error_append(error, "); see %s",
@@ -77,20 +72,11 @@ static bool check_answer_file(const struct stress *stress, const char *input, st
 }
 
 static bool try_file(struct stress *stress, const char *path, struct error *error) {
-    struct trial *trial = &stress->attempt;
+    struct test *test = &stress->attempt.test;
     respell(path + strlen(stress->folder) + 1, AS_FLAG, stress->latest_name, TEST_NAME_SIZE);
-    return test_load(&trial->test, stress->problem, path, error) &&
-           load_file(path, READ_UNPACKED, &trial->input, error) &&
-           test_write_answers(&trial->test, stress->problem, &trial->input, &trial->expected, error) &&
-           check_answer_file(stress, path, error) && run_attempt(stress, error) &&
-           note_attempt(stress, error);
+    return test_load(test, stress->problem, path, error) && attempt_test(stress, test, error) &&
+           check_answer_file(stress, path, error) && note_attempt(stress, error);
 }
-
-/* The folders that a search is inside of, so that it follows no link back into one. */
-struct ancestor {
-    const struct ancestor *parent;
-    struct stat status;
-};
 
 /* 2.in comes before 10.in. */
 static int compare_names(const struct dirent **first, const struct dirent **second) {
@@ -110,35 +96,33 @@ static int may_hold_tests(const struct dirent *entry) {
            strncmp(entry->d_name, "invalid_output", strlen("invalid_output")) != 0;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): the length of a path bounds the depth. */
-static bool try_folder(struct stress *stress, const char *folder, const struct ancestor *parent,
-                       struct error *error) {
-    struct ancestor self = {.parent = parent};
-    if (stat(folder, &self.status) != 0) return fail_system(error, folder, "open");
-    for (; parent; parent = parent->parent)
-        if (parent->status.st_dev == self.status.st_dev && parent->status.st_ino == self.status.st_ino)
-            return true;
+/* Tries a test, or all those under a folder. A folder is entered only once, since a link may lead back to it.
+ * NOLINTNEXTLINE(misc-no-recursion): the length of a path bounds the depth. */
+static bool try_path(struct stress *stress, const char *path, struct error *error) {
+    struct stat status;
     struct dirent **entries;
-    int count = scandir(folder, &entries, may_hold_tests, compare_names);
-    if (count < 0) return fail_system(error, folder, "open");
-    char *path = malloc(PATH_MAX);
-    bool is_good = path || fail_memory(error);
+    bool is_new = true, is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    if (!is_folder && path != stress->folder) return !ends_with(path, ".in") || try_file(stress, path, error);
+    if (is_folder && !set_add(&stress->folders_seen, mix(status.st_dev) ^ status.st_ino, &is_new, error))
+        return false;
+    if (!is_new) return true;
+    int count = scandir(path, &entries, may_hold_tests, compare_names);
+    if (count < 0) return fail_system(error, path, "open");
+    char *inner = malloc(PATH_MAX);
+    bool is_good = inner || fail_memory(error);
     for (int index = 0; index < count; index++) {
-        struct stat status;
-        is_good = is_good && join_path(path, folder, entries[index]->d_name, error) &&
-                  (stat(path, &status) == 0 && S_ISDIR(status.st_mode)
-                       ? try_folder(stress, path, &self, error)
-                       : !ends_with(path, ".in") || try_file(stress, path, error));
+        is_good = is_good && join_path(inner, path, entries[index]->d_name, error) &&
+                  try_path(stress, inner, error);
         free(entries[index]);
     }
-    free(path);
+    free(inner);
     free(entries);
     return is_good;
 }
 
 static bool try_tests(struct stress *stress, struct error *error) {
     struct case_maker *maker = &stress->maker;
-    if (!(stress->folder ? try_folder(stress, stress->folder, NULL, error)
+    if (!(stress->folder ? try_path(stress, stress->folder, error)
                          : make_suite(maker, try_suite_test, stress, error)))
         return false;
     if (stress->folder && !stress->passed)
@@ -164,9 +148,9 @@ bool stress_run(struct stress *stress, struct error *error) {
 
 void stress_free(struct stress *stress) {
     maker_close(&stress->maker);
-    for (size_t which = 0; which < 2; which++) {
-        struct trial *trial = which ? &stress->attempt : &stress->failure;
-        FREE_BUFFERS(&trial->test.numbers, &trial->test.starts, &trial->input, &trial->expected,
-                     &trial->run.output, &trial->run.complaints);
-    }
+    set_free(&stress->folders_seen);
+    test_free(&stress->attempt.test);
+    test_free(&stress->failure.test);
+    FREE_BUFFERS(&stress->attempt.run.output, &stress->attempt.run.complaints, &stress->failure.run.output,
+                 &stress->failure.run.complaints);
 }

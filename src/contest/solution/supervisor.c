@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "contest/solution/stress.h"
+#include "contest/solution/solution.h"
 #include "engine/team.h"
 #include "io/descriptor.h"
 

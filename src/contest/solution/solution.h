@@ -1,13 +1,46 @@
-/* Running a solution on test after test, until one fails. */
+/* Judging a solution: comparing its output with the right answers, token by token, and running it on test
+ * after test until one fails. */
 #pragma once
 
-#include "contest/solution/checker.h"
 #include "contest/suite.h"
+#include "contest/test_files.h"
 
-/* One run of a solution on one test, and the ruling on it. A zeroed trial is valid. */
+/* A token as it is put together, and the white space before it. */
+struct token {
+    struct buffer text;
+    struct gap {
+        uint64_t line_breaks;
+        uint64_t hash; /* of the white space that counts: all of it, or what follows the last line break */
+    } gap;
+};
+
+/* One output on its way through a test. */
+struct checker {
+    const struct problem *problem;
+    struct byte_stream stream;     /* the output */
+    const struct mistake *mistake; /* if not null, the output is held to this mistake's answers */
+    struct replay replay;
+    struct checker *other; /* a second output, for check_files(); or null */
+
+    struct error fault; /* for check_files(): an ERROR_MISMATCH, or a failure to read the output */
+    struct report report;
+    struct sink sink;
+    struct token wanted, found;
+    struct buffer next, scratch; /* the position that the output says its move leads to; and the replay's */
+};
+
+/* Holds an output to the answers of a test's cases, or to those that a reference wrote, and closes its
+ * stream. A wrong output fails with an ERROR_MISMATCH, whose `position` is the case, or SIZE_MAX if it is at
+ * none. */
+bool check_test(struct checker *checker, const struct test *test, struct error *error);
+
+/* Streams an input once against both outputs, and closes their streams. A wrong output only gets its fault.
+ */
+bool check_files(struct files input, struct checker *first, uint64_t *cases, struct error *error);
+
+/* One run of a solution on one test. A zeroed trial is valid. */
 struct trial {
     struct test test;
-    struct buffer input, expected;
     struct run run;
 };
 
@@ -29,6 +62,7 @@ struct stress {
 
     struct case_maker maker;
     struct trial attempt;
+    struct number_set folders_seen;
 };
 
 /* Opens the solution's program, and forks its supervisor. Stopping returns once nothing of the solution is
