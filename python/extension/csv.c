@@ -27,10 +27,8 @@ static inline bool read_digits(struct view digits, const uint8_t *text_end, uint
     if (digits.size > 8 || text_end - digits.bytes < 8)
         return is_digit(digits.bytes[0]) && parse_number(digits, SPELLING_INTEGER, number) == NUMBER_GOOD;
     uint64_t word = (load_number(digits.bytes, 8, 0) ^ ASCII_ZEROS) << (64 - 8 * digits.size);
-    *number = (word * 10 + (word >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
-    *number = (*number * 100 + (*number >> 16)) & UINT64_C(0x0000ffff0000ffff);
-    *number = (uint32_t)(*number * 10000 + (*number >> 32));
-    return ((word | (word + UINT64_C(0x0606060606060606))) & UINT64_C(0xf0f0f0f0f0f0f0f0)) == 0;
+    *number = value_of_digits(word);
+    return !non_digits(word);
 }
 
 /* Returns "int64" or "uint64" if that type holds every cell, and no cell has a plus sign or a leading zero,
@@ -70,8 +68,7 @@ static PyObject *read_column(struct view text, const uint32_t *ends, size_t widt
     PyEval_RestoreThread(thread);
     PyObject *column = !is_good ? raise_error(&error)
                        : type   ? Py_BuildValue("s[O]", type, words)
-                                : Py_BuildValue("s[ON]", "large_binary", words,
-                                                bytes_of((struct view){bytes.bytes, bytes.size}));
+                                : Py_BuildValue("s[ON]", "large_binary", words, copy_of(&bytes));
     buffer_free(&bytes);
     Py_DECREF(words);
     return column;
@@ -79,13 +76,11 @@ static PyObject *read_column(struct view text, const uint32_t *ends, size_t widt
 
 /* Returns how many bytes and rows it read, and their columns. The last column, a result that the library had
  * to print, is left out. */
-PyObject *module_split_csv(PyObject *module, PyObject *arguments) {
-    (void)module;
-    PyObject *block;
+PyObject *split_csv(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    struct view text;
     Py_ssize_t most_rows;
-    if (!PyArg_ParseTuple(arguments, "Sn", &block, &most_rows)) return NULL;
-    struct view text = {(const uint8_t *)PyBytes_AsString(block),
-                        smaller((size_t)PyBytes_Size(block), INT32_MAX)};
+    if (!PyArg_ParseTuple(arguments, "O&n", as_view, &text, &most_rows)) return NULL;
+    text.size = smaller(text.size, INT32_MAX);
     uint32_t *ends = malloc((text.size + 2) * sizeof *ends);
     if (!ends) return PyErr_NoMemory();
     ends[0] = UINT32_MAX;

@@ -23,9 +23,9 @@ struct scan {
 
     size_t cell_count;
     struct text_column *cells;
+    struct text_column *members; /* the column after the cells: each record's kept members */
     bool keeps_all;
     struct names kept;
-    struct text_column members; /* for each record, the kept members, each with a comma after it */
     struct error error;
 };
 
@@ -92,8 +92,8 @@ static inline bool end_cell(struct scan *scan, struct text_column *column) {
 
 /* Every member gets a comma after it, so that the labels can follow the last. */
 static inline bool keep_members(struct scan *scan, const uint8_t *start, const uint8_t *end) {
-    return add_bytes(scan, &scan->members.bytes, (struct view){start, (size_t)(end - start)}) &&
-           add_bytes(scan, &scan->members.bytes, TEXT(","));
+    return add_bytes(scan, &scan->members->bytes, (struct view){start, (size_t)(end - start)}) &&
+           add_bytes(scan, &scan->members->bytes, TEXT(","));
 }
 
 static inline bool has_cell(const struct scan *scan, const struct text_column *column) {
@@ -121,16 +121,7 @@ static inline bool add_cell(struct scan *scan, size_t key, struct view value) {
 
 /* In these functions `is_named` says that the keys of the object count as columns. */
 // NOLINTBEGIN(misc-no-recursion): JSON nests, and DEEPEST bounds it.
-static bool finish_object(struct scan *scan, unsigned depth, bool is_named);
-static bool skip_value(struct scan *scan, unsigned depth, bool is_named);
-
-static bool finish_array(struct scan *scan, unsigned depth) {
-    if (take_byte(scan, ']')) return true;
-    do
-        if (!skip_value(scan, depth, false)) return false;
-    while (take_byte(scan, ','));
-    return take_byte(scan, ']') || fail_record(scan, "a comma or ]");
-}
+static bool finish_items(struct scan *scan, uint8_t closing, unsigned depth, bool is_named);
 
 static inline bool skip_value(struct scan *scan, unsigned depth, bool is_named) {
     skip_spaces(scan);
@@ -141,8 +132,8 @@ static inline bool skip_value(struct scan *scan, unsigned depth, bool is_named) 
     if (depth == DEEPEST)
         return fail(&scan->error, ERROR_INPUT, "line %zu nests deeper than the limit of %d", scan->line,
                     DEEPEST);
-    if (take_byte(scan, '[')) return finish_array(scan, depth + 1);
-    return take_byte(scan, '{') ? finish_object(scan, depth + 1, is_named) : fail_record(scan, "a value");
+    if (take_byte(scan, '[')) return finish_items(scan, ']', depth + 1, false);
+    return take_byte(scan, '{') ? finish_items(scan, '}', depth + 1, is_named) : fail_record(scan, "a value");
 }
 
 static inline bool read_member(struct scan *scan, unsigned depth, bool is_named) {
@@ -173,35 +164,37 @@ static inline bool read_member(struct scan *scan, unsigned depth, bool is_named)
            add_cell(scan, found, (struct view){value, (size_t)(scan->at - value)});
 }
 
-static bool finish_object(struct scan *scan, unsigned depth, bool is_named) {
-    if (take_byte(scan, '}')) return true;
+/* An object or an array, from just after its opening. */
+static bool finish_items(struct scan *scan, uint8_t closing, unsigned depth, bool is_named) {
+    bool is_object = closing == '}';
+    if (take_byte(scan, closing)) return true;
     do
-        if (!read_member(scan, depth, is_named)) return false;
+        if (!(is_object ? read_member(scan, depth, is_named) : skip_value(scan, depth, false))) return false;
     while (take_byte(scan, ','));
-    return take_byte(scan, '}') || fail_record(scan, "a comma or }");
+    return take_byte(scan, closing) || fail_record(scan, is_object ? "a comma or }" : "a comma or ]");
 }
 // NOLINTEND(misc-no-recursion)
 
 static bool read_record(struct scan *scan) {
     if (!take_byte(scan, '{')) return fail_record(scan, "an object");
     const uint8_t *start = scan->at;
-    if (!finish_object(scan, 0, true)) return false;
+    if (!finish_items(scan, '}', 0, true)) return false;
     struct view members = {start, (size_t)(scan->at - start) - 1};
     if (scan->keeps_all && skip_blanks(members, 0) < members.size && !keep_members(scan, start, scan->at - 1))
         return false;
-    for (struct text_column *column = scan->cells; column < scan->cells + scan->cell_count; column++)
+    for (struct text_column *column = scan->cells; column < scan->members; column++)
         if (!has_cell(scan, column) &&
             !(add_bytes(scan, &column->bytes, TEXT("null")) && end_cell(scan, column)))
             return false;
     scan->rows++;
     skip_spaces(scan);
-    return end_cell(scan, &scan->members) &&
+    return end_cell(scan, scan->members) &&
            (is_line_break(*scan->at) || !*scan->at || fail_record(scan, "a line break"));
 }
 
 static bool read_records(struct scan *scan, const uint8_t *end) {
-    for (size_t index = 0; index <= scan->cell_count; index++)
-        if (!end_cell(scan, index < scan->cell_count ? &scan->cells[index] : &scan->members)) return false;
+    for (struct text_column *column = scan->cells; column <= scan->members; column++)
+        if (!end_cell(scan, column)) return false;
     for (skip_spaces(scan); scan->at < end; skip_spaces(scan)) {
         if (!*scan->at) return fail(&scan->error, ERROR_INPUT, "line %zu has a NUL byte", scan->line);
         if (strncmp((const char *)scan->at, "\xef\xbb\xbf", 3) == 0) {
@@ -216,23 +209,21 @@ static bool read_records(struct scan *scan, const uint8_t *end) {
     return true;
 }
 
-/* Frees the column. */
-static PyObject *take_column(struct text_column *column) {
-    PyObject *pair =
-        PyErr_Occurred()
-            ? NULL
-            : Py_BuildValue("NN", bytes_of((struct view){column->offsets.bytes, column->offsets.size}),
-                            bytes_of((struct view){column->bytes.bytes, column->bytes.size}));
-    buffer_free(&column->offsets);
-    buffer_free(&column->bytes);
-    return pair;
+static PyObject *findings_of(const struct scan *scan) {
+    PyObject *keys = PyList_New(0), *columns = PyList_New(0);
+    for (size_t index = 0; keys && index < name_count(&scan->keys); index++) {
+        struct view key = name_at(&scan->keys, index);
+        append_object(&keys, PyBytes_FromStringAndSize((const char *)key.bytes, (Py_ssize_t)key.size));
+    }
+    for (const struct text_column *column = scan->cells; keys && columns && column <= scan->members; column++)
+        append_object(&columns, Py_BuildValue("NN", copy_of(&column->offsets), copy_of(&column->bytes)));
+    return Py_BuildValue("nNN", (Py_ssize_t)scan->rows, keys, columns);
 }
 
-/* Returns how many records there are, every key, a column for each key of `cells`, and the members
- * whose keys are in `kept`, which may be True for all or False for none. */
-PyObject *module_scan_json(PyObject *module, PyObject *arguments) {
-    (void)module;
-    PyObject *block, *cells, *kept;
+/* Returns how many records there are, every key, and columns: one for each key of `cells`, and then one of
+ * the members whose keys are in `kept`, which may be True for all or False for none. */
+PyObject *scan_json(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    PyObject *block, *cells, *kept, *result = NULL;
     Py_ssize_t first_line;
     int is_nested;
     if (!PyArg_ParseTuple(arguments, "SnpO!O", &block, &first_line, &is_nested, &PyList_Type, &cells, &kept))
@@ -240,20 +231,16 @@ PyObject *module_scan_json(PyObject *module, PyObject *arguments) {
     struct scan scan = {(const uint8_t *)PyBytes_AsString(block), (size_t)first_line, .is_nested = is_nested,
                         .cell_count = (size_t)PyList_Size(cells), .keeps_all = kept == Py_True};
     if (!(scan.cells = calloc(scan.cell_count + 1, sizeof *scan.cells))) return PyErr_NoMemory();
+    scan.members = scan.cells + scan.cell_count;
     if (read_names(cells, &scan.keys) && (!PyList_Check(kept) || read_names(kept, &scan.kept))) {
         const uint8_t *end = scan.at + PyBytes_Size(block);
         PyThreadState *thread = PyEval_SaveThread();
         bool is_good = read_records(&scan, end);
         PyEval_RestoreThread(thread);
-        if (!is_good) raise_error(&scan.error);
+        result = is_good ? findings_of(&scan) : raise_error(&scan.error);
     }
-    PyObject *keys = PyErr_Occurred() ? NULL : PyList_New(0), *columns = keys ? PyList_New(0) : NULL;
-    for (size_t index = 0; keys && index < name_count(&scan.keys); index++)
-        append_object(&keys, bytes_of(name_at(&scan.keys, index)));
-    for (size_t index = 0; index < scan.cell_count; index++)
-        append_object(&columns, take_column(&scan.cells[index]));
-    PyObject *result =
-        Py_BuildValue("nNNN", (Py_ssize_t)scan.rows, keys, columns, take_column(&scan.members));
+    for (struct text_column *column = scan.cells; column <= scan.members; column++)
+        FREE_BUFFERS(&column->offsets, &column->bytes);
     free(scan.cells);
     names_free(&scan.keys);
     names_free(&scan.kept);

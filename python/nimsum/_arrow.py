@@ -1,10 +1,10 @@
-"""What the package needs of PyArrow's types and metadata beyond what PyArrow does itself."""
-from __future__ import annotations
-
+"""What the package needs of columns, of Arrow's types and of metadata, beyond what PyArrow does itself."""
 import functools
 import importlib.util
 import json
-from collections.abc import Callable, Collection, Iterable
+import sys
+from collections.abc import Callable, Collection, Iterable, Iterator
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,29 @@ class OnDemand:
 
 
 pa, pc = OnDemand("pyarrow"), OnDemand("pyarrow.compute")
+
+
+def is_a(value: Any, module: str, *classes: str) -> bool:
+    """isinstance() with no import: if the module has not been loaded, no value is of its classes."""
+    return module in sys.modules and isinstance(value, attrgetter(*classes)(sys.modules[module]))
+
+
+def nested_columns(columns: Iterable[tuple[str, Any]], depth: int = 32) -> Iterator[tuple[str, Any]]:
+    """The fields of the columns that are structs, in PyArrow, Polars or pandas, under names such as state.heaps."""
+    for name, column in columns if depth else ():
+        fields: Any = ()
+        if is_a(column, "pandas", "Series") and hasattr(getattr(column.dtype, "pyarrow_dtype", None), "get_field_index"):
+            fields = column.struct.explode().items()
+        elif is_a(column, "pandas", "Series") and column.dtype == object and any(isinstance(cell, dict) for cell in column[:100]):
+            records = [cell if isinstance(cell, dict) else {} for cell in column]
+            fields = sys.modules["pandas"].DataFrame(records, dtype=object).items()
+        elif is_a(column, "polars", "Series") and hasattr(column.dtype, "fields"):
+            fields = [(field.name, field) for field in column.struct.unnest().get_columns()]
+        elif is_a(getattr(column, "type", None), "pyarrow", "StructType"):
+            fields = zip((field.name for field in column.type), column.flatten())
+        inner = [(f"{name}.{key}", field) for key, field in fields]
+        yield from inner
+        yield from nested_columns(inner, depth - 1)
 
 
 def to_arrow(column: Any) -> Any:

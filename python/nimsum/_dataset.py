@@ -3,6 +3,7 @@ from __future__ import annotations
 
 import copy
 import functools
+import json
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,14 +12,69 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from ._arrow import index_names, pa, pc, range_index, unify, with_index_column
-from ._columns import choose_heaps, items_of, may_reach_inside, nested_columns
-from ._folders import data_files, format_of, read_opening
-from ._json_lines import MEMBERS, JsonLines
-from ._options import Options
-from ._parts import Arrow, Parquet, Part, TextTable, bad_guess, batch_of, blamed
+from ._arrow import index_names, nested_columns, pa, pc, range_index, unify, with_index_column
+from ._options import Options, choose_heaps, items_of, may_reach_inside
+from ._parts import MEMBERS, Arrow, JsonLines, Parquet, Part, TextTable, bad_guess, batch_of, blamed, format_of, read_opening
 
 READERS = {"parquet": Parquet, "arrow": Arrow, "arrows": Arrow, "jsonl": JsonLines}
+
+# Hugging Face saves these beside its data.
+DESCRIPTIONS = "dataset_dict.json", "dataset_info.json", "dataset_infos.json", "state.json"
+NO_DATA = re.compile(r"readme.*|licen[cs]e(\..*)?|.*\.(md|crc)|.*_\$folder\$|thumbs\.db|desktop\.ini", re.IGNORECASE)
+
+# A file that each kind of table has, and a call that reads only its live rows.
+LOGGED_TABLES = {
+    "Delta": ("_delta_log", "deltalake.DeltaTable(path).to_pyarrow_dataset().scanner().to_reader()"),
+    "Hudi": (".hoodie", "pyarrow.Table.from_batches(hudi.HudiTable(path).read_snapshot()).to_reader()"),
+    "Iceberg": ("metadata/*.metadata.json", "catalog.load_table(name).scan().to_arrow_batch_reader()"),
+}
+
+
+def refuse_logged_table(folder: Path) -> None:
+    for kind, (mark, reading) in LOGGED_TABLES.items():
+        if any(folder.glob(mark)):
+            raise ValueError(f"{folder}: this is a table of {kind}, whose files also hold rows that were removed; "
+                             f"read it as a stream, with nimsum.label({reading})")
+
+
+def natural_order(path: Path) -> list[tuple[str, int, str]]:
+    """By this key, part.2 comes before part.10."""
+    return [(text, int(digits or -1), digits) for text, digits in re.findall(r"([^0-9]*)([0-9]*)", path.name)]
+
+
+def is_data(path: Path) -> bool:
+    """Spark and Dask start the names of their own files with _, but so may a key of the user's."""
+    if path.name.startswith((".", "_")):
+        return path.name[0] == "_" and "=" in path.name and path.is_dir()
+    return path.is_dir() or not (path.name in DESCRIPTIONS or NO_DATA.fullmatch(path.name))
+
+
+def entries_of(folder: Path) -> list[Path]:
+    """A saved Hugging Face dataset lists its parts, beside which it may have cached the results of map()."""
+    state = folder / "state.json"
+    if state.is_file() and (folder / "dataset_info.json").is_file():
+        listed = json.loads(state.read_bytes()).get("_data_files")
+        if listed and all((folder / file["filename"]).is_file() for file in listed):
+            return [folder / Path(file["filename"]).name for file in listed]
+    return sorted(filter(is_data, folder.iterdir()), key=natural_order)
+
+
+def walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """The folder, and then the folders and data files within it. Links are followed."""
+    if folder.resolve() in above:
+        raise ValueError(f"{folder}: this link leads back to a folder that holds it")
+    refuse_logged_table(folder)
+    yield folder
+    for entry in entries_of(folder):
+        yield from walk(entry, (*above, folder.resolve())) if entry.is_dir() else [entry]
+
+
+def data_files(folder: Path) -> list[Path]:
+    """It leaves out the files of no bytes that Hive and Spark write, which hold no rows and have no format."""
+    whole = folder.resolve()
+    while "=" in whole.name or whole.name == "data":  # the folder may be one partition of a table
+        refuse_logged_table(whole := whole.parent)
+    return [path for path in walk(folder) if not path.is_dir() and path.stat().st_size]
 
 
 def open_part(path: Path, options: Options) -> Part:
@@ -71,6 +127,7 @@ class Dataset:
         for cached in "schema", "types":
             self.__dict__.pop(cached, None)
         for part in self.parts:
+            part.__dict__.pop("paths", None)
             part.guesses = guesses and not (self.is_text and len(self.parts) > 1)
 
     def only(self, part: Part) -> Dataset:
@@ -111,7 +168,7 @@ class Dataset:
         not give the same labels. The usual index, 0, 1, 2 and so on, is worth that only if pandas would get it wrong."""
         if not self.schema.pandas_metadata:
             return
-        found = [index for part in self.parts if (index := range_index(part.schemas()[0], part.count_rows))]
+        found = [index for part in self.parts if (index := range_index(part.schemas()[0], lambda: part.rows))]
         is_usual = all(name is None and (values.start, values.step) == (0, 1) for name, values in found)
         is_described = holds_metadata and len(self.parts) == 1
         if len(found) == len(self.parts) and (changes_rows if is_described else not is_usual):
@@ -125,7 +182,7 @@ class Dataset:
         if not may_reach_inside(self.options):
             return types
         nested = {name: column.type for name, column in nested_columns((name, pa.nulls(0, types[name])) for name in types)}
-        nested |= {name: pa.large_binary() for part in self.parts if isinstance(part, JsonLines) for name in part.nested_names()}
+        nested |= {".".join(path): pa.large_binary() for part in self.parts if isinstance(part, JsonLines) for path in part.paths}
         return types | nested | types
 
     def choose(self) -> tuple[list[str], list[str]]:
@@ -170,7 +227,10 @@ class Dataset:
     def no_rows(self, names: Sequence[str]) -> Any:
         return pa.record_batch([pa.nulls(0, self.types[name]) for name in names], names)
 
-    def stream(self, names: Sequence[str]) -> Iterator[Any]:
-        for part in self.parts:
-            with blamed(part.path):
-                yield from (batch.select(names) for batch in self.read(part, names))
+    def stream(self, names: Sequence[str]) -> Any:
+        def batches() -> Iterator[Any]:
+            for part in self.parts:
+                with blamed(part.path):
+                    yield from (batch.select(names) for batch in self.read(part, names))
+
+        return pa.RecordBatchReader.from_batches(self.no_rows(names).schema, batches())

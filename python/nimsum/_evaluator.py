@@ -2,35 +2,31 @@
 from __future__ import annotations
 
 import enum
+import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from operator import itemgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _generate, _label_file, _results, _tables
-from ._call import Call
-from ._folders import ARROW_FORMATS, read_name
+from . import _label_file, _results, _tables
+from ._batches import Batches
+from ._dataset import Dataset
 from ._game import Game, open_game
-from ._options import SEED, Options, read_fields, read_keywords, refuse_keyword
-from ._sources import is_path
-from ._stats import Stats, count_dataset
+from ._job import Call, Job
+from ._options import SEED, Options, read_fields, read_keywords, refuse_keyword, settle_seed, spell_all
+from ._parts import ARROW_FORMATS, read_name
+from ._results import MOST_THREADS, Labels, Stats
+from ._sources import is_path, open_on, pick
 from ._targets import guard_source
-
-MOST_THREADS = 1024
-ONE_THREAD_BYTES = 1 << 19  # the library starts no threads for less
-MOVE_ARGUMENTS = itemgetter("x", "heap", "take", "action", "game", "max_take", "threads", "options",
-                            "actions", "columns", "moves", "zero_based")
 
 Table = TypeVar("Table")
 Fields = str | Iterable[str]
 Range = int | float | tuple[int, int] | range | str
 Shard = tuple[int, int] | str
-if TYPE_CHECKING:
-    FilePath = str | os.PathLike[str]
+FilePath = str | os.PathLike[str]
 
 
 class Grade(enum.IntEnum):
@@ -53,7 +49,7 @@ class Step(NamedTuple):
 def given(arguments: dict[str, Any], *left_out: str) -> Options:
     """A method's locals() as keywords, less its own parameters and those that were not given."""
     named = {name: value for name, value in arguments.items()
-             if (value is not None or name == "seed") and name not in ("self", "options", *left_out)}
+             if (value is not SEED if name == "seed" else value is not None) and name not in ("self", "options", *left_out)}
     return named | arguments["options"]  # type: ignore[no-any-return]
 
 
@@ -99,7 +95,8 @@ class Evaluator:
         return f"Evaluator({self.game!r}{given})"
 
     def _begin(self, keywords: dict[str, Any]) -> Call:
-        options = read_keywords({"threads": self.threads} | keywords | {"progress": None})
+        options = read_keywords(keywords | {"progress": None})
+        options = options if self.threads is None else {"threads": self.threads} | options
         progress = False if options.pop("no-progress", False) else keywords.get("progress")
         if self.game is not None:
             return Call(self._game, options, progress, self.game == "nim")
@@ -109,32 +106,21 @@ class Evaluator:
         game = open_game(options.pop("game"), options.pop("kernel", None), options.pop("table-limit", None))
         return Call(game, options, progress)
 
-    def _evaluate_small(self, x: Any, fields: tuple[str, ...], game: Any, max_take: Any, threads: Any,
-                        dtype: Any = None, moves: Sequence[Any] = ()) -> dict[str, Any] | None:
-        """The short way knows of no setting but the game, so it is tried only where no other could matter."""
-        threads = self.threads if threads is None else threads
-        if self.kernel is None and self.table_limit is None and (game is None or self.game is None) and (
-                threads is None or type(threads) is int and 1 <= threads <= MOST_THREADS
-                and getattr(x, "nbytes", 0) < ONE_THREAD_BYTES):
-            return _results.evaluate_small(x, fields, (self.game or "nim") if game is None else game, max_take, dtype, moves)
-        return None
+    def _evaluate(self, x: Any, fields: tuple[str, ...], options: Options, named: Options, moves: Sequence[Any] = ()) -> Labels:
+        """`named` are the keywords of the method's signature. The short way remembers those, so it is not shown a Game."""
+        if (type(x) is np.ndarray and x.ndim == 2 and not options and self.kernel is None and self.table_limit is None
+                and type(self.game or named["game"] or "nim") is str
+                and (labels := _results.evaluate_small(x, fields, moves, self.game, self.threads, named))):
+            return labels
+        return _results.evened(_results.evaluate(self._begin(named | options), x, fields, moves=moves))
 
-    def _evaluate(self, x: Any, fields: tuple[str, ...], keywords: Options) -> dict[str, Any]:
-        return _results.evened(_results.evaluate(self._begin(keywords), x, fields))
-
-    def _evaluate_moves(self, fields: tuple[str, ...], arguments: dict[str, Any]) -> dict[str, Any]:
+    def _evaluate_moves(self, fields: tuple[str, ...], arguments: dict[str, Any]) -> Labels:
         """`arguments` are the locals() of grade() or step()."""
-        x, heap, take, action, game, max_take, threads, options, *rarer = MOVE_ARGUMENTS(arguments)
+        named = arguments.copy()
+        _, x, heap, take, action, options = map(named.pop, ("self", "x", "heap", "take", "action", "options"))
         if (heap is None) != (take is None) or heap is not None and action is not None:
             raise TypeError("a move is both `heap` and `take`, or else `action`")
-        moves = [column for column in (heap, take, action) if column is not None]
-        is_plain = not (options or [value for value in rarer if value is not None])
-        for column in moves:
-            is_plain &= type(column) is np.ndarray and column.ndim == 1 and column.dtype.kind in "iu"
-        if is_plain and (small := self._evaluate_small(x, fields, game, max_take, threads, None, moves)):
-            return small
-        call = self._begin(given(arguments, "x", "heap", "take", "action"))
-        return _results.evened(_results.evaluate(call, x, fields, moves=moves))
+        return self._evaluate(x, fields, options, named, [column for column in (heap, take, action) if column is not None])
 
     def wins(self, x: Any, *, game: Any = None, columns: Any = None, threads: int | None = None,
              **options: Any) -> NDArray[np.bool_]:
@@ -147,8 +133,8 @@ class Evaluator:
         >>> wins([[3, 6, 9], [5, 5]])
         array([ True, False])
         """
-        small = None if options or columns is not None else self._evaluate_small(x, ("win",), game, None, threads)
-        return (small or self._evaluate(x, ("win",), given(locals(), "x", "small")))["win"]  # type: ignore[no-any-return]
+        named = {"game": game, "columns": columns, "threads": threads}
+        return self._evaluate(x, ("win",), options, named)["win"]  # type: ignore[no-any-return]
 
     def sums(self, x: Any, *, game: Any = None, columns: Any = None, threads: int | None = None,
              **options: Any) -> NDArray[np.integer[Any]]:
@@ -157,8 +143,8 @@ class Evaluator:
         >>> sums([[3, 6, 9], [5, 5]])
         array([12,  0])
         """
-        small = None if options or columns is not None else self._evaluate_small(x, ("sum",), game, None, threads)
-        return (small or self._evaluate(x, ("sum",), given(locals(), "x", "small")))["sum"]  # type: ignore[no-any-return]
+        named = {"game": game, "columns": columns, "threads": threads}
+        return self._evaluate(x, ("sum",), options, named)["sum"]  # type: ignore[no-any-return]
 
     def evaluate(self, x: Any, fields: Fields = ("win", "sum"), *, game: Any = None, columns: Any = None,
                  max_take: int | None = None, all_moves: bool = False, pick: str | None = None, dtype: Any = None,
@@ -176,10 +162,9 @@ class Evaluator:
         """
         if summary:
             return _results.summarise(self._begin(given(locals(), "x", "fields")), x)
-        fields = fields_of(fields, options)
-        is_plain = not (options or all_moves) and columns is None and pick is None and (dtype is None or str(dtype) == "narrow")
-        small = self._evaluate_small(x, fields, game, max_take, threads, dtype) if is_plain else None
-        return small or self._evaluate(x, fields, given(locals(), "x", "fields", "is_plain", "small"))
+        named = {"game": game, "columns": columns, "max_take": max_take, "all_moves": all_moves, "pick": pick, "dtype": dtype,
+                 "threads": threads}
+        return self._evaluate(x, fields_of(fields, options), options, named)
 
     def grade(self, x: Any, heap: Any = None, take: Any = None, *, action: Any = None, max_take: int | None = None,
               actions: str | None = None, game: Any = None, columns: Any = None, moves: Any = None,
@@ -245,7 +230,7 @@ class Evaluator:
         """
         call = self._begin(given(locals()))
         if "output" not in call.options:
-            return _generate.generate(call)
+            return _results.generate(call)
         _label_file.write_positions(call)
         return None
 
@@ -263,12 +248,21 @@ class Evaluator:
         {'train': (800, 4), 'test': (200, 4)}
         """
         keywords = given(locals(), "train", "val", "test")
-        return _generate.draw_splits(self, {"train": train, "val": val, "test": test}, keywords)
+        counts: Options = {side: count for side, count in dict(train=train, val=val, test=test).items() if count is not None}
+        if not counts:
+            raise TypeError("splits() needs a count for `train`, `val` or `test`")
+        for name in "count", "split", "output":
+            if keywords.get(name) is not None:
+                raise TypeError(f"splits() takes no `{name}`; generate() draws one set")
+        # The sides get the same seed and shares, and so one partition. The library gives each side its own random numbers.
+        keywords = settle_seed(keywords) | ({"val_share": 0.1} if val is not None and val_share is None else {})
+        counts = {side: None if count is True and options.get("all") else count for side, count in counts.items()}
+        return {side: self.generate(**keywords | {"split": side, "count": count}) for side, count in counts.items()}
 
     def batches(self, batch_size: int = 4096, fields: Fields = "win", *, count: Range | None = None, heaps: Range | None = None,
                 size: Range | None = None, board: Any = None, losing: float | None = None, game: Any = None,
                 seed: int | str | None = SEED, max_take: int | None = None, split: str | None = None, shard: Shard | None = None,
-                pad: int | None = None, threads: int | None = None, **options: Any) -> _generate.Batches:
+                pad: int | None = None, threads: int | None = None, **options: Any) -> Batches:
         """Pairs of positions, as generate() draws them, and their labels. With no `count` they never end.
 
         The labels are an array if `fields` is one name, else a dict of arrays. Given to a PyTorch DataLoader, with
@@ -280,7 +274,7 @@ class Evaluator:
         ((256, 4), (256,))
         """
         fields = options.pop("print", fields)
-        return _generate.Batches(self, batch_size, fields, given(locals(), "batch_size", "fields"))
+        return Batches(self, batch_size, fields, given(locals(), "batch_size", "fields"))
 
     def play(self, x: Any, fields: Fields = ("game", "ply", "heaps", "win", "heap", "take"), *, game: Any = None,
              columns: Any = None, players: tuple[float, float] | None = None, seed: int | str | None = SEED,
@@ -298,7 +292,9 @@ class Evaluator:
             raise ValueError(f"{output}: play() writes the command's formats; for this one, give its arrays to PyArrow")
         if output is not None and is_path(x):
             guard_source(Path(x), Path(output), [Path(output)], False)
-        return _results.play(self._begin(given(locals(), "x", "fields")), x, fields)
+        job = open_on(self._begin(given(locals(), "x", "fields")).changed(print=fields), "play", x)
+        labels = _results.fill(job, None, _results.layout_of(fields, None, job.outline()[2], job.call.options))
+        return _results.evened(labels) if output is None else None
 
     def stats(self, x: Any, against: Any = None, *, game: Any = None, columns: Any = None, threads: int | None = None,
               **options: Any) -> Stats:
@@ -309,7 +305,17 @@ class Evaluator:
         >>> stats([[1, 2, 3], [3, 2, 1], [4, 5]])["distinct_unordered"]
         2
         """
-        return count_dataset(self._begin(given(locals(), "x", "against")), x, against)
+        call = self._begin(given(locals(), "x", "against"))
+        job = open_on(call, "stats", x)
+        if against is not None:
+            others = pick(against, call.options)
+            job.compare_with(open_on(call, "stats", others))
+            # The job reads both, so it needs a file's options even where only the other is a file.
+            for name, text in spell_all(call.options) if isinstance(others.heaps, Dataset) else ():
+                job.set(name, text)
+        job.write_arrays({})
+        job.run()
+        return Stats(json.loads(job.stats()["json"]))
 
     def table(self, upto: int | None = None, *, game: Any = None, period: bool = False, **options: Any) -> Any:
         """The Grundy values of the heaps 0 to `upto`; or with `period=True`, the proved (preperiod, period).
@@ -317,4 +323,10 @@ class Evaluator:
         >>> table(8, game="subtract:1,3,4")
         array([0, 1, 0, 1, 2, 3, 2, 0, 1])
         """
-        return _results.grundy_table(self._begin(given(locals())))
+        job = Job(self._begin(given(locals())), "table")
+        job.run()
+        if "output" in job.call.options:
+            return None
+        if period:
+            return job.stats()["preperiod"], job.stats()["period"]
+        return _results.read_blocks([block[-1:] for block in job.blocks], {"sum": (None, ())})["sum"]

@@ -5,11 +5,33 @@ import array
 import operator
 import os
 import tempfile
+import weakref
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 from . import _core
+
+
+class OpenGame:
+    """The library's evaluator, which holds a game's Grundy table. The arguments are those of _core.open_evaluator()."""
+
+    def __init__(self, *arguments: Any) -> None:
+        self.arguments, self.evaluator, self.process = arguments, _core.open_evaluator(*arguments), os.getpid()
+        self.jobs = weakref.WeakSet[_core.Job]()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return OpenGame, self.arguments
+
+    def lend(self, job: _core.Job) -> object:
+        """If a job was under way when the process forked, the child has a Grundy table that may be locked and half grown,
+        and no thread to finish it. The child leaves that evaluator alone, and opens another."""
+        if self.process != os.getpid():
+            self.evaluator = _core.open_evaluator(*self.arguments) if self.jobs else self.evaluator
+            self.process = os.getpid()
+            self.jobs.clear()
+        self.jobs.add(job)
+        return self.evaluator
 
 
 def list_moves(rules: array.array[int], heap: int, results: Any) -> None:
@@ -45,31 +67,23 @@ class Game:
         rules = array.array("Q")
         for heap in range(self.upto + 1):
             list_moves(rules, heap, moves(heap))
-        self.__setstate__((rules.tobytes(), self.upto))
-
-    def __getstate__(self) -> tuple[bytes, int]:
-        return self._rules, self.upto
-
-    def __setstate__(self, state: tuple[bytes, int]) -> None:
-        self._rules, self.upto = state
-        self._opened = _core.open_evaluator(b"rules", None, 0, *state)
+        self._opened = OpenGame(b"rules", None, 0, rules.tobytes(), self.upto)
 
     def __repr__(self) -> str:
         return f"<Game of heaps up to {self.upto}>"
 
 
-def open_game(game: str | Game, kernel: str | None = None, table_limit: Any = None) -> object:
-    """The library's evaluator, which holds the game's Grundy table."""
+def open_game(game: str | Game, kernel: str | None = None, table_limit: Any = None) -> OpenGame:
     limit = 0 if table_limit is None else float(table_limit)
     if table_limit is not None and not (1 <= limit < 2**64 and limit.is_integer()):
         raise ValueError(f"`table_limit` takes a whole number from 1, not {table_limit!r}")
     if isinstance(game, Game):
-        return game._opened if kernel is None else _core.open_evaluator(b"rules", kernel, 0, *game.__getstate__())
+        return game._opened if kernel is None else OpenGame(b"rules", kernel, *game._opened.arguments[2:])
     if callable(game):
         raise TypeError("`game` takes a name or a Game; make one of a function with nimsum.Game(moves, upto=N)")
     name, _, path = os.fsdecode(game).partition(":")
     if not (os.path.exists(path) and Path(path).is_fifo()):
-        return _core.open_evaluator(os.fsencode(game), kernel, int(limit))
+        return OpenGame(os.fsencode(game), kernel, int(limit))
     with tempfile.NamedTemporaryFile(buffering=0) as copy:  # Ctrl-C can stop Python's wait for a pipe, but not the library's
         copy.write(Path(path).read_bytes())
         return open_game(f"{name}:{copy.name}", kernel, table_limit)

@@ -1,11 +1,18 @@
-"""One file of a dataset, whose columns are read a batch at a time."""
-from __future__ import annotations
-
+"""One file of a dataset: its format, and its columns, which are read a batch at a time."""
+import functools
+import gzip
+import importlib.util
+import io
+import json
 import os
+import re
 import shutil
 import tempfile
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+import zlib
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
@@ -13,9 +20,22 @@ from typing import IO, Any
 import numpy as np
 
 from . import _core
-from ._arrow import pa, with_leaves
-from ._call import Call
-from ._options import Options
+from ._arrow import pa, pc, unify, with_leaves
+from ._job import Call, Job
+from ._options import Options, may_reach_inside
+
+ENDINGS = {"parquet": "parquet parq pq pqt", "arrow": "arrow feather ipc", "arrows": "arrows", "jsonl": "jsonl ndjson json",
+           "csv": "csv", "tsv": "tsv", "npy": "npy", "text": "txt", "nimb": "nimb"}
+FORMAT_OF = {f".{ending}": name for name, endings in ENDINGS.items() for ending in endings.split()}
+CODEC_OF = {".gz": "gzip", ".gzip": "gzip", ".zst": "zstd", ".zstd": "zstd", ".bz2": "bz2", ".lz4": "lz4", ".snappy": "snappy",
+            ".brotli": "brotli", ".br": "brotli"}
+ARROW_FORMATS = "parquet", "arrow", "arrows"
+
+PACKED_OPENINGS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd", b"BZh": "bz2", b"\x04\x22\x4d\x18": "lz4"}
+OPENINGS = {rb"PAR1": "parquet", rb"ARROW1": "arrow", rb"\xff{4}": "arrows", rb"\x93NUMPY": "npy",
+            rb'(\xef\xbb\xbf)?\s*\{\s*(["}]|$)': "jsonl",
+            rb"(\xef\xbb\xbf)?\s*\[\s*[\[{]": "json array"}
+OPENING_BYTES = 1 << 12
 
 BATCH_BYTES = 8 << 20
 READ_BYTES = 1 << 18
@@ -23,6 +43,49 @@ FEW_ROWS = 1 << 14  # decoded sooner than PyArrow's threads would wake
 
 # The options by which the library finds the cells of a table in text.
 READING_OPTIONS = "from", "problem", "case", "width", "columns", "moves", "header", "no-header", "trust-floats", "threads"
+
+# The name of a column that has the text between each record's braces, with a comma after it unless it is empty.
+MEMBERS = "\0members"
+
+
+def read_name(name: str) -> tuple[str, str | None, str | None]:
+    """A file name's stem, format and compression: of a.csv.gz, of a.parquet.gzip, and of Spark's a.snappy.parquet."""
+    format = codec = None
+    for _ in range(2):
+        stem, ending = os.path.splitext(name)
+        if ending.lower() in CODEC_OF and not codec and format in (None, "parquet"):
+            name, codec = stem, CODEC_OF[ending.lower()]
+        elif ending.lower() in FORMAT_OF and not format:
+            name, format = stem, FORMAT_OF[ending.lower()]
+    return name, format, codec
+
+
+def read_opening(path: Path) -> tuple[bytes, str | None]:
+    """A regular file's first bytes, unpacked if that is possible, and what they were packed with."""
+    with path.open("rb") as file:
+        opening = file.read(OPENING_BYTES)
+    codec = next((codec for start, codec in PACKED_OPENINGS.items() if opening.startswith(start)), None)
+    with suppress(OSError, EOFError, zlib.error):  # whoever reads the file will say what is wrong with it
+        if codec == "gzip":
+            with gzip.open(path) as unpacked:
+                return unpacked.read(OPENING_BYTES), codec
+        if codec and read_name(path.name)[1] not in ("npy", "nimb", "text") and importlib.util.find_spec("pyarrow"):
+            with pa.input_stream(path, codec) as stream:
+                return stream.read(OPENING_BYTES), codec
+    return opening, codec
+
+
+def format_of(path: Path, told: str | None) -> tuple[str | None, str | None]:
+    """A file's format and compression. The content decides, then the format that the user `told`, and then the name."""
+    _, named, codec = read_name(path.name)
+    if not path.is_file():
+        return told or named, codec
+    opening, codec = read_opening(path)
+    found = next((name for start, name in OPENINGS.items() if re.match(start, opening)), None)
+    if found == "json array" and not told:
+        raise ValueError(f"{path}: this is one JSON array, and not a record on each line; load it with pandas.read_json() for "
+                         "nimsum.label(), or, if it holds bare lists, with json.load() for nimsum.evaluate()")
+    return found if found in (*ARROW_FORMATS, "npy") else told or found or named, codec
 
 
 def text_threads(options: Options) -> int:
@@ -61,9 +124,13 @@ def spooled(stream: Any) -> IO[bytes]:
     return copy
 
 
+def as_array(kind: str, count: int, buffers: Iterable[Any]) -> Any:
+    return pa.Array.from_buffers(pa.type_for_alias(kind), count, [None, *map(pa.py_buffer, buffers)])
+
+
 def batch_of(count: int, columns: dict[str, Any]) -> Any:
     """A batch, which has so many rows even if it has no columns."""
-    return pa.record_batch(columns or {"": pa.Array.from_buffers(pa.null(), count, [None])}).select(list(columns))
+    return pa.record_batch(columns or {"": as_array("null", count, [])}).select(list(columns))
 
 
 class Part:
@@ -99,12 +166,13 @@ class Part:
         if self.copy and self.format in ("csv", "tsv"):  # the copy has no name that would tell the library
             more["from"] = self.format
         call = Call(None, {name: value for name, value in self.options.items() if name in READING_OPTIONS} | more, False)
-        job = call.open("eval")
+        job = Job(call, "eval")
         job.read_file(os.fsencode(self.readable))
-        call.run(job, shows_notes=False)
+        job.launch(lambda *_: None)  # with a function for its progress, a job sees Ctrl-C
         return job.stats()["positions"]  # type: ignore[no-any-return]
 
-    def count_rows(self) -> int:
+    @functools.cached_property
+    def rows(self) -> int:
         return self.run_library(summary=True, output=os.devnull)
 
     def schemas(self) -> list[Any]:
@@ -113,7 +181,7 @@ class Part:
 
     def read(self, names: Collection[str]) -> Iterator[Any]:
         """Batches in the file's own types. They may have more columns than are named, and have none that the file lacks."""
-        yield batch_of(self.count_rows(), {})
+        yield batch_of(self.rows, {})
 
 
 def batch_rows(group: Any) -> int:
@@ -135,7 +203,7 @@ class Parquet(Part):
         self.int96_unit = "us"
         with blamed(path), self.open_file("us") as file:
             schema, footer = file.schema_arrow, file.metadata
-            self.rows: int = footer.num_rows
+            self.rows = footer.num_rows
             inner = footer.row_group(0).column(0).compression if footer.num_row_groups and footer.num_columns else "SNAPPY"
             self.inner_codec: str = inner if inner in ("SNAPPY", "ZSTD", "GZIP", "BROTLI", "LZ4") else "NONE"
             times = [column.path for column in file.schema if column.physical_type == "INT96"]
@@ -169,9 +237,6 @@ class Parquet(Part):
     def schemas(self) -> list[Any]:
         return [self.schema]
 
-    def count_rows(self) -> int:
-        return self.rows
-
     def read(self, names: Collection[str]) -> Iterator[Any]:
         """pyarrow.dataset does not decode the file, since it would hold a whole row group, which may be the whole file."""
         with self.open_file(self.int96_unit) as file:
@@ -187,7 +252,8 @@ class Arrow(Part):
         with self.open(must_seek=self.format == "arrow") as file:
             return [(pa.ipc.open_file if self.format == "arrow" else pa.ipc.open_stream)(file).schema]
 
-    def count_rows(self) -> int:
+    @functools.cached_property
+    def rows(self) -> int:
         return sum(map(len, self.read([])))
 
     def read(self, names: Collection[str]) -> Iterator[Any]:
@@ -203,8 +269,7 @@ def split_csv(file: IO[bytes], most_rows: int) -> tuple[int, list[Any]]:
         used, count, columns = _core.split_csv(block := file.read(size), most_rows)
         file.seek(start + used)
         if count or len(block) < size:
-            return count, [pa.Array.from_buffers(pa.type_for_alias(kind), count, [None, *map(pa.py_buffer, buffers)])
-                           for kind, buffers in columns]
+            return count, [as_array(kind, count, buffers) for kind, buffers in columns]
         size *= 2
 
 
@@ -247,3 +312,96 @@ def as_utf8(cells: Any, place: str) -> Any:
         return cells.cast("string")
     except ValueError:
         raise ValueError(f"{place} has text that is not UTF-8; save the file as UTF-8") from None
+
+
+class JsonLines(Part):
+    """Its columns are its keys, and their cells are text for the library's rule. A missing key gives `null`. The extension finds
+    each record's members, so that no record is ever parsed and written again."""
+
+    def scan(self, cells: Sequence[bytes] = (), kept: Sequence[bytes] | bool = False) -> Iterator[Any]:
+        """What the extension finds in each block of lines. Other threads scan the next blocks meanwhile."""
+        line, is_nested, waiting = 1, may_reach_inside(self.options), deque[Future[Any]]()
+        with io.BufferedReader(self.open()) as file, ThreadPoolExecutor(threads := text_threads(self.options)) as pool:
+            while block := file.read(BATCH_BYTES // 4) + file.readline():
+                waiting.append(pool.submit(_core.scan_json, block, line, is_nested, list(cells), kept))
+                line += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+                if len(waiting) > threads:
+                    yield waiting.popleft().result()
+            yield from map(Future.result, waiting)
+
+    @functools.cached_property
+    def paths(self) -> dict[tuple[str, ...], list[bytes]]:
+        """For each path of keys, the ways in which the file spells it. A key may first come on the last line, so this takes
+        a pass through the file. A guess reads one block, unless `keep` or `moves` is given, which may name such a key."""
+        is_guess = self.guesses and self.options.keys().isdisjoint(["keep", "moves"])
+        found: dict[tuple[str, ...], list[bytes]] = {}
+        for key in dict.fromkeys(key for _, keys, _ in islice(self.scan(), 1 if is_guess else None) for key in keys):
+            found.setdefault(tuple(json.loads(b'["%s"]' % key)), []).append(key)
+        return found
+
+    @functools.cached_property
+    def rows(self) -> int:
+        return sum(count for count, *_ in self.scan())
+
+    def schemas(self) -> list[Any]:
+        return [pa.schema([(path[0], pa.large_binary()) for path in self.paths if len(path) == 1])]
+
+    def read(self, names: Collection[str]) -> Iterator[Any]:
+        """The column MEMBERS has the members whose keys are in `self.kept`."""
+        known = {key for keys in self.paths.values() for key in keys}
+        cells = [(".".join(path), key) for path, keys in self.paths.items() if ".".join(path) in names for key in keys]
+        members = [key for name in self.kept for key in self.paths.get((name,), ())]
+        keeps_all = set(self.schemas()[0].names) <= set(self.kept)
+        for count, keys, found in self.scan([key for _, key in cells], MEMBERS in names and (keeps_all or members)):
+            if not known.issuperset(keys):
+                raise bad_guess("a record has a key that the file did not have when it was first read", "survey")
+            arrays = [as_array("large_binary", count, buffers) for buffers in found]
+            columns = {MEMBERS: arrays[-1]} if MEMBERS in names else {}
+            for (name, _), array in zip(cells, arrays):
+                columns[name] = pc.if_else(pc.equal(array, b"null"), columns[name], array) if name in columns else array
+            yield batch_of(count, columns)
+
+
+def as_records(members: Any) -> bytes:
+    start, end, nothing = (pa.scalar(text, members.type) for text in (b"{", b"}\n", b""))
+    records = pc.binary_join_element_wise(start, pc.binary_slice(members, 0, -1), end, nothing)
+    return records.buffers()[2].to_pybytes()[:pc.sum(pc.binary_length(records)).as_py()]  # type: ignore[no-any-return]
+
+
+def parse(records: bytes, schema: Any = None) -> Any:
+    options = pa.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore" if schema else "infer")
+    try:
+        return pa.json.read_json(pa.BufferReader(records), pa.json.ReadOptions(block_size=len(records)), options)
+    except pa.ArrowInvalid as error:
+        raise ValueError(f"{error}; a column has one type, so write JSON Lines, or leave it out with `keep`") from None
+
+
+def exact_type(records: bytes, field: Any) -> Any:
+    """PyArrow takes text that looks like a date for a time, and integers past 2^63 for floats."""
+    found = with_leaves(field.type, lambda leaf: pa.string() if pa.types.is_timestamp(leaf) else leaf)
+    whole = with_leaves(found, lambda leaf: pa.uint64() if pa.types.is_floating(leaf) else leaf)
+    try:
+        return found if whole == found else parse(records, pa.schema([(field.name, whole)])).schema[0].type
+    except ValueError:
+        return found
+
+
+def typed_schema(parts: Iterable[Part]) -> Any:
+    """The types that the kept members have in Arrow."""
+    blocks = (as_records(batch[MEMBERS]) for part in parts for batch in part.read([MEMBERS]) if len(batch))
+    return unify(pa.schema([(field.name, exact_type(records, field)) for field in parse(records).schema]) for records in blocks)
+
+
+def typed_columns(members: Any, schema: Any) -> dict[str, Any]:
+    """The kept members as columns. It refuses to round an integer that shares its column with floats, or that is
+    too large for any integer type."""
+    floats = [field.name for field in schema if "double" in str(field.type)]
+    suspects = members.filter(pc.match_substring_regex(members, r"[:,\[]\s*-?\d{16,}\s*[,\]}]")) if floats else ()
+    for line in as_records(suspects).splitlines() if len(suspects) else ():
+        exact, rounded = json.loads(line, parse_constant=str), json.loads(line, parse_int=float, parse_constant=str)
+        for name in floats:
+            if exact.get(name) != rounded.get(name):
+                raise ValueError(f"the column {name!r} has an integer that only a rounded float could hold here; "
+                                 "write JSON Lines, or leave it out with `keep`")
+    table = parse(as_records(members), schema)
+    return {name: table[name].combine_chunks() for name in schema.names}

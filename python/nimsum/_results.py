@@ -1,20 +1,22 @@
-"""Runs a job into NumPy arrays."""
+"""Runs a job into NumPy arrays, or into the figures of stats()."""
 from __future__ import annotations
 
 import functools
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from . import _core
-from ._call import Call, own_dtype, warn
+from ._job import Call, Job, warn
 from ._lists import Array, Lists, as_matrix_if_even, join, signed_if_held
-from ._options import DTYPES, Options, spell
+from ._options import DTYPES, Options, own_dtype, read_keywords, share_of, spell, spell_all
 from ._sources import open_on
 
 Labels = dict[str, Any]
+# For each field, its type and the shape of a row. Either is None if only the data can tell.
+Layout = dict[str, tuple[Any, Any]]
 
 # Each field's kind, from the library's table: flag, number, signed, word, list (of heaps) or mask.
 KINDS = dict(_core.fields())
@@ -23,6 +25,12 @@ FIXED_TYPES = {"flag": DTYPES["bool"], "mask": DTYPES["bool"], "word": DTYPES["u
 
 BRIEF_HEAPS = 1 << 22  # a few milliseconds' work
 BRIEF_TABLE = 1 << 12  # as many Grundy values take no longer
+MOST_THREADS = 1024
+ONE_THREAD_BYTES = 1 << 19  # the library starts no threads for less
+SMALL_OPTIONS = {"max-take", "actions", "zero-based", "dtype", "threads"}
+
+TITLES = {"heaps": "heaps in a position", "sizes": "sizes of heaps", "sums": "nim-sums", "winning_moves": "winning moves"}
+LONGEST_BAR = 30
 
 
 def dtype_of(field: str, length: int | None, heap_type: str | None, options: Options) -> np.dtype[Any] | None:
@@ -31,7 +39,10 @@ def dtype_of(field: str, length: int | None, heap_type: str | None, options: Opt
     if kind in FIXED_TYPES:
         return FIXED_TYPES[kind]
     if "dtype" in options and not wish:
-        return DTYPES.get(spell("dtype", options["dtype"]))
+        name = spell("dtype", options["dtype"])
+        if name not in DTYPES or kind == "signed" and name.startswith("u"):
+            raise ValueError(f"`dtype` takes {'a signed' if kind == 'signed' else 'an'} integer type for `{field}`, not {name}")
+        return DTYPES[name]
     if kind == "signed":
         return DTYPES["i64"]
     heap_type = "u64" if wish == "wide" else heap_type
@@ -44,55 +55,49 @@ def dtype_of(field: str, length: int | None, heap_type: str | None, options: Opt
     return DTYPES["u64" if heap_type == "u64" and field not in ("index", "game", "ply") else "i64"]
 
 
-def width_of(field: str, length: int | None, options: Options) -> int | None:
-    """The length of a list field's rows, or None if they may differ. Those of `next` may: a move can split a heap."""
-    if length is None or field == "next" or field not in LIST_FIELDS:
-        return None
-    return length * int(float(options.get("max-take", 0))) if KINDS[field] == "mask" else length
+def layout_of(fields: Iterable[str], length: int | None, heap_type: str | None, options: Options) -> Layout:
+    """The rows of `next` may differ in length even where the positions do not, since a move can split a heap."""
+    layout: Layout = {}
+    for field in fields:
+        shape: Any = None if field in LIST_FIELDS else ()
+        if shape is None and length is not None and field != "next":
+            shape = (length * int(float(options.get("max-take", 0))) if KINDS[field] == "mask" else length,)
+        layout[field] = dtype_of(field, length, heap_type, options), shape
+    return layout
 
 
-def layout_of(fields: Sequence[str], length: int | None, heap_type: str | None, options: Options) -> dict[str, Any] | None:
-    """For each field, the shape of a row and the type; None if only a run can tell them."""
-    widths = {field: width_of(field, length, options) for field in LIST_FIELDS.intersection(fields)}
-    if "all-moves" in options or None in widths.values():
-        return None
-    return {field: ((widths[field],) if field in widths else (), dtype_of(field, length, heap_type, options)) for field in fields}
+def settle(values: Array, dtype: np.dtype[Any] | None) -> Array:
+    """Gives gathered numbers the type that an array made for them would have. What does not fit stays uint64."""
+    if dtype is None:
+        return signed_if_held(values) if values.dtype == np.uint64 else values
+    if dtype == values.dtype or dtype.kind == "b" or int(values.max(initial=0)) <= np.iinfo(dtype).max:
+        return values.view(dtype) if values.itemsize == dtype.itemsize else values.astype(dtype)
+    return values
 
 
-def read_block(block: _core.Block) -> Labels:
-    columns: Labels = {}
-    for field, type_name, data, offsets in block:
-        values = np.frombuffer(data, DTYPES["i64" if KINDS[field] == "signed" and type_name == "u64" else type_name])
-        columns[field] = Lists(values, np.frombuffer(offsets, np.int64)) if offsets else values
-    return columns
+def read_blocks(blocks: Sequence[_core.Block], layout: Layout) -> Labels:
+    """Joins a job's blocks, whose columns are in the layout's order. The blocks are emptied on the way, to save memory."""
+    labels: Labels = {}
+    for field, (dtype, shape) in layout.items():
+        pieces = [block.pop(0) for block in blocks] or [("u64", bytearray(), bytearray())]
+        values = settle(join([np.frombuffer(data, DTYPES[kind]) for kind, data, _ in pieces]), dtype)
+        lengths = join([np.frombuffer(lengths, np.int64) for *_, lengths in pieces])
+        if shape is None:
+            labels[field] = Lists(values, np.concatenate([[0], lengths]).cumsum())
+        else:
+            labels[field] = values.reshape(len(lengths), *shape) if shape else values
+    return labels
 
 
-def settle(column: Any, dtype: np.dtype[Any] | None, width: int | None = None) -> Any:
-    """Gives a gathered column the type and shape that an array made for it would have. What does not fit stays uint64."""
-    values = column.values if isinstance(column, Lists) else column
-    if values.dtype == np.uint64 and dtype is None:
-        values = signed_if_held(values)
-    elif dtype is not None and (dtype.kind == "b" or int(values.max(initial=0)) <= np.iinfo(dtype).max):
-        values = values.view(dtype) if values.itemsize == dtype.itemsize else values.astype(dtype)
-    if not isinstance(column, Lists):
-        return values
-    return Lists(values, column.offsets) if width is None else values.reshape(len(column), width)
-
-
-def no_rows(field: str) -> Any:
-    values = np.empty(0, np.uint64)
-    return Lists(values, np.zeros(1, np.int64)) if field in LIST_FIELDS else values
-
-
-def gather(call: Call, job: _core.Job, blocks: list[Labels], fields: Sequence[str], keeps_length: bool = True) -> Labels:
-    """Runs a job that adds its rows to `blocks`, and joins those into one column for each field."""
-    _, length, heap_type = job.outline()
-    length = length if keeps_length else None
-    job.set("print", ",".join(fields).encode())
-    call.run(job)
-    return {field: settle(join([block.pop(field) for block in blocks] or [no_rows(field)]),
-                          dtype_of(field, length, heap_type, call.options), width_of(field, length, call.options))
-            for field in fields}
+def fill(job: Job, rows: int | None, layout: Layout, is_brief: bool = False) -> Labels:
+    """Runs the job into arrays that are made for it, if the number of rows and the layout allow that."""
+    if rows is None or None in [shape for _, shape in layout.values()]:
+        job.run()
+        return read_blocks(job.blocks, layout)
+    labels = {field: np.empty((rows, *shape), dtype) for field, (dtype, shape) in layout.items()}
+    job.write_arrays(labels)
+    done = job.run(is_brief and all(column.size <= BRIEF_HEAPS for column in labels.values()))
+    return labels if done == rows else {field: column[:done] for field, column in labels.items()}
 
 
 def evaluate(call: Call, x: Any, fields: Sequence[str], first_index: int = 0, moves: Sequence[Any] = ()) -> Labels:
@@ -103,59 +108,71 @@ def evaluate(call: Call, x: Any, fields: Sequence[str], first_index: int = 0, mo
         if name in options:
             warn(f"`{name}` has no effect on results in memory; see label_file()")
             return evaluate(call.changed(without=[name]), x, fields, first_index, moves)
-    blocks: list[Labels] = []
-    job = open_on(call, "eval", x, first_index, lambda block: blocks.append(read_block(block)), moves)
+    job = open_on(call, "eval", x, first_index, moves=moves)
     rows, length, heap_type = job.outline()
-    layout = layout_of(fields, length, heap_type, options)
-    if rows is None or layout is None:
-        return gather(call, job, blocks, fields)
-    labels = {field: np.empty((rows, *shape), dtype) for field, (shape, dtype) in layout.items()}
-    job.write_arrays(labels)
+    job.set("print", ",".join(dict.fromkeys(fields)).encode())
     # Other games may first have to compute a Grundy table as far as the largest heap, and moves may come from a pipe.
-    is_brief = (length is not None and (call.is_nim or heap_type == "u8") and "moves-from" not in options
-                and max(rows * length, *(column.size for column in labels.values())) <= BRIEF_HEAPS)
-    done = call.run(job, is_brief)
-    return labels if done == rows else {field: column[:done] for field, column in labels.items()}
+    is_brief = (length is not None and (rows or 0) * length <= BRIEF_HEAPS and (call.is_nim or heap_type == "u8")
+                and "moves-from" not in options)
+    return fill(job, None if "all-moves" in options else rows, layout_of(fields, length, heap_type, options), is_brief)
 
 
-@functools.lru_cache(256)
-def plan_small(heaps: np.dtype[Any], length: int, fields: tuple[str, ...], game: str, max_take: int | None, dtype: Any) -> Any:
+def generate(call: Call) -> Any:
+    job = Job(call, "gen")
+    count, length, heap_type = job.outline()
+    job.set("dtype", (heap_type or "u64").encode())
+    # With these options a few positions may take a long search.
+    is_brief = call.is_nim and call.options.keys().isdisjoint(["unique", "split", "playable"])
+    rows = len(share_of(count, call.options)) if count and "shard" in call.options else count
+    return fill(job, rows, layout_of(["heaps"], length, heap_type, {}), is_brief)["heaps"]
+
+
+@functools.lru_cache(256, typed=True)
+def plan_small(heaps: Any, length: int, fields: tuple[str, ...], own_game: Any, own_threads: Any, **keywords: Any) -> Any:
     """What evaluate_small() needs, or None for a call that it does not serve, as when the game's rules are in a file."""
-    options = {name: value for name, value in [("max-take", max_take), ("dtype", dtype)] if value is not None}
-    layout = layout_of(fields, length, spell("dtype", heaps), options) if heaps.kind in "iu" else None
-    if layout is None or os.path.exists(game.partition(":")[2]):
+    options = read_keywords({"threads": own_threads}) | read_keywords(keywords)
+    game = own_game or options.pop("game", "nim")
+    if heaps.kind not in "iu" or not options.keys() <= SMALL_OPTIONS or os.path.exists(game.partition(":")[2]):
         return None
-    most_rows = BRIEF_HEAPS // max(1, length * (max_take or 1))
-    return most_rows, None if game == "nim" else small_game(game), list(layout.items()), str(max_take).encode()
+    layout = layout_of(fields, length, spell("dtype", heaps), options)
+    if "next" in layout:
+        return None
+    most_rows = BRIEF_HEAPS // max(1, length, *(width for _, shape in layout.values() for width in shape))
+    if type(options.get("threads")) is int and 1 <= options["threads"] <= MOST_THREADS:
+        most_rows = min(most_rows, ONE_THREAD_BYTES // max(1, length * heaps.itemsize))
+        del options["threads"]
+    return most_rows, small_game(os.fsencode(game), None, BRIEF_TABLE), spell_all(options), list(layout.items())
 
 
-@functools.lru_cache(32)
-def small_game(game: str) -> object:
-    """An evaluator whose Grundy table stays too small to keep Ctrl-C waiting. It refuses larger heaps."""
-    return _core.open_evaluator(os.fsencode(game), None, BRIEF_TABLE)
+# Evaluators whose Grundy tables stay too small to keep Ctrl-C waiting. They refuse larger heaps.
+small_game = functools.lru_cache(32)(_core.open_evaluator)
+for cache in plan_small, small_game:  # in a forked child, a thread that is gone may have left a table locked
+    os.register_at_fork(after_in_child=cache.cache_clear)
 
 
-def evaluate_small(x: Any, fields: tuple[str, ...], game: Any, max_take: Any, dtype: Any, moves: Sequence[Any]) -> Labels | None:
-    """A short way for a small matrix, where the set-up in evaluate() would take longer than the work. For any other input,
+def evaluate_small(x: Array, fields: tuple[str, ...], moves: Sequence[Any], own_game: Any, own_threads: Any,
+                   keywords: Options) -> Labels | None:
+    """A short way for a small matrix, where the set-up in evaluate() would take longer than the work. For any other call,
     and for a fault or a warning, it gives None and leaves the call to evaluate()."""
-    if type(x) is not np.ndarray or x.ndim != 2 or type(game) is not str or not (max_take is None or type(max_take) is int):
-        return None
+    for column in moves:
+        if type(column) is not np.ndarray or column.ndim != 1 or column.dtype.kind not in "iu":
+            return None
     try:
-        plan = plan_small(x.dtype, x.shape[1], fields, game, max_take, dtype)
+        plan = plan_small(x.dtype, x.shape[1], fields, own_game, own_threads, **keywords)
         if plan is None or len(x) > plan[0]:
             return None
-        job = _core.Job("eval", plan[1], 0, None)
-        if max_take is not None:
-            job.set("max-take", plan[3])
-        labels = {}
-        for field, (shape, dtype) in plan[2]:
+        _, evaluator, settings, layout = plan
+        job, labels = _core.Job("eval", evaluator, 0, None), {}
+        for name, text in settings:
+            job.set(name, text)
+        for field, (dtype, shape) in layout:
             labels[field] = np.empty((len(x), *shape) if shape else len(x), dtype)
-        job.read_arrays([x])
+        job.read_arrays(x)
         if moves:
             job.read_moves(*moves)
         job.write_arrays(labels)
-        return None if job.run(None)[1] else labels
-    except (ValueError, OSError):
+        return None if job.launch(None)[1] else labels
+    except (ValueError, TypeError, OSError):
         return None
 
 
@@ -165,30 +182,50 @@ def evened(labels: Labels) -> Labels:
             for field, column in labels.items()}
 
 
-def play(call: Call, x: Any, fields: Sequence[str]) -> Labels | None:
-    if "output" in call.options:
-        call.run(open_on(call.changed(print=fields), "play", x))
-        return None
-    blocks: list[Labels] = []
-    job = open_on(call, "play", x, on_rows=lambda block: blocks.append(read_block(block)))
-    return evened(gather(call, job, blocks, fields, keeps_length=False))
-
-
 def summarise(call: Call, x: Any) -> Labels:
     job = open_on(call, "eval", x)
     job.write_arrays({})
-    call.run(job)
+    job.run()
     stats = job.stats()
     counts = {name: stats[name] for name in ("positions", "heaps", "wins")} | {"losses": stats["positions"] - stats["wins"]}
     has_moves = "moves" in call.options or "moves-from" in call.options
     return counts | (dict(zip(("best", "blunder", "lost", "illegal"), stats["grades"])) if has_moves else {})
 
 
-def grundy_table(call: Call) -> Any:
-    if "output" in call.options:
-        call.run(call.open("table"))
-        return None
-    blocks: list[Array] = []
-    job = call.open("table", on_rows=lambda block: blocks.append(read_block(block)["sum"]))
-    call.run(job)
-    return (job.stats()["preperiod"], job.stats()["period"]) if "period" in call.options else settle(join(blocks), None)
+class Stats(dict[str, Any]):
+    """The object that `nimsum stats --to jsonl` prints. It shows itself with bar charts, in a notebook too."""
+
+    def _counts(self) -> list[tuple[str, str]]:
+        counts = [(name, f"{value:,}") for name, value in self.items() if type(value) is int]
+        return counts + [("estimated", "yes")] if self["estimated"] else counts
+
+    def _charts(self) -> list[tuple[str, list[tuple[str, int, float]]]]:
+        """Each title with its bars: the range, the count, and that as a share of the largest."""
+        charts = []
+        for name, bars in self["charts"].items():
+            largest = max([1, *(bar["count"] for bar in bars)])
+            spans = [f"{bar['low']}" + f"..{bar['high']}" * (bar["high"] > bar["low"]) for bar in bars]
+            rows = [(span, bar["count"], bar["count"] / largest) for span, bar in zip(spans, bars)]
+            charts.append((TITLES.get(name, name), rows))
+        return charts
+
+    def __str__(self) -> str:
+        lines = [f"{name} {count}" for name, count in self._counts()]
+        for title, bars in self._charts():
+            width = max([0, *(len(span) for span, _, _ in bars)])
+            lines += ["", title, *(f"  {span:>{width}} {'#' * round(share * LONGEST_BAR):{LONGEST_BAR}} {count:,}"
+                                   for span, count, share in bars)]
+        return "\n".join(lines)
+
+    def _repr_html_(self) -> str:
+        def table(title: str, rows: list[tuple[str, ...]]) -> str:
+            body = "".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in rows)
+            return f"<table><caption><b>{title}</b></caption>{body}</table>"
+
+        def bar(share: float) -> str:
+            return f'<svg width="120" height="12"><rect width="{120 * share:.1f}" height="12" fill="#4c78a8"/></svg>'
+
+        tables = [table("counts", [*self._counts()])]
+        for title, bars in self._charts():
+            tables.append(table(title, [(span, bar(share), f"{count:,}") for span, count, share in bars]))
+        return f'<div style="display:flex;flex-wrap:wrap;gap:2em;align-items:flex-start">{"".join(tables)}</div>'

@@ -1,25 +1,17 @@
 """Adds labels to the tables of PyArrow, Polars and pandas, and to Arrow streams."""
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from ._arrow import index_names, kept_metadata, pa, range_index, take, to_arrow, with_index_column
-from ._call import Call
-from ._columns import choose_kept, is_a
+from ._arrow import index_names, is_a, kept_metadata, pa, range_index, take, to_arrow, with_index_column
+from ._job import Call
 from ._lists import Array, Lists
-from ._options import Options
+from ._options import changes_rows, choose_kept
 from ._parts import bad_guess
 from ._results import Labels, evaluate
 from ._sources import is_table, pick
-
-
-def changes_rows(options: Options) -> bool:
-    """Whether a position may have no row of results, or several."""
-    return any(option in options for option in ("all-moves", "split", "shard"))
 
 
 def label_rows(call: Call, x: Any, fields: dict[str, str], first_index: int = 0) -> tuple[Labels, Array | None]:
@@ -27,13 +19,11 @@ def label_rows(call: Call, x: Any, fields: dict[str, str], first_index: int = 0)
     belongs to, unless every row has one."""
     call = call.changed(without=["keep"])
     x = pick(x, call.options, first_index)
-    wanted = list(dict.fromkeys(fields.values()))
-    with_index = list(dict.fromkeys([*wanted, "index"])) if changes_rows(call.options) else wanted
-    # `dtype` may be too narrow for an index, which then takes a job of its own.
-    labels = evaluate(call, x, wanted if "dtype" in call.options else with_index, first_index)
-    rows = None
-    if changes_rows(call.options):
-        indexed = evaluate(call.changed(without=["dtype"]), x, with_index, first_index) if "dtype" in call.options else labels
+    wanted, rows = list(fields.values()), None
+    has_index = changes_rows(call.options) and "dtype" not in call.options
+    labels = evaluate(call, x, [*wanted, "index"] if has_index else wanted, first_index)
+    if changes_rows(call.options):  # `dtype` may be too narrow for an index, which then takes a job of its own
+        indexed = labels if has_index else evaluate(call.changed(without=["dtype"]), x, [*wanted, "index"], first_index)
         rows = indexed["index"] - first_index - 1
     return {name: labels[field] for name, field in fields.items()}, rows
 
@@ -97,11 +87,17 @@ def check_width(found: Any, promised: Any) -> None:
         raise bad_guess("a heap is 2^63 or more, so the labels do not fit int64; give dtype='u64'", "widen")
 
 
-def label_stream(call: Call, reader: Any, fields: dict[str, str]) -> Any:
-    """Each batch is labelled as it is asked for, but a fault in the call is raised at once."""
+def label(call: Call, table: Any, fields: dict[str, str]) -> Any:
+    """Each batch of a stream is labelled as it is asked for, but a fault in the call is raised at once."""
+    if is_table(table):
+        return label_table(call, table, fields)
+    if not hasattr(table, "__arrow_c_stream__"):
+        raise TypeError(f"label() takes a table of PyArrow, Polars or pandas, or an Arrow stream, not a "
+                        f"{type(table).__name__}; evaluate() takes arrays, and label_file() takes paths")
     for option in "shard", "moves-from":
         if option in call.options:
             raise ValueError(f"`{option.replace('-', '_')}` needs a whole table, not a stream of batches")
+    call, reader = call.quiet(), table if isinstance(table, pa.RecordBatchReader) else pa.RecordBatchReader.from_stream(table)
     schema = label_table(call, pa.RecordBatch.from_pylist([], reader.schema), fields).schema
 
     def label_each() -> Iterator[Any]:
@@ -113,13 +109,3 @@ def label_stream(call: Call, reader: Any, fields: dict[str, str]) -> Any:
             done += len(batch)
 
     return pa.RecordBatchReader.from_batches(schema, label_each())
-
-
-def label(call: Call, table: Any, fields: dict[str, str]) -> Any:
-    if is_table(table):
-        return label_table(call, table, fields)
-    if not hasattr(table, "__arrow_c_stream__"):
-        raise TypeError(f"label() takes a table of PyArrow, Polars or pandas, or an Arrow stream, not a "
-                        f"{type(table).__name__}; evaluate() takes arrays, and label_file() takes paths")
-    readers = pa.RecordBatchReader
-    return label_stream(call.quiet(), table if isinstance(table, readers) else readers.from_stream(table), fields)

@@ -1,6 +1,4 @@
 """Where label_file() writes: each file's name and format, the guard on the source, and replacing only on success."""
-from __future__ import annotations
-
 import fcntl
 import glob
 import json
@@ -10,13 +8,12 @@ import shutil
 import socket
 import tempfile
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from ._dataset import Dataset
-from ._folders import DESCRIPTIONS, ENDINGS, data_files, read_name, walk
+from ._dataset import DESCRIPTIONS, Dataset, data_files, walk
 from ._options import Options
-from ._parts import Parquet, Part
+from ._parts import ENDINGS, Parquet, Part, read_name
 from ._writers import Output
 
 
@@ -33,10 +30,6 @@ def output_for(path: Path, options: Options, part: Part | None = None, fallback:
     if format == "parquet" and not codec and isinstance(part, Parquet):
         codec = part.inner_codec
     return Output(path, str(format), codec)
-
-
-def is_folder_target(dataset: Dataset, target: Path) -> bool:
-    return dataset.path.is_dir() and (target.is_dir() or not target.exists() and not read_name(target.name)[1])
 
 
 def folder_outputs(dataset: Dataset, target: Path, options: Options) -> list[Output]:
@@ -108,33 +101,26 @@ def describe_for_hugging_face(source: Path, stage: Path) -> None:
                 copy.write_text(json.dumps({key: fresh.get(key, value) for key, value in described.items()}, indent=2))
 
 
-def try_lock(folder: Path) -> int | None:
+def lock(folder: Path, stack: ExitStack) -> None:
+    """Holds the folder's lock until the stack is closed. It is an OSError if another run holds it."""
     descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError:
-        os.close(descriptor)
-        return None
-    return descriptor
+    stack.callback(os.close, descriptor)
+    fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
-@contextmanager
-def hidden_folder(place: Path) -> Iterator[Path]:
+def hidden_folder(place: Path, stack: ExitStack) -> Path:
     """A new hidden folder in `place`. Each run locks its folder, so an unlocked one was left by a killed run, and is removed.
     Those of other machines stay, since their locks may not show here; so does an empty one, which may not be locked yet."""
     prefix = f".nimsum-on-{socket.gethostname()}-"
     for old in place.glob(glob.escape(prefix) + "?" * 8):
-        with suppress(OSError):
-            if any(old.iterdir()) and (lock := try_lock(old)) is not None:
+        with suppress(OSError), ExitStack() as meanwhile:
+            if any(old.iterdir()):
+                lock(old, meanwhile)
                 shutil.rmtree(old, ignore_errors=True)
-                os.close(lock)
-    with tempfile.TemporaryDirectory(prefix=prefix, dir=place) as folder:
-        lock = try_lock(Path(folder))
-        try:
-            yield Path(folder)
-        finally:
-            if lock is not None:
-                os.close(lock)
+    folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix=prefix, dir=place)))
+    with suppress(OSError):  # some file systems have no locks
+        lock(folder, stack)
+    return folder
 
 
 @contextmanager
@@ -145,8 +131,8 @@ def staged(target: Path) -> Iterator[Path]:
         raise ValueError(f"{target}: the target must be a regular file or a folder")
     if not target.parent.is_dir():
         raise FileNotFoundError(f"{target}: there is no folder {target.parent}")
-    with hidden_folder(target if target.is_dir() else target.parent) as folder:
-        stage = folder / (name if name.strip(".") else "target")
+    with ExitStack() as stack:
+        stage = hidden_folder(target if target.is_dir() else target.parent, stack) / (name if name.strip(".") else "target")
         yield stage
         made = [path for path in stage.rglob("*") if path.is_file()] if stage.is_dir() else [stage]
         places = [(target / path.relative_to(stage)).resolve() for path in made]

@@ -137,6 +137,9 @@ def test_result_types():
     assert nimsum.evaluate([[0] * 199 + [1]], "heap", dtype="narrow")["heap"].tolist() == [200]
     with pytest.raises(ValueError, match="overflows u8"):
         nimsum.sums([[256]], dtype=np.uint8)
+    for all_moves in False, True:
+        with pytest.raises(ValueError, match="signed"):
+            nimsum.evaluate([[1, 1]], "action", max_take=2, dtype="u8", all_moves=all_moves)
 
 
 def test_all_moves_and_next():

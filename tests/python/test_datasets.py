@@ -89,6 +89,8 @@ def test_endless_batches():
     assert np.array_equal(next(pickle.loads(pickle.dumps(batches)))[0], second)
     with pytest.raises(ValueError, match="`unique` needs a `count`"):
         nimsum.batches(unique=True)
+    with pytest.warns(UserWarning, match="`output` has no effect"):
+        assert len(next(nimsum.batches(2, output="x.txt"))[0]) == 2
 
 
 def test_table():

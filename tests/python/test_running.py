@@ -108,10 +108,10 @@ def test_an_evaluator_keeps_its_settings():
 
 
 def test_progress_shows_by_itself_only_at_a_terminal(capsys, monkeypatch):
-    monkeypatch.setattr(nimsum._progress, "FIRST_DELAY", 0)
+    monkeypatch.setattr(nimsum._job, "FIRST_DELAY", 0)
     for is_terminal in False, True:
         monkeypatch.setattr(sys.stderr, "isatty", lambda: is_terminal)
-        with nimsum._progress.Progress(None) as progress:
+        with nimsum._job.Progress(None) as progress:
             progress.update(1234, 0.5)
         shown = capsys.readouterr().err
         assert ("50%  1,234 positions" in shown and shown.endswith(" \r")) if is_terminal else shown == ""

@@ -1,6 +1,4 @@
-"""What `gen` draws, whole or in batches."""
-from __future__ import annotations
-
+"""What `gen` draws, in labelled batches."""
 import functools
 import sys
 from collections.abc import Iterable, Iterator
@@ -9,57 +7,19 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._call import Call
-from ._lists import Array, Lists, join
-from ._options import DTYPES, Options, read_fields, settle_seed, shard_of, share_of
-from ._results import BRIEF_HEAPS, evaluate, no_rows, read_block
+from ._job import Call, Job
+from ._lists import Lists, join
+from ._options import Options, read_fields, settle_seed, shard_of, share_of
+from ._results import evaluate, generate
 
 ENDLESS = 2**62  # a century and more, at a billion a second
 BLOCK_POSITIONS = 1 << 16
 LABEL_BYTES = 1 << 20  # small batches are labelled together, until their labels are about this large
 
 
-def generate(call: Call) -> Array | Lists:
-    blocks: list[Any] = []
-    job = call.open("gen", on_rows=lambda block: blocks.append(read_block(block)["heaps"]))
-    count, length, heap_type = job.outline()
-    dtype = DTYPES[heap_type or "u64"]
-    if count is not None and length is not None:
-        positions = np.empty((len(share_of(count, call.options)), length), dtype)
-        job.write_arrays({"heaps": positions})
-        # With these options a few positions may take a long search.
-        searches = not call.options.keys().isdisjoint(["unique", "split", "playable"])
-        call.run(job, call.is_nim and positions.size <= BRIEF_HEAPS and not searches)
-        return positions
-    job.set("dtype", (heap_type or "u64").encode())
-    call.run(job)
-    lists: Lists = join(blocks or [no_rows("heaps").astype(dtype)])
-    return lists if length is None else lists.values.reshape(len(lists), length)
-
-
-def draw_splits(evaluator: Any, counts: dict[str, Any], keywords: Options) -> dict[str, Any]:
-    counts = {side: count for side, count in counts.items() if count is not None}
-    if not counts:
-        raise TypeError("splits() needs a count for `train`, `val` or `test`")
-    for name in "count", "split", "output":
-        if keywords.get(name) is not None:
-            raise TypeError(f"splits() takes no `{name}`; generate() draws one set")
-    # The sides get the same seed and shares, and so one partition. The library gives each side its own random numbers.
-    keywords = ({"val_share": 0.1} if "val" in counts else {}) | settle_seed(keywords)
-    if keywords.get("all"):
-        counts = {side: None if count is True else count for side, count in counts.items()}
-    return {side: evaluator.generate(**keywords | {"split": side, "count": count}) for side, count in counts.items()}
-
-
 @functools.cache
 def as_torch_dataset(kind: type) -> type:
     return type(kind.__name__, (kind, sys.modules["torch.utils.data"].IterableDataset), {})
-
-
-def restore_batches(state: dict[str, Any]) -> Batches:
-    batches = object.__new__(Batches)
-    batches.__dict__ |= state
-    return batches
 
 
 class Batches:
@@ -79,11 +39,11 @@ class Batches:
         drawing, labelling = self._calls()
         if drawing.options.get("count") == ENDLESS and "unique" in drawing.options:
             raise ValueError("`unique` needs a `count`")
-        job = drawing.open("gen", without=["shard"])
+        job = Job(drawing, "gen", without=["shard"])
         count = job.outline()[0]
         if count is None:
             job.write_arrays({})
-            drawing.run(job)
+            job.run()
         self._count: int = job.stats()["positions"] if count is None else count
         self._indexes = share_of(self._count, drawing.options)
         # Machines that train together wait for each other at each batch, so every shard has as many as the longest needs.
@@ -95,7 +55,7 @@ class Batches:
 
     def _calls(self) -> tuple[Call, Call]:
         call: Call = self._evaluator._begin(self._keywords).quiet()
-        of_gen, options = {name for name, *_ in _core.options("gen")}, call.options
+        of_gen, options = {name for name, *_ in _core.options("gen") if name != "output"}, call.options
         drawing = call.changed(without=[name for name in options if name not in of_gen])
         if "count" not in options and "all" not in options:
             drawing.options["count"] = ENDLESS
@@ -112,7 +72,7 @@ class Batches:
         return as_torch_dataset(Batches) if "torch.utils.data" in sys.modules else Batches
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return restore_batches, (self.__dict__ | {"_steps": None},)
+        return object.__new__, (Batches,), self.__dict__ | {"_steps": None}
 
     def __len__(self) -> int:
         if self._count == ENDLESS:
