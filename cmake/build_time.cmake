@@ -33,7 +33,7 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
   string(APPEND plain_loops " -fvect-cost-model=dynamic")
 endif()
 nimsum_optimise("${plain_loops}" base/* column/* data/* engine/* format/* format/*/* game/* gen/* report/* source/* stats/*)
-nimsum_optimise(-O3 format/judge/hop format/judge/read_usual format/table/plain_rows format/table/window format/text/tiles)
+nimsum_optimise(-O3 format/judge/read_usual format/table/plain_rows format/table/window format/text/tiles)
 nimsum_optimise("${plain_loops}" kernel/grade_moves kernel/map_heaps kernel/solve_games)
 # These copy many small structs for each batch. GCC would join their members in vectors through the stack, and stall.
 nimsum_optimise("${plain_loops} -fno-tree-slp-vectorize" engine/consumers game/lanes game/solve report/columns)

@@ -133,8 +133,8 @@ bool setup_input(const nimsum_job *job, bool writes_table, struct files *files, 
                     EXCERPT(options->case_text));
     files->options.cases = &job->cases;
     files->options.gives_all_numbers = job->reads_whole_cases;
-    files->options.format = described_format(framing->ending);
-    return files->options.format ||
+    files->options.format = framing;
+    return framing->ending != HAS_NO_CASES ||
            fail(error, ERROR_USAGE, OPTION("case") " is for judge, judge-eof and judge-0, not %s",
                 framing->name);
 }

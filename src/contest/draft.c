@@ -149,7 +149,7 @@ bool test_load(struct test *test, const struct problem *problem, const char *pat
     struct pass pass = {problem->game->setup.kernel, {test, .consume = gather_cases}, .threads = 1};
     struct files files = {.paths = &path,
                           .count = 1,
-                          .options = {.format = described_format(problem->format->ending),
+                          .options = {.format = problem->format,
                                       .cases = &problem->cases,
                                       .gives_all_numbers = true}};
     test_clear(test);

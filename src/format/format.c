@@ -4,7 +4,6 @@
 
 #include "base/lines.h"
 
-#define MAGIC(bytes) .magic = (bytes), .magic_size = sizeof(bytes) - 1
 #define IN_PYTHON(what, name) \
     what "; read it from Python, with nimsum.label_file('in" name "', 'out" name "')"
 #define PIPED(what, command) what " data; pipe it through `" command "`"
@@ -24,29 +23,12 @@ enum likeness probe_json(struct view start, bool is_whole) {
                : UNLIKE;
 }
 
-/* The fourth byte of bzip2 is its level, and may be any. */
-static enum likeness probe_bzip2(struct view start, bool is_whole) {
-    (void)is_whole;
-    return start.size >= 8 && memcmp(start.bytes, "BZh", 3) == 0 && memcmp(start.bytes + 4, "1AY&", 4) == 0
-               ? CERTAIN
-               : UNLIKE;
-}
-
-/* A tar file opens with the name of its first member. The magic, of POSIX or of GNU, comes later. */
-static enum likeness probe_tar(struct view start, bool is_whole) {
-    enum { MAGIC_AT = 257 };
-    (void)is_whole;
-    return start.size >= MAGIC_AT + sizeof "ustar  " &&
-                   (memcmp(start.bytes + MAGIC_AT, "ustar", sizeof "ustar") == 0 ||
-                    memcmp(start.bytes + MAGIC_AT, "ustar  ", sizeof "ustar  ") == 0)
-               ? CERTAIN
-               : UNLIKE;
-}
-
 const char json_refusal[] = IN_PYTHON("JSON", ".jsonl");
 
 static const char arrow[] = IN_PYTHON("Arrow data", ".arrow"),
-                  zip[] = "a zip archive, as .xlsx and .npz files are; save it as .csv or .npy";
+                  zip[] = "a zip archive, as .xlsx and .npz files are; save it as .csv or .npy",
+                  tar[] = "a tar archive; unpack it, or pipe it through `tar -xO`",
+                  pickle[] = "a Python pickle; load it in Python, and call nimsum.evaluate()";
 
 /* These formats are known only so that an input can be refused by name, and so that an output whose name
  * promises one gets a note. */
@@ -65,18 +47,17 @@ static const struct format refused_formats[] = {
     {"hdf5", ".h5", MAGIC("\x89HDF"),
      .refusal = "an HDF5 file; load the array in Python, and call nimsum.evaluate()"},
     {"hdf5", .extension = ".hdf5"},
-    {"pickle", ".pkl", MAGIC("\x80\x04\x95"),
-     .refusal = "a Python pickle; load it in Python, and call nimsum.evaluate()"},
-    {"pickle", ".pickle", MAGIC("\x80\x05\x95"),
-     .refusal = "a Python pickle; load it in Python, and call nimsum.evaluate()"},
+    {"pickle", ".pkl", MAGIC("\x80\x04\x95"), .refusal = pickle},
+    {"pickle", ".pickle", MAGIC("\x80\x05\x95"), .refusal = pickle},
     {"pytorch", .extension = ".pt"},
     {"safetensors", .extension = ".safetensors"},
     {"sqlite", ".sqlite", MAGIC("SQLite f"), .refusal = "an SQLite database; export the table as .csv"},
-    {"tar", ".tar", .probe = probe_tar, .refusal = "a tar archive; unpack it, or pipe it through `tar -xO`"},
+    {"tar", ".tar", MAGIC("ustar\0"), .magic_at = 257, .refusal = tar},
+    {"tar", MAGIC("ustar  \0"), .magic_at = 257, .refusal = tar},
     {"gzip", MAGIC("\x1f\x8b"), .refusal = "gzip data that was compressed again; decompress it once first"},
     {"xz", ".xz", MAGIC("\xfd\x37zXZ"), .refusal = PIPED("xz", "xz -dc")},
     {"lzma", ".lzma", MAGIC("\x5d\0\0"), .refusal = PIPED("lzma", "xz -dc")},
-    {"bzip2", ".bz2", .probe = probe_bzip2, .refusal = PIPED("bzip2", "bzip2 -dc")},
+    {"bzip2", ".bz2", MAGIC("BZh?1AY&"), .refusal = PIPED("bzip2", "bzip2 -dc")},
     {"lz4", ".lz4", MAGIC("\x04\x22\x4d\x18"), .refusal = PIPED("lz4", "lz4 -dc")},
     {"lzip", ".lz", MAGIC("LZIP\x01"), .refusal = PIPED("lzip", "lzip -dc")},
     {"compress", ".Z", MAGIC("\x1f\x9d"), .refusal = PIPED("compress", "uncompress -c")},
@@ -103,28 +84,6 @@ const struct format *format_named(const char *name) {
     return NULL;
 }
 
-const struct format *format_for_path(const char *path) {
-    for (size_t index = 0; format_at(index); index++)
-        if (format_at(index)->extension && has_extension(path, format_at(index)->extension))
-            return format_at(index);
-    return NULL;
-}
-
-static enum likeness likeness_of(const struct format *format, struct view start, bool is_whole) {
-    if (format->probe) return format->probe(start, is_whole);
-    size_t size = format->magic ? larger(format->magic_size, strlen(format->magic)) : 0;
-    return size && start.size >= size && memcmp(start.bytes, format->magic, size) == 0 ? CERTAIN : UNLIKE;
-}
-
-const struct format *format_like(struct view start, bool is_whole, enum likeness least,
-                                 enum likeness *likeness) {
-    for (size_t index = 0; format_at(index); index++) {
-        *likeness = likeness_of(format_at(index), start, is_whole);
-        if (*likeness >= least || (*likeness == UNDECIDED && least == LIKELY)) return format_at(index);
-    }
-    return NULL;
-}
-
 static bool ends_at(const char *path, size_t length, const char *ending) {
     size_t size = strlen(ending);
     return length >= size && strncasecmp(path + length - size, ending, size) == 0;
@@ -134,7 +93,29 @@ bool ends_with(const char *path, const char *ending) {
     return ends_at(path, strlen(path), ending);
 }
 
-bool has_extension(const char *path, const char *extension) {
+const struct format *format_for_path(const char *path) {
     bool is_compressed = ends_with(path, ".zst") || ends_with(path, ".gz");
-    return ends_at(path, is_compressed ? (size_t)(strrchr(path, '.') - path) : strlen(path), extension);
+    size_t length = is_compressed ? (size_t)(strrchr(path, '.') - path) : strlen(path);
+    for (size_t index = 0; format_at(index); index++)
+        if (format_at(index)->extension && ends_at(path, length, format_at(index)->extension))
+            return format_at(index);
+    return NULL;
+}
+
+static enum likeness likeness_of(const struct format *format, struct view start, bool is_whole) {
+    if (format->probe) return format->probe(start, is_whole);
+    if (!format->magic || start.size < format->magic_at + format->magic_size) return UNLIKE;
+    for (size_t at = 0; at < format->magic_size; at++)
+        if (format->magic[at] != '?' && format->magic[at] != (char)start.bytes[format->magic_at + at])
+            return UNLIKE;
+    return CERTAIN;
+}
+
+const struct format *format_like(struct view start, bool is_whole, enum likeness least,
+                                 enum likeness *likeness) {
+    for (size_t index = 0; format_at(index); index++) {
+        *likeness = likeness_of(format_at(index), start, is_whole);
+        if (*likeness >= least || (*likeness == UNDECIDED && least == LIKELY)) return format_at(index);
+    }
+    return NULL;
 }

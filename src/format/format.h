@@ -29,8 +29,8 @@ enum opening_kind {
 struct format {
     const char *name;
     const char *extension; /* that selects it, or null */
-    const char *magic;     /* content that opens with this is CERTAIN; may be null */
-    size_t magic_size;     /* if it holds a NUL; else 0 */
+    const char *magic;     /* content that has this at byte `magic_at` is CERTAIN; a ? matches any byte */
+    size_t magic_size, magic_at;                              /* the size is 0 if there is no magic */
     enum likeness (*probe)(struct view start, bool is_whole); /* may be null */
 
     /* Each is null if the format cannot do that. */
@@ -49,16 +49,18 @@ struct format {
     uint8_t separator;
 };
 
+#define MAGIC(bytes) .magic = (bytes), .magic_size = sizeof(bytes) - 1
+
 extern const struct format judge_format, judge_eof_format, judge_zero_format, rows_format, csv_format,
     tsv_format, npy_format, nimb_format, text_format, jsonl_format;
 
 /* The parts of those formats that stand in other files. */
-extern const struct reader_type table_reader, npy_reader;
+extern const struct reader_type table_reader, npy_reader, usual_case_reader, described_case_reader;
 extern const char json_refusal[];
 enum likeness probe_table(struct view start, bool is_whole);
 enum likeness probe_json(struct view start, bool is_whole);
 
-/* Each returns null if there is no such format. */
+/* Each returns null if there is no such format. An extension may have ".zst" or ".gz" after it. */
 const struct format *format_at(size_t index);
 const struct format *format_named(const char *name);
 const struct format *format_for_path(const char *path);
@@ -67,6 +69,5 @@ const struct format *format_for_path(const char *path);
 const struct format *format_like(struct view start, bool is_whole, enum likeness least,
                                  enum likeness *likeness);
 
-/* Whether the name ends so, in any letter case. An extension may have ".zst" or ".gz" after it. */
+/* Whether the name ends so, in any letter case. */
 bool ends_with(const char *path, const char *ending);
-bool has_extension(const char *path, const char *extension);

@@ -17,13 +17,8 @@ enum {
 struct nimb_stream_header {
     uint8_t magic[8];
     uint32_t version;
-    uint32_t flags;
+    uint32_t flags; /* 1 with planes, so that one changed byte cannot turn one version into the other */
 };
-
-/* The flags differ with the version, so that one changed byte cannot turn one version into the other. */
-static inline uint32_t nimb_flags(uint32_t version) {
-    return version == NIMB_PLANES_VERSION;
-}
 
 enum nimb_kind { NIMB_EQUAL = 1, NIMB_RAGGED, NIMB_FRAGMENT, NIMB_END, NIMB_TABLE };
 
@@ -42,28 +37,23 @@ _Static_assert(sizeof(struct nimb_stream_header) == 16 && sizeof(struct nimb_rec
 
 enum { NIMB_CHECKED_BYTES = offsetof(struct nimb_record, record_checksum) };
 
-static inline struct planes nimb_planes(const struct nimb_record *record, const uint8_t *payload) {
+/* What follows from a block's record. */
+struct payload {
+    struct planes planes;
+    size_t sets;          /* of the planes; 0 if the heaps are plain */
+    size_t unpacked_size; /* of the heaps, and of the zeros that fill up the last set */
+    size_t lengths_at, size;
+};
+
+static struct payload payload_of(const struct nimb_record *record, const uint8_t *bytes) {
     size_t columns = record->kind == NIMB_TABLE ? record->heaps / record->positions : NIMB_RUN_COLUMNS;
-    return (struct planes){payload, columns, record->heap_bits};
-}
-
-/* The block's heaps, and the zeros that fill up its last plane set. */
-static inline size_t nimb_stored_heaps(const struct nimb_record *record) {
-    if (!record->heap_bits) return record->heaps;
-    return round_up(record->heaps, nimb_planes(record, NULL).columns * PLANE_ROWS);
-}
-
-static inline size_t nimb_plane_sets(const struct nimb_record *record) {
-    return nimb_stored_heaps(record) / (nimb_planes(record, NULL).columns * PLANE_ROWS);
-}
-
-static inline size_t nimb_heaps_size(const struct nimb_record *record) {
-    return nimb_stored_heaps(record) * (record->heap_bits ? record->heap_bits : 8U * record->heap_width) / 8;
-}
-
-static inline size_t nimb_payload_size(const struct nimb_record *record) {
-    return round_up(nimb_heaps_size(record) + (size_t)record->positions * record->length_width,
-                    NIMB_ALIGNMENT);
+    size_t sets = record->heap_bits ? plane_sets_for(round_up(record->heaps, columns) / columns) : 0;
+    struct planes planes = {bytes, columns, record->heap_bits};
+    size_t unpacked_size = sets ? sets * unpacked_set_size(planes) : record->heaps * record->heap_width;
+    size_t lengths_at = sets ? sets * plane_set_size(planes) : unpacked_size;
+    return (struct payload){
+        planes, sets, unpacked_size, lengths_at,
+        round_up(lengths_at + (size_t)record->positions * record->length_width, NIMB_ALIGNMENT)};
 }
 
 /* In reading, the cut hops from record to record. The heaps are then used where they lie, unless they are bit
@@ -78,17 +68,13 @@ struct nimb_state {
     uint64_t open_heaps, open_length; /* of the position that is in fragments; 0 if there is none */
 };
 
-/* What the cut notes of each block. */
+/* What the cut notes of each block. The block's part has the note's index as its origin. */
 struct block_note {
+    struct nimb_record record;
+    struct payload payload;
     size_t at;
     bool is_wanted;
 };
-
-static struct nimb_record record_at(const struct chunk *chunk, size_t at) {
-    struct nimb_record record;
-    memcpy(&record, chunk->bytes + at, sizeof record);
-    return record;
-}
 
 static bool is_width(unsigned width) {
     return width == 1 || width == 2 || width == 4 || width == 8;
@@ -115,8 +101,8 @@ static bool is_well_formed(const struct nimb_record *record, uint32_t version) {
         return false;
     return is_width(record->heap_width) && record->heaps <= NIMB_LARGEST_PAYLOAD &&
            record->positions <= NIMB_MOST_POSITIONS && suits_its_kind(record) &&
-           nimb_stored_heaps(record) * record->heap_width <= NIMB_LARGEST_PAYLOAD &&
-           nimb_payload_size(record) <= NIMB_LARGEST_PAYLOAD;
+           payload_of(record, NULL).unpacked_size <= NIMB_LARGEST_PAYLOAD &&
+           payload_of(record, NULL).size <= NIMB_LARGEST_PAYLOAD;
 }
 
 static bool follows(const struct nimb_state *state, const struct nimb_record *record) {
@@ -144,7 +130,7 @@ static bool cut_stream_header(struct nimb_state *state, struct chunk *chunk, siz
     if (chunk->size - at < sizeof header) return true;
     memcpy(&header, chunk->bytes + at, sizeof header);
     if (header.version < NIMB_PLAIN_VERSION || header.version > NIMB_PLANES_VERSION ||
-        header.flags != nimb_flags(header.version))
+        header.flags != (header.version == NIMB_PLANES_VERSION))
         return fail_at_byte(&chunk->fault, at + sizeof header.magic,
                             "this is nimb version %" PRIu32 " with flags %" PRIu32
                             ", which this nimsum does not read; the file is newer, or damaged",
@@ -158,8 +144,9 @@ static bool cut_stream_header(struct nimb_state *state, struct chunk *chunk, siz
 
 static bool cut_record(const struct reader *reader, struct chunk *chunk, size_t at, size_t *size) {
     struct nimb_state *state = reader->own;
-    if (chunk->size - at < sizeof(struct nimb_record)) return true;
-    struct nimb_record record = record_at(chunk, at);
+    struct nimb_record record;
+    if (chunk->size - at < sizeof record) return true;
+    memcpy(&record, chunk->bytes + at, sizeof record);
     if (reader->kernel->checksum(&record, NIMB_CHECKED_BYTES) != record.record_checksum)
         return fail_at_byte(&chunk->fault, at, "this nimb record fails its checksum: the file is damaged");
     if (!is_well_formed(&record, state->version))
@@ -168,13 +155,15 @@ static bool cut_record(const struct reader *reader, struct chunk *chunk, size_t 
         return fail_at_byte(
             &chunk->fault, at,
             "this nimb record does not follow the one before: blocks are missing or out of order");
-    if (chunk->size - at < sizeof record + nimb_payload_size(&record)) return true;
-    *size = sizeof record + nimb_payload_size(&record);
+    struct payload payload = payload_of(&record, chunk->bytes + at + sizeof record);
+    if (chunk->size - at < sizeof record + payload.size) return true;
+    *size = sizeof record + payload.size;
     uint64_t first = state->earlier_positions + state->positions;
-    struct block_note note = {at, first < reader->wanted_end &&
-                                      first + larger(record.positions, 1) > reader->wanted_first};
+    bool is_wanted = first < reader->wanted_end && first + larger(record.positions, 1) > reader->wanted_first;
     pass_record(state, &record);
-    return record.kind == NIMB_END || buffer_append(&chunk->notes, &note, sizeof note, &chunk->fault);
+    return record.kind == NIMB_END ||
+           buffer_append(&chunk->notes, &(struct block_note){record, payload, at, is_wanted},
+                         sizeof(struct block_note), &chunk->fault);
 }
 
 static bool cut(struct reader *reader, struct chunk *chunk) {
@@ -201,55 +190,45 @@ static bool fail_damaged(struct error *error, size_t at) {
 }
 
 /* A table is left as planes, for the engine to unpack if it must. */
-static size_t unpacked_size(const struct nimb_record *record) {
-    if (!record->heap_bits || record->kind == NIMB_TABLE) return 0;
-    return nimb_stored_heaps(record) * record->heap_width;
-}
-
-static bool make_room(struct chunk *chunk) {
-    const struct block_note *notes = ITEMS(const struct block_note, chunk->notes);
-    size_t start_count = 0, heaps_size = 0;
-    for (size_t block = 0; block < ITEM_COUNT(struct block_note, chunk->notes); block++) {
-        struct nimb_record record = record_at(chunk, notes[block].at);
-        if (record.kind == NIMB_RAGGED) start_count += record.positions + 1;
-        heaps_size += unpacked_size(&record);
-    }
-    return buffer_resize(&chunk->starts, start_count * sizeof(uint32_t), &chunk->fault) &&
-           buffer_resize(&chunk->numbers, heaps_size + PLANE_SPILL, &chunk->fault);
+static size_t room_to_unpack(const struct block_note *note) {
+    return note->payload.sets && note->record.kind != NIMB_TABLE ? note->payload.unpacked_size : 0;
 }
 
 static bool decode(const struct reader *reader, struct chunk *chunk) {
-    if (!make_room(chunk)) return false;
     const struct block_note *notes = ITEMS(const struct block_note, chunk->notes);
+    size_t count = ITEM_COUNT(struct block_note, chunk->notes), start_count = 0, room = PLANE_SPILL;
+    for (size_t index = 0; index < count; index++) {
+        if (notes[index].record.kind == NIMB_RAGGED) start_count += notes[index].record.positions + 1;
+        room += room_to_unpack(&notes[index]);
+    }
+    if (!buffer_resize(&chunk->starts, start_count * sizeof(uint32_t), &chunk->fault) ||
+        !buffer_resize(&chunk->numbers, room, &chunk->fault))
+        return false;
     uint32_t *starts = ITEMS(uint32_t, chunk->starts);
     uint8_t *unpacked = chunk->numbers.bytes;
-    for (size_t block = 0; block < ITEM_COUNT(struct block_note, chunk->notes); block++) {
-        size_t at = notes[block].at;
-        struct nimb_record record = record_at(chunk, at);
-        const uint8_t *payload = chunk->bytes + at + sizeof record;
-        struct span heaps = {payload, record.heaps, record.heap_width};
-        if (unpacked_size(&record)) {
-            if (notes[block].is_wanted)
-                reader->kernel->unpack_planes(nimb_planes(&record, payload), nimb_plane_sets(&record),
-                                              unpacked);
-            heaps.heaps = unpacked;
-            unpacked += unpacked_size(&record);
-        }
-        struct part part = whole_part(
-            (struct batch){.heaps = heaps.heaps, .width = heaps.width, .count = record.positions}, at);
-        if (record.kind == NIMB_FRAGMENT) {
-            part = fragment_part(heaps, record.heaps_before, record.whole_length, at);
-        } else if (record.kind == NIMB_RAGGED) {
-            struct span lengths = {payload + nimb_heaps_size(&record), record.positions, record.length_width};
-            if (reader->kernel->accumulate(lengths, starts) != record.heaps)
-                return fail_damaged(&chunk->fault, at);
-            part.batch.starts = starts;
-            starts += record.positions + 1;
+    for (size_t index = 0; index < count; unpacked += room_to_unpack(&notes[index++])) {
+        const struct nimb_record *record = &notes[index].record;
+        struct payload payload = notes[index].payload;
+        if (room_to_unpack(&notes[index]) && notes[index].is_wanted)
+            reader->kernel->unpack_planes(payload.planes, payload.sets, unpacked);
+        struct span heaps = {payload.sets ? unpacked : payload.planes.bytes, record->heaps,
+                             record->heap_width};
+        struct part part =
+            whole_part((struct batch){heaps.heaps, heaps.width, .count = record->positions}, index);
+        if (record->kind == NIMB_FRAGMENT) {
+            part = fragment_part(heaps, record->heaps_before, record->whole_length, index);
+        } else if (record->kind == NIMB_TABLE) {
+            part.batch = batch_of_planes(payload.planes, record->positions);
+        } else if (record->kind == NIMB_EQUAL) {
+            part.batch.length = record->heaps / record->positions;
         } else {
-            part.batch.length = record.heaps / record.positions;
+            struct span lengths = {payload.planes.bytes + payload.lengths_at, record->positions,
+                                   record->length_width};
+            if (reader->kernel->accumulate(lengths, starts) != record->heaps)
+                return fail_damaged(&chunk->fault, notes[index].at);
+            part.batch.starts = starts;
+            starts += record->positions + 1;
         }
-        if (record.kind == NIMB_TABLE)
-            part.batch = batch_of_planes(nimb_planes(&record, payload), record.positions);
         part.needs_check = true;
         if (!add_part(&chunk->parts, part, &chunk->fault)) return false;
     }
@@ -258,16 +237,16 @@ static bool decode(const struct reader *reader, struct chunk *chunk) {
 
 static bool verify(const struct reader *reader, const struct chunk *chunk, const struct part *part,
                    struct error *error) {
-    struct nimb_record record = record_at(chunk, part->origin);
-    const uint8_t *payload = chunk->bytes + part->origin + sizeof record;
-    return reader->kernel->checksum(payload, nimb_payload_size(&record)) == record.payload_checksum ||
-           fail_damaged(error, part->origin);
+    const struct block_note *note = ITEMS(const struct block_note, chunk->notes) + part->origin;
+    return reader->kernel->checksum(note->payload.planes.bytes, note->payload.size) ==
+               note->record.payload_checksum ||
+           fail_damaged(error, note->at);
 }
 
 static size_t locate(const struct reader *reader, const struct chunk *chunk, const struct part *part,
                      size_t position) {
-    (void)reader, (void)chunk, (void)position;
-    return part->origin;
+    (void)reader, (void)position;
+    return ITEMS(const struct block_note, chunk->notes)[part->origin].at;
 }
 
 static const struct reader_type nimb_reader = {
@@ -285,14 +264,10 @@ enum { BLOCK_BYTES = 256 << 10 };
 enum { LARGEST_SET_BYTES = 2 << 20 };
 
 static void gather_heaps(const struct batch *batch, uint8_t *target) {
-    if (batch->gap == 0) {
-        copy_heaps(target, batch->width, batch_extent(batch));
-        return;
-    }
-    for (size_t index = 0; index < batch->count; index++) {
-        struct span position = batch_position(batch, index);
-        memcpy(target, position.heaps, position.length * position.width);
-        target += position.length * position.width;
+    for (size_t index = 0; index < (batch->gap ? batch->count : 1); index++) {
+        struct span heaps = batch->gap ? batch_position(batch, index) : batch_extent(batch);
+        if (heaps.length) memcpy(target, heaps.heaps, heaps.length * heaps.width);
+        target += heaps.length * heaps.width;
     }
 }
 
@@ -306,31 +281,30 @@ static uint8_t length_width(const struct batch *batch) {
     return longest == shortest ? 0 : (uint8_t)width_for(longest);
 }
 
-static void seal(const struct position_writer *writer, struct nimb_record *record) {
-    record->record_checksum = writer->kernel->checksum(record, NIMB_CHECKED_BYTES);
-}
-
 /* Picks the smallest layout, and in a tie a table, since that is the fastest to evaluate. */
 static struct nimb_record choose_layout(struct nimb_record plain, uint64_t all_bits) {
     if (plain.heaps == 0) return plain;
     struct nimb_record run = plain;
     run.heap_bits = (uint8_t)bit_length(all_bits | 1);
-    struct nimb_record best = nimb_heaps_size(&run) < nimb_heaps_size(&plain) ? run : plain, table = run;
+    struct nimb_record best = payload_of(&run, NULL).lengths_at < payload_of(&plain, NULL).lengths_at ? run
+                                                                                                      : plain,
+                       table = run;
     table.kind = NIMB_TABLE;
-    return plain.kind == NIMB_EQUAL && nimb_heaps_size(&table) <= nimb_heaps_size(&best) ? table : best;
+    return plain.kind == NIMB_EQUAL &&
+                   payload_of(&table, NULL).lengths_at <= payload_of(&best, NULL).lengths_at
+               ? table
+               : best;
 }
 
-/* Replaces the payload's heaps with their planes, which are never larger. */
-static bool pack_payload(const struct kernel *kernel, const struct nimb_record *record, uint8_t *payload,
-                         struct error *error) {
-    struct buffer rows = {0};
-    size_t size = record->heaps * record->heap_width;
-    if (!buffer_resize(&rows, nimb_stored_heaps(record) * record->heap_width + PLANE_SPILL, error))
-        return false;
-    memcpy(rows.bytes, payload, size);
-    memset(rows.bytes + size, 0, rows.size - size);
-    kernel->pack_planes(rows.bytes, nimb_planes(record, NULL), nimb_plane_sets(record), payload);
-    buffer_free(&rows);
+/* Replaces the `size` bytes of heaps with their planes, which are never larger. */
+static bool pack_heaps(const struct kernel *kernel, struct payload payload, uint8_t *heaps, size_t size,
+                       struct error *error) {
+    uint8_t *rows = malloc(payload.unpacked_size + PLANE_SPILL);
+    if (!rows) return fail_memory(error);
+    memcpy(rows, heaps, size);
+    memset(rows + size, 0, payload.unpacked_size + PLANE_SPILL - size);
+    kernel->pack_planes(rows, payload.planes, payload.sets, heaps);
+    free(rows);
     return true;
 }
 
@@ -342,24 +316,26 @@ static bool write_block(const struct position_writer *writer, struct nimb_record
     uint8_t *start = sink_reserve(sink, room, error);
     if (!start) return false;
 
-    uint8_t *payload = start + sizeof record;
-    gather_heaps(batch, payload);
-    struct span heaps = {payload, record.heaps, batch->width};
+    uint8_t *bytes = start + sizeof record;
+    gather_heaps(batch, bytes);
+    struct span heaps = {bytes, record.heaps, batch->width};
     uint64_t all_bits = writer->kernel->or_span(heaps);
     record.heap_width = (uint8_t)width_for(all_bits);
-    if (record.heap_width != heaps.width) copy_heaps(payload, record.heap_width, heaps);
+    if (record.heap_width != heaps.width) copy_heaps(bytes, record.heap_width, heaps);
     if (writer->has_planes) record = choose_layout(record, all_bits);
-    if (record.heap_bits && !pack_payload(writer->kernel, &record, payload, error)) return false;
+    struct payload payload = payload_of(&record, bytes);
+    if (payload.sets && !pack_heaps(writer->kernel, payload, bytes, record.heaps * record.heap_width, error))
+        return false;
 
-    uint8_t *lengths = payload + nimb_heaps_size(&record);
+    uint8_t *lengths = bytes + payload.lengths_at;
     for (size_t index = 0; record.length_width && index < batch->count; index++)
         store_number(lengths, record.length_width, index, batch_position(batch, index).length);
     memset(lengths + (size_t)record.positions * record.length_width, 0, NIMB_ALIGNMENT);
 
-    record.payload_checksum = writer->kernel->checksum(payload, nimb_payload_size(&record));
-    seal(writer, &record);
+    record.payload_checksum = writer->kernel->checksum(bytes, payload.size);
+    record.record_checksum = writer->kernel->checksum(&record, NIMB_CHECKED_BYTES);
     memcpy(start, &record, sizeof record);
-    sink_commit(sink, payload + nimb_payload_size(&record));
+    sink_commit(sink, bytes + payload.size);
     return true;
 }
 
@@ -410,8 +386,8 @@ static bool open_stream(const struct position_writer *writer, const struct total
                         struct buffer *buffer, struct error *error) {
     (void)totals;
     struct nimb_stream_header header = {.version =
-                                            writer->has_planes ? NIMB_PLANES_VERSION : NIMB_PLAIN_VERSION};
-    header.flags = nimb_flags(header.version);
+                                            writer->has_planes ? NIMB_PLANES_VERSION : NIMB_PLAIN_VERSION,
+                                        .flags = writer->has_planes};
     memcpy(header.magic, NIMB_MAGIC, sizeof header.magic);
     return buffer_append(buffer, &header, sizeof header, error);
 }
@@ -420,15 +396,16 @@ static bool close_stream(const struct position_writer *writer, const struct tota
                          struct buffer *buffer, struct error *error) {
     struct nimb_record record = {
         .kind = NIMB_END, .heaps = totals->heaps, .positions_before = totals->positions};
-    seal(writer, &record);
+    record.record_checksum = writer->kernel->checksum(&record, NIMB_CHECKED_BYTES);
     return buffer_append(buffer, &record, sizeof record, error);
 }
 
-static const struct position_writer_type nimb_writer = {OPENS_PLAINLY, open_stream, close_stream, write_part};
+static const struct position_writer_type nimb_writer = {OPENS_PLAINLY, open_stream, close_stream,
+                                                        .write = write_part};
 
 const struct format nimb_format = {"nimb",
                                    ".nimb",
-                                   NIMB_MAGIC,
+                                   MAGIC(NIMB_MAGIC),
                                    .reader = &nimb_reader,
                                    .positions = &nimb_writer,
                                    .is_binary = true,

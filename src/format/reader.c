@@ -33,7 +33,8 @@ static bool begin(struct reader *reader, struct chunk *chunk) {
             &chunk->fault, ERROR_USAGE,
             "%s: " OPTION("columns") " is for rows, csv and tsv, and this is read as %s; see " OPTION("from"),
             reader->name, format->name);
-    reader->own = calloc(1, format->reader->state_size);
+    reader->type = reader->options.cases ? &described_case_reader : format->reader;
+    reader->own = calloc(1, reader->type->state_size);
     if (!reader->own) return fail_memory(&chunk->fault);
     reader->format = format;
     chunk->seen = 0;
@@ -70,13 +71,12 @@ bool reader_cut(struct reader *reader, struct chunk *chunk) {
     chunk->skipped = (struct skipped){0};
     chunk->extent = (struct text_place){0};
     if (!reader->format) begin(reader, chunk);
-    if (!reader->format ||
-        !buffer_resize(&chunk->own, reader->format->reader->chunk_state_size, &chunk->fault)) {
+    if (!reader->format || !buffer_resize(&chunk->own, reader->type->chunk_state_size, &chunk->fault)) {
         chunk->size = 0;
         return chunk->fault.kind == ERROR_NONE;
     }
     memset(chunk->own.bytes, 0, chunk->own.size);
-    chunk->type = reader->format->reader;
+    chunk->type = reader->type;
     if (!reader->format->is_binary && chunk->is_last && chunk->size &&
         chunk->bytes[chunk->size - 1] == CONTROL_Z)
         chunk->size--;
@@ -133,7 +133,7 @@ void reader_locate(const struct reader *reader, const struct chunk *chunk, const
 }
 
 void reader_free(struct reader *reader) {
-    if (reader->format && reader->format->reader->destroy) reader->format->reader->destroy(reader);
+    if (reader->format && reader->type->destroy) reader->type->destroy(reader);
     free(reader->own);
 }
 

@@ -74,8 +74,9 @@ struct reader {
     uint64_t positions_before;         /* in earlier files; set before the first stitch */
 
     const struct format *format;
-    bool is_guessed; /* nothing said that it is judge text */
-    void *own;       /* the type's state. Each field belongs to the cut or to the stitch, or is set once */
+    const struct reader_type *type; /* the format's, unless the options describe its cases */
+    bool is_guessed;                /* nothing said that it is judge text */
+    void *own; /* the type's state. Each field belongs to the cut or to the stitch, or is set once */
     struct text_place place;
     struct skipped skipped;
     atomic_bool has_backlog; /* the next cuts need no new bytes */

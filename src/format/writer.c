@@ -3,10 +3,45 @@
 
 enum { PADDED_BYTES = 256 << 10, ZEROS = 16 << 10 };
 
+/* How many of the part's positions, from the first, the format can hold. If not all, it fails at the next. */
+static size_t count_positions_held(const struct position_writer *writer, const struct part *part,
+                                   struct error *error) {
+    const struct format *format = writer->format;
+    bool ends_at_zeros = format->ending == ENDS_WITH_ZERO && !writer->cases,
+         needs_stones = ends_at_zeros && writer->width,
+         needs_heaps = ends_at_zeros || format->positions->needs_heaps,
+         needs_one_width = format->positions->needs_one_width;
+    bool may_differ = needs_stones || (part->batch.starts && (needs_heaps || needs_one_width));
+    uint64_t columns = table_columns(writer, part->first_length);
+    for (size_t index = 0; index < part->batch.count && (index == 0 || may_differ); index++) {
+        uint64_t length = part->is_fragment ? part->whole_length : batch_length(&part->batch, index);
+        if (needs_one_width && length != columns)
+            fail_at_position(error, index,
+                             "has %" PRIu64 " heap%s, but %s holds a table of one width, here %" PRIu64
+                             "; " OPTION("pad") " N fills every position up to N heaps with zeros",
+                             length, plural(length), format->name, columns);
+        else if (needs_stones && !writer->kernel->or_span(batch_position(&part->batch, index)))
+            fail_at_position(
+                error, index,
+                "is all zeros, which would end judge-0 with a " OPTION("width") "; keep the sizes above 0");
+        else if (needs_heaps && length == 0)
+            fail_at_position(error, index,
+                             "is empty, which %s cannot hold; " OPTION("pad 1") " gives it one heap of 0",
+                             format->name);
+        else
+            continue;
+        return index;
+    }
+    return part->batch.count;
+}
+
 static bool write_as_is(const struct position_writer *writer, const struct part *part, struct sink *sink,
                         struct totals *totals, struct error *error) {
+    struct part held = *part;
+    held.batch.count = count_positions_held(writer, part, error);
     totals->heaps += part_heaps(part);
-    return writer->format->positions->write(writer, part, sink, error);
+    return (held.batch.count == 0 || writer->format->positions->write(writer, &held, sink, error)) &&
+           held.batch.count == part->batch.count;
 }
 
 static bool write_padded_fragment(const struct position_writer *writer, struct part part, struct sink *sink,
@@ -24,81 +59,42 @@ static bool write_padded_fragment(const struct position_writer *writer, struct p
     }
 }
 
-/* Copies as many positions as fit, each with its zeros. */
-static struct batch pad_some(const struct batch *batch, uint64_t pad, uint8_t *heaps, uint32_t *starts) {
-    size_t count = 0, done = 0;
-    for (; count < batch->count; count++) {
-        struct span position = batch_position(batch, count);
+/* The next positions of the part, as many as fit the scratch with their zeros; or else one, as a fragment. */
+static struct part pad_some(struct part part, size_t first, uint64_t pad, uint8_t *scratch) {
+    uint32_t *starts = (uint32_t *)(void *)(scratch + PADDED_BYTES);
+    size_t count = 0, done = 0, width = part.batch.width;
+    for (starts[0] = 0; first + count < part.batch.count; starts[++count] = (uint32_t)done) {
+        struct span position = batch_position(&part.batch, first + count);
         size_t length = larger(position.length, pad);
-        if (length > PADDED_BYTES / batch->width - done) break;
-        memcpy(heaps + done * batch->width, position.heaps, position.length * batch->width);
-        memset(heaps + (done + position.length) * batch->width, 0, (length - position.length) * batch->width);
-        starts[count] = (uint32_t)done;
+        if (length > PADDED_BYTES / width - done) break;
+        memcpy(scratch + done * width, position.heaps, position.length * width);
+        memset(scratch + (done + position.length) * width, 0, (length - position.length) * width);
         done += length;
     }
-    starts[count] = (uint32_t)done;
-    return (struct batch){.heaps = heaps, .width = batch->width, .count = count, .starts = starts};
-}
-
-static bool write_padded_batch(const struct position_writer *writer, const struct part *part,
-                               uint8_t *scratch, struct sink *sink, struct totals *totals,
-                               struct error *error) {
-    for (size_t done = 0; done < part->batch.count;) {
-        struct batch rest = batch_slice(&part->batch, done, part->batch.count - done);
-        struct part padded = *part;
-        padded.positions_done += done;
-        padded.batch = pad_some(&rest, writer->pad, scratch, (uint32_t *)(void *)(scratch + PADDED_BYTES));
-        if (padded.batch.count == 0) {
-            padded.batch = batch_of_one(batch_position(&rest, 0));
-            padded.is_fragment = padded.closes = true;
-            padded.whole_length = padded.batch.length;
-        }
-        if (!(padded.is_fragment ? write_padded_fragment(writer, padded, sink, totals, error)
-                                 : write_as_is(writer, &padded, sink, totals, error))) {
-            error->position += done;
-            return false;
-        }
-        done += padded.batch.count;
-    }
-    return true;
+    struct span next = batch_position(&part.batch, first);
+    struct part padded =
+        count ? whole_part((struct batch){scratch, next.width, .count = count, .starts = starts}, 0)
+              : fragment_part(next, 0, next.length, 0);
+    padded.positions_done = part.positions_done + first;
+    padded.first_length = part.first_length;
+    return padded;
 }
 
 bool write_positions(const struct position_writer *writer, const struct part *part, struct sink *sink,
                      struct totals *totals, struct error *error) {
     if (!writer->pad) return write_as_is(writer, part, sink, totals, error);
     if (part->is_fragment) return write_padded_fragment(writer, *part, sink, totals, error);
-    struct buffer scratch = {0};
-    bool is_written = buffer_reserve(&scratch, PADDED_BYTES + (PADDED_BYTES + 1) * sizeof(uint32_t), error) &&
-                      write_padded_batch(writer, part, scratch.bytes, sink, totals, error);
-    buffer_free(&scratch);
+    uint8_t *scratch = malloc(PADDED_BYTES + (PADDED_BYTES + 1) * sizeof(uint32_t));
+    bool is_written = scratch || fail_memory(error);
+    for (size_t done = 0; is_written && done < part->batch.count;) {
+        struct part padded = pad_some(*part, done, writer->pad, scratch);
+        is_written = padded.is_fragment ? write_padded_fragment(writer, padded, sink, totals, error)
+                                        : write_as_is(writer, &padded, sink, totals, error);
+        if (!is_written) error->position += done;
+        done += padded.batch.count;
+    }
+    free(scratch);
     return is_written;
-}
-
-size_t count_table_rows(const struct position_writer *writer, const struct part *part, struct error *error) {
-    uint64_t columns = table_columns(writer, part->first_length);
-    for (size_t index = 0; index < (part->batch.starts ? part->batch.count : 1); index++) {
-        uint64_t length = part->is_fragment ? part->whole_length : batch_position(&part->batch, index).length;
-        if (length == columns) continue;
-        fail_at_position(error, index,
-                         "has %" PRIu64 " heap%s, but %s holds a table of one width, here %" PRIu64
-                         "; " OPTION("pad") " N fills every position up to N heaps with zeros",
-                         length, plural(length), writer->format->name, columns);
-        return index;
-    }
-    return part->batch.count;
-}
-
-size_t count_until_empty(const struct position_writer *writer, const struct part *part, size_t count,
-                         struct error *error) {
-    for (size_t index = 0; index < (part->batch.starts ? count : smaller(count, 1)) && !part->is_fragment;
-         index++) {
-        if (batch_position(&part->batch, index).length) continue;
-        fail_at_position(error, index,
-                         "is empty, which %s cannot hold; " OPTION("pad 1") " gives it one heap of 0",
-                         writer->format->name);
-        return index;
-    }
-    return count;
 }
 
 size_t count_numbers_held(const struct kernel *kernel, const struct results *results, size_t rows,

@@ -29,6 +29,7 @@ struct position_writer_type {
                     struct error *error);
     bool (*write)(const struct position_writer *writer, const struct part *part, struct sink *sink,
                   struct error *error);
+    bool needs_one_width, needs_heaps; /* write() is given only positions that meet these */
 };
 
 /* Pads the positions and writes them. A fragment must know its whole length. A fault is at a position of the
@@ -40,14 +41,6 @@ bool write_positions(const struct position_writer *writer, const struct part *pa
 static inline uint64_t table_columns(const struct position_writer *writer, uint64_t first_length) {
     return larger(writer->pad, first_length);
 }
-
-/* How many of the part's positions, from the first, have the table's width. If not all do, it fails at the
- * next. */
-size_t count_table_rows(const struct position_writer *writer, const struct part *part, struct error *error);
-
-/* How many of the first `count` positions come before an empty one, at which it fails. */
-size_t count_until_empty(const struct position_writer *writer, const struct part *part, size_t count,
-                         struct error *error);
 
 struct result_writer {
     const struct format *format;
@@ -76,6 +69,7 @@ struct result_writer_type {
     bool may_repeat_fields;
     bool holds_text; /* and so kept cells */
     enum opening_kind opening_kind;
+    const struct dialect *dialect; /* of a format that is text */
 
     /* These may be null. `close` is called even if `open` fails. */
     bool (*open)(struct result_writer *writer, struct error *error);

@@ -4,10 +4,10 @@
 
 static struct read_options choose_description(uint8_t bits) {
     static const char *const texts[] = {"n m / heaps*n", "heap m", "k / set*k / n / heaps*n", "heaps*3"};
-    static const enum case_ending endings[] = {ENDS_BY_COUNT, ENDS_WITH_INPUT, ENDS_WITH_ZERO};
+    static const struct format *const framings[] = {&judge_format, &judge_eof_format, &judge_zero_format};
     static struct case_layout layout;
     if (!layout_parse(&layout, texts[bits % 4], NULL, &(struct error){0})) abort();
-    return (struct read_options){described_format(endings[bits / 4 % 3]), .cases = &layout};
+    return (struct read_options){framings[bits / 4 % 3], .cases = &layout};
 }
 
 static struct read_options choose_options(uint8_t bits) {

@@ -69,6 +69,9 @@ static void draw_column(const struct sample *sample, struct results *results, en
     for (size_t index = 0; index < results->count * (is_list ? LONGEST : 1); index++)
         store_number(values[field], width, index,
                      is_signed && !results->has_move[index] ? UINT64_MAX : draw_heap(bits));
+    /* A row has a move just where its heap is not 0. */
+    for (size_t row = 0; field == FIELD_HEAP && row < results->count; row++)
+        store_number(values[field], width, row, results->has_move[row] ? larger(draw_heap(bits), 1) : 0);
     for (size_t row = 0; row < results->count; row++)
         starts[field][row + 1] = starts[field][row] + (uint32_t)draw_below(LONGEST);
     results->numbers[field] = (struct span){(uint8_t *)values[field], results->count, width};
@@ -97,7 +100,7 @@ static unsigned check_sample(const struct kernel *kernel, const struct format *f
     struct sink printed = {0}, plain = {0};
     SUCCEEDS(format->results->write(&writer, &results, &printed, &error));
     for (size_t row = 0; row < rows; row++)
-        SUCCEEDS(script_write_row(&writer, printer->scripts, &results, row, &plain, &error));
+        SUCCEEDS(script_write_row(&writer, &results, row, &plain, &error));
     if (printed.buffer.size != plain.buffer.size ||
         memcmp(printed.buffer.bytes, plain.buffer.bytes, plain.buffer.size) != 0)
         FAIL("%zu rows of %s as %s differ from the script's", rows, sample->fields, format->name);

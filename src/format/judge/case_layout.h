@@ -51,9 +51,6 @@ bool layout_parse(struct case_layout *layout, const char *text, const char *game
 /* n and n heaps, or with a width just so many heaps. */
 void layout_usual(struct case_layout *layout, uint64_t width, bool is_one_line);
 
-/* Judge text that is read by such a layout. Null for HAS_NO_CASES. */
-const struct format *described_format(enum case_ending ending);
-
 static inline bool layout_has_heaps(const struct case_layout *layout) {
     return layout->words[WHOLE_CASE].is_heaps;
 }

@@ -41,5 +41,3 @@ static inline void frame_count_cases(struct frame *frame, uint64_t cases) {
 static inline bool ends_with_zero(const struct reader *reader) {
     return reader->format->ending == ENDS_WITH_ZERO;
 }
-
-extern const struct reader_type usual_case_reader, described_case_reader;

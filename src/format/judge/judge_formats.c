@@ -1,20 +1,7 @@
 /* The three formats of judge text, and their writer. */
 #include "format/judge/case_layout.h"
-#include "format/judge/framing.h"
 #include "format/text/lists.h"
 #include "format/writer.h"
-
-static size_t count_until_zeros(const struct position_writer *writer, const struct part *part,
-                                struct error *error) {
-    for (size_t index = 0; index < part->batch.count; index++) {
-        if (writer->kernel->or_span(batch_position(&part->batch, index))) continue;
-        fail_at_position(
-            error, index,
-            "is all zeros, which would end judge-0 with a " OPTION("width") "; keep the sizes above 0");
-        return index;
-    }
-    return part->batch.count;
-}
 
 /* The blank after a line's last number becomes its line break. */
 static bool end_lines(struct sink *sink, unsigned count, bool *has_blank, struct error *error) {
@@ -42,16 +29,13 @@ static bool write_described(const struct position_writer *writer, struct span nu
 
 static bool write_cases(const struct position_writer *writer, const struct part *part, struct sink *sink,
                         struct error *error) {
-    size_t count = part->batch.count;
-    for (size_t index = 0; writer->cases && index < count; index++)
-        if (!write_described(writer, batch_position(&part->batch, index), sink, error)) return false;
-    if (writer->cases) return true;
-    if (writer->format->ending == ENDS_WITH_ZERO)
-        count = writer->width ? count_until_zeros(writer, part, error)
-                              : count_until_empty(writer, part, count, error);
     uint8_t after_length = writer->is_one_line ? ' ' : '\n';
-    return write_lines(writer->kernel, part, count,
-                       (struct line_style){' ', writer->width ? 0 : after_length}, sink, error);
+    if (!writer->cases)
+        return write_lines(writer->kernel, part, (struct line_style){' ', writer->width ? 0 : after_length},
+                           sink, error);
+    for (size_t index = 0; index < part->batch.count; index++)
+        if (!write_described(writer, batch_position(&part->batch, index), sink, error)) return false;
+    return true;
 }
 
 static bool open_cases(const struct position_writer *writer, const struct totals *totals,
@@ -72,9 +56,9 @@ static bool close_cases(const struct position_writer *writer, const struct total
     return true;
 }
 
-static const struct position_writer_type counted_case_writer = {OPENS_WITH_COUNT, open_cases, close_cases,
-                                                                write_cases};
-static const struct position_writer_type case_writer = {OPENS_PLAINLY, open_cases, close_cases, write_cases};
+#define WRITES_CASES .opening = open_cases, .closing = close_cases, .write = write_cases
+static const struct position_writer_type counted_writer = {OPENS_WITH_COUNT, WRITES_CASES};
+static const struct position_writer_type case_writer = {OPENS_PLAINLY, WRITES_CASES};
 
 /* Any text that no other format claims is judge text, whose reader then wants T alone in the first line. */
 static enum likeness probe(struct view start, bool is_whole) {
@@ -82,23 +66,11 @@ static enum likeness probe(struct view start, bool is_whole) {
     return LIKELY;
 }
 
-const struct format judge_format = {"judge",
-                                    .probe = probe,
-                                    .reader = &usual_case_reader,
-                                    .positions = &counted_case_writer,
-                                    .uses_width = true,
-                                    .ending = ENDS_BY_COUNT};
-const struct format judge_eof_format = {"judge-eof", .reader = &usual_case_reader, .positions = &case_writer,
-                                        .uses_width = true, .ending = ENDS_WITH_INPUT};
-const struct format judge_zero_format = {"judge-0", .reader = &usual_case_reader, .positions = &case_writer,
-                                         .uses_width = true, .ending = ENDS_WITH_ZERO};
+#define READ_AS_CASES .reader = &usual_case_reader, .uses_width = true
 
-const struct format *described_format(enum case_ending ending) {
-    static const struct format formats[] = {
-        {"judge", .reader = &described_case_reader, .uses_width = true, .ending = ENDS_BY_COUNT},
-        {"judge-eof", .reader = &described_case_reader, .uses_width = true, .ending = ENDS_WITH_INPUT},
-        {"judge-0", .reader = &described_case_reader, .uses_width = true, .ending = ENDS_WITH_ZERO}};
-    for (size_t index = 0; index < COUNT_OF(formats); index++)
-        if (formats[index].ending == ending) return &formats[index];
-    return NULL;
-}
+const struct format judge_format = {"judge", .probe = probe, READ_AS_CASES, .positions = &counted_writer,
+                                    .ending = ENDS_BY_COUNT};
+const struct format judge_eof_format = {"judge-eof", READ_AS_CASES, .positions = &case_writer,
+                                        .ending = ENDS_WITH_INPUT};
+const struct format judge_zero_format = {"judge-0", READ_AS_CASES, .positions = &case_writer,
+                                         .ending = ENDS_WITH_ZERO};

@@ -1,7 +1,17 @@
-/* Reading judge text whose cases are n and n heaps, or a fixed number of heaps. The numbers of each chunk
- * become cases once the chunk before says where the first case starts. */
+/* Reading judge text whose cases are n and n heaps, or a fixed number of heaps.
+ *
+ * The text does not say which numbers are an n, and a chunk's first n is known only once the chunk before is
+ * done. So each chunk hops from n to n from a guess, in parallel, and the stitch hops from the true start
+ * only until it meets that guess. A chain of hops is a batch of whole cases. It stops at the end of the
+ * numbers, at a case that is not all there, or at an n of 0 if that ends the input. */
 #include "format/judge/framing.h"
-#include "format/judge/hop.h"
+
+enum {
+    GUESS_WINDOW = 2048, /* cases longer than this are so few that hopping in order costs nothing */
+    GUESS_HOPS = 8,
+    HOPS_A_ROUND = 4096,
+    PREFETCH_BYTES = 1024, /* each hop waits for its load, and the numbers have left the first-level cache */
+};
 
 /* Only the stitch, which runs in order, touches this state. */
 struct judge_state {
@@ -13,29 +23,83 @@ struct judge_state {
     bool has_stones; /* with a width, a case of zeros ends judge-0 */
 };
 
-struct judge_chunk {
+/* This is a chunk's own state. */
+struct hopper {
     struct span numbers;
-    struct guesses guesses;
-    size_t first_zeros; /* with a width: the first run of zeros that could end judge-0 */
+    uint64_t least_length;
+    struct batch guess;
+    size_t entry; /* the guess's first n */
 };
 
-static size_t find_zeros(struct span numbers, uint64_t wanted) {
-    for (size_t at = 0, run = 0; at < numbers.length; at++) {
-        run = span_heap(numbers, at) ? 0 : run + 1;
-        if (run == wanted) return at + 1 - run;
+/* The length of the case whose n is at `at`, if it is all there. */
+SPECIALISED bool whole_case(const struct hopper *hopper, unsigned width, size_t at, uint64_t *length) {
+    if (at >= hopper->numbers.length) return false;
+    *length = load_number(hopper->numbers.heaps, width, at);
+    return *length < hopper->numbers.length - at && *length >= hopper->least_length;
+}
+
+/* Heaps tend to be larger than lengths, so the true chain covers the least ground. A wrong one often joins
+ * it, so the end of the best chain is a safer guess than its start. */
+SPECIALISED size_t likeliest_entry(const struct hopper *hopper, unsigned width) {
+    size_t best_end = SIZE_MAX;
+    for (size_t entry = 0; entry < smaller(smaller(GUESS_WINDOW, hopper->numbers.length), best_end);
+         entry++) {
+        size_t at = entry, hops = 0;
+        for (uint64_t length; hops < GUESS_HOPS && at < best_end && whole_case(hopper, width, at, &length) &&
+                              length < GUESS_WINDOW;
+             hops++)
+            at += length + 1;
+        if (hops == GUESS_HOPS && at < best_end) best_end = at;
     }
-    return numbers.length;
+    return smaller(best_end, hopper->numbers.length);
+}
+
+/* A chain is even if one n repeats to its end. Then no load waits for the one before, and no starts need be
+ * stored. If the chain from this entry is even, it becomes the guess.
+ *
+ * A number can be the n of only one even chain, so trying every entry reads no number twice. Only entries
+ * within the first hop are tried, since the later ones lie on the same chains. */
+SPECIALISED bool guess_even_chain(struct hopper *hopper, unsigned width, size_t entry) {
+    const uint8_t *first = hopper->numbers.heaps + entry * width;
+    uint64_t length = load_number(first, width, 0), last_length;
+    if (length >= smaller(GUESS_WINDOW, hopper->numbers.length / GUESS_HOPS) ||
+        length < larger(entry, hopper->least_length) || load_number(first, width, length + 1) != length)
+        return false;
+    size_t count = (hopper->numbers.length - entry) / (length + 1);
+#pragma GCC unroll 8
+    for (size_t index = 0; index < count; index++)
+        if (load_number(first, width, index * (length + 1)) != length) return false;
+    if (whole_case(hopper, width, entry + count * (length + 1), &last_length)) return false;
+    hopper->guess = (struct batch){first + width, width, .gap = 1, .count = count, .length = length};
+    hopper->entry = entry;
+    return true;
+}
+
+SPECIALISED bool hop_from_guess(struct hopper *hopper, unsigned width, struct chunk *chunk) {
+    for (size_t entry = 0; entry < smaller(GUESS_WINDOW, hopper->numbers.length / GUESS_HOPS); entry++)
+        if (guess_even_chain(hopper, width, entry)) return true;
+    size_t at = hopper->entry = likeliest_entry(hopper, width), count = 0;
+    for (size_t room = HOPS_A_ROUND;; room += HOPS_A_ROUND) {
+        if (!buffer_resize(&chunk->starts, (room + 1) * sizeof(uint32_t), &chunk->fault)) return false;
+        uint32_t *starts = ITEMS(uint32_t, chunk->starts);
+        for (uint64_t length; count < room && whole_case(hopper, width, at, &length); at += length + 1) {
+            __builtin_prefetch(hopper->numbers.heaps + at * width + PREFETCH_BYTES);
+            starts[count++] = (uint32_t)at + 1;
+        }
+        if (count == room) continue;
+        starts[count] = (uint32_t)at + 1;
+        hopper->guess =
+            (struct batch){hopper->numbers.heaps, width, .gap = 1, .count = count, .starts = starts};
+        return true;
+    }
 }
 
 static bool decode(const struct reader *reader, struct chunk *chunk) {
-    struct judge_chunk *own = ITEMS(struct judge_chunk, chunk->own);
-    bool is_converted = judge_convert(reader, chunk, &own->numbers);
-    if (!reader->options.width)
-        return hop_from_guess(own->numbers, ends_with_zero(reader), &chunk->starts, &own->guesses,
-                              &chunk->fault) &&
-               is_converted;
-    if (ends_with_zero(reader)) own->first_zeros = find_zeros(own->numbers, reader->options.width);
-    return is_converted;
+    struct hopper *hopper = ITEMS(struct hopper, chunk->own);
+    bool is_converted = judge_convert(reader, chunk, &hopper->numbers);
+    if (reader->options.width) return is_converted;
+    hopper->least_length = ends_with_zero(reader);
+    FOR_WIDTH(hopper->numbers.width, return hop_from_guess(hopper, WIDTH, chunk) && is_converted);
 }
 
 static bool continue_case(struct judge_state *state) {
@@ -76,33 +140,51 @@ static bool add_cases(struct frame *frame, struct batch cases) {
     return add_part(&frame->chunk->parts, whole_part(cases, origin), &frame->chunk->fault);
 }
 
-static bool add_cases_of_width(struct frame *frame, size_t first_zeros) {
+/* Most cases show by their first heap that they are not the closing zeros. */
+static bool add_cases_of_width(struct frame *frame) {
     uint64_t width = frame->reader->options.width;
     struct span rest = span_slice(frame->numbers, frame->at, numbers_left(frame));
-    struct batch cases = {
-        .heaps = rest.heaps, .width = rest.width, .count = rest.length / width, .length = width};
-    if (ends_with_zero(frame->reader)) {
-        size_t index = smaller((larger(first_zeros, frame->at) - frame->at) / width, cases.count);
-        while (index < cases.count && frame->reader->kernel->or_span(batch_position(&cases, index))) index++;
-        cases.count = index;
-    }
+    struct batch cases = {rest.heaps, rest.width, .count = rest.length / width, .length = width};
+    for (size_t index = 0; ends_with_zero(frame->reader) && index < cases.count; index++)
+        if (!span_heap(rest, index * width) && !frame->reader->kernel->or_span(batch_position(&cases, index)))
+            cases.count = index;
     return add_cases(frame, cases);
 }
 
-static bool add_whole_cases(struct frame *frame, struct judge_chunk *own) {
-    struct chain lead;
-    if (frame->reader->options.width) return add_cases_of_width(frame, own->first_zeros);
-    return hop_to_join(frame->numbers, ends_with_zero(frame->reader), frame->at, &frame->chunk->notes, &lead,
-                       &own->guesses, &frame->chunk->fault) &&
-           add_cases(frame, lead.cases) && add_cases(frame, own->guesses.chain.cases);
+/* Where the n of one of the guess's cases is. */
+static size_t guessed_place(const struct hopper *hopper, size_t index) {
+    return hopper->entry + batch_start(&hopper->guess, index) - batch_start(&hopper->guess, 0);
+}
+
+/* Adds the cases that lead from the true start to the guess, and then those of the guess from there on. */
+static bool join_guess(struct frame *frame, struct hopper *hopper) {
+    struct buffer *starts = &frame->chunk->notes;
+    const struct batch *guess = &hopper->guess;
+    struct batch lead = {hopper->numbers.heaps, hopper->numbers.width, .gap = 1};
+    size_t at = frame->at, passed = 0;
+    /* There may be several even chains that never meet, since in "3 3 3 3 3 ..." any number could be an n. */
+    if (!guess->starts && at != hopper->entry) guess_even_chain(hopper, lead.width, at);
+    starts->size = 0;
+    for (uint64_t length;; at += length + 1, lead.count++) {
+        if (!buffer_reserve(starts, sizeof(uint32_t), &frame->chunk->fault)) return false;
+        ITEMS(uint32_t, *starts)[lead.count] = (uint32_t)at + 1;
+        starts->size += sizeof(uint32_t);
+        while (passed < guess->count && guessed_place(hopper, passed) < at) passed++;
+        if (guessed_place(hopper, passed) == at || !whole_case(hopper, lead.width, at, &length)) break;
+    }
+    lead.starts = ITEMS(uint32_t, *starts);
+    bool has_met = guessed_place(hopper, passed) == at;
+    return add_cases(frame, lead) &&
+           (!has_met || add_cases(frame, batch_slice(guess, passed, guess->count - passed)));
 }
 
 static bool stitch(struct reader *reader, struct chunk *chunk) {
     struct judge_state *state = reader->own;
     struct frame *frame = &state->frame;
-    struct judge_chunk *own = ITEMS(struct judge_chunk, chunk->own);
-    if (!frame_enter(frame, reader, chunk, own->numbers) || (state->is_open && !continue_case(state)) ||
-        (!frame->has_ended && numbers_left(frame) && !add_whole_cases(frame, own)) ||
+    struct hopper *hopper = ITEMS(struct hopper, chunk->own);
+    if (!frame_enter(frame, reader, chunk, hopper->numbers) || (state->is_open && !continue_case(state)) ||
+        (!frame->has_ended && numbers_left(frame) &&
+         !(reader->options.width ? add_cases_of_width(frame) : join_guess(frame, hopper))) ||
         (!frame->has_ended && numbers_left(frame) && !open_case(state)))
         return false;
     if (!state->is_open || !chunk_ends_input(chunk)) return frame_leave(frame);
@@ -114,16 +196,16 @@ static bool stitch(struct reader *reader, struct chunk *chunk) {
 
 static size_t locate(const struct reader *reader, const struct chunk *chunk, const struct part *part,
                      size_t position) {
-    const struct judge_chunk *own = ITEMS(const struct judge_chunk, chunk->own);
+    struct span numbers = ITEMS(const struct hopper, chunk->own)->numbers;
     size_t at = part->origin;
     for (; position > 0; position--)
-        at += reader->options.width ? reader->options.width : span_heap(own->numbers, at) + 1;
+        at += reader->options.width ? reader->options.width : span_heap(numbers, at) + 1;
     return judge_token_start(chunk, at);
 }
 
 const struct reader_type usual_case_reader = {
     .state_size = sizeof(struct judge_state),
-    .chunk_state_size = sizeof(struct judge_chunk),
+    .chunk_state_size = sizeof(struct hopper),
     .cut = judge_cut,
     .decode = decode,
     .stitch = stitch,

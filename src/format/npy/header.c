@@ -1,7 +1,5 @@
 #include "format/npy/header.h"
 
-#include <stdio.h>
-
 #include "base/batch.h"
 #include "base/limits.h"
 #include "base/lines.h"
@@ -41,25 +39,20 @@ static const char *name_of_kind(uint8_t kind) {
     return kind == 'U' || kind == 'S' ? "strings" : "a type that is not read";
 }
 
-/* NumPy writes only the first spelling, but reads them all, and other writers use them. */
-static const struct {
-    char kind;
-    unsigned size;
-    const char *spellings;
-} types[] = {
-    {'b', 1, "b1 ? bool bool_ bool8"},
-    {'i', 1, "i1 b int8 byte"},
-    {'u', 1, "u1 B uint8 ubyte"},
-    {'i', 2, "i2 h int16 short"},
-    {'u', 2, "u2 H uint16 ushort"},
-    {'i', 4, "i4 i int32 intc"},
-    {'u', 4, "u4 I uint32 uintc"},
-    {'i', 8, "i8 l q n p int64 int int_ intp long longlong"},
-    {'u', 8, "u8 L Q N P uint64 uint uintp ulong ulonglong"},
-    {'f', 2, "f2 e float16 half"},
-    {'f', 4, "f4 f float32 single"},
-    {'f', 8, "f8 d float64 float float_ double"},
-};
+/* The spellings of each type. NumPy writes only the first, which is the kind and the size, but it reads them
+ * all, and other writers use them. */
+static const char *const types[] = {"b1 ? bool bool_ bool8",
+                                    "i1 b int8 byte",
+                                    "u1 B uint8 ubyte",
+                                    "i2 h int16 short",
+                                    "u2 H uint16 ushort",
+                                    "i4 i int32 intc",
+                                    "u4 I uint32 uintc",
+                                    "i8 l q n p int64 int int_ intp long longlong",
+                                    "u8 L Q N P uint64 uint uintp ulong ulonglong",
+                                    "f2 e float16 half",
+                                    "f4 f float32 single",
+                                    "f8 d float64 float float_ double"};
 
 static bool is_among_words(struct view word, const char *words) {
     for (size_t size; (size = strcspn(words, " ")); words += size + (words[size] == ' '))
@@ -74,8 +67,9 @@ static bool take_type(struct lexer *lexer, struct element_type *element) {
     bool has_order = whole.size && whole.bytes[0] && strchr("<>|=", whole.bytes[0]);
     struct view type = view_between(whole, has_order, whole.size);
     for (size_t index = 0; index < COUNT_OF(types); index++) {
-        if (!is_among_words(type, types[index].spellings)) continue;
-        *element = (struct element_type){types[index].kind, types[index].size, whole.bytes[0] == '>'};
+        if (!is_among_words(type, types[index])) continue;
+        *element =
+            (struct element_type){types[index][0], (unsigned)(types[index][1] - '0'), whole.bytes[0] == '>'};
         return true;
     }
     return fail_at_byte(
@@ -169,28 +163,4 @@ bool npy_read_header(struct view bytes, struct npy_header *header, struct error 
     if (!take_dictionary(&(struct lexer){{bytes.bytes, start + length}, start, error}, header)) return false;
     header->size = start + length;
     return true;
-}
-
-bool npy_write_header(struct buffer *buffer, const char *description, uint64_t rows, const uint64_t *columns,
-                      struct error *error) {
-    enum { PREFIX = NPY_MAGIC_SIZE + 4, ROOM_BESIDE_DESCRIPTION = 104, ALIGNMENT = 64 };
-    char shape[48];
-    if (columns)
-        snprintf(shape, sizeof shape, "%" PRIu64 ", %" PRIu64, rows, *columns);
-    else
-        snprintf(shape, sizeof shape, "%" PRIu64 ",", rows);
-
-    size_t size = round_up(PREFIX + strlen(description) + ROOM_BESIDE_DESCRIPTION, ALIGNMENT);
-    size_t end = buffer->size + size;
-    uint8_t prefix[PREFIX] = NPY_MAGIC "\x01";
-    store_number(prefix + PREFIX - 2, 2, 0, size - PREFIX);
-    return buffer_append(buffer, prefix, PREFIX, error) &&
-           buffer_print(buffer, error, "{'descr': %s, 'fortran_order': False, 'shape': (%s), }", description,
-                        shape) &&
-           buffer_print(buffer, error, "%*s\n", (int)(end - buffer->size - 1), "");
-}
-
-struct npy_description npy_describe(const struct integer_type *integer) {
-    return (struct npy_description){
-        {'\'', integer->width == 1 ? '|' : '<', integer->name[0], (char)('0' + integer->width), '\''}};
 }

@@ -1,4 +1,4 @@
-/* The header of a NumPy array, versions 1 to 3. */
+/* Reading the header of a NumPy array, versions 1 to 3. */
 #pragma once
 
 #include "base/buffer.h"
@@ -21,14 +21,3 @@ struct npy_header {
 
 /* A fault is at a byte of the view. */
 bool npy_read_header(struct view bytes, struct npy_header *header, struct error *error);
-
-/* Appends a header whose size does not depend on the shape, so that it can be filled in afterwards.
- * `columns` is null for one dimension. */
-bool npy_write_header(struct buffer *buffer, const char *description, uint64_t rows, const uint64_t *columns,
-                      struct error *error);
-
-/* The type as a header spells it, with its quotes. */
-struct npy_description {
-    char text[8];
-};
-struct npy_description npy_describe(const struct integer_type *integer);

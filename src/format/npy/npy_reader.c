@@ -1,8 +1,24 @@
 /* Reading NumPy arrays. The cut finds runs of elements; in C order, whole-number types are then used where
  * they lie. */
 #include "base/limits.h"
-#include "format/npy/fortran.h"
 #include "format/npy/header.h"
+#include "format/reader.h"
+
+struct array {
+    struct element_type element;
+    bool is_stored; /* it is in Fortran order, so none of its rows is whole before its end */
+    uint64_t rows, columns;
+    uint64_t offset;          /* of its data in the input */
+    uint64_t first_row;       /* among all positions of the input */
+    struct move_places moves; /* if the reader was asked for moves */
+};
+
+/* Whole rows of an array, or a fragment of one row. It becomes a part, whose origin is the run's index. */
+struct element_run {
+    struct array array;
+    uint64_t row, column; /* of its first element */
+    size_t rows, length;
+};
 
 /* Only the cut uses this. In Fortran order, elements are taken from the input long before they are given out.
  */
@@ -10,6 +26,87 @@ struct npy_state {
     struct array array;
     uint64_t elements, elements_taken, elements_given;
 };
+
+/* Fortran order puts each row's heaps far apart, so such an array is stored first, and then fetched a run of
+ * rows at a time. That takes a read for each column of each run, and the more columns, the more runs too. So
+ * an array of many columns is transposed on its way to the store, in panels, and a run takes a read a
+ * panel:
+ *
+ *     the array       Fortran order      panels of two columns
+ *     a b c d         a e i  b f j       a b  e f  i j
+ *     e f g h         c g k  d h l       c d  g h  k l
+ *     i j k l
+ */
+enum {
+    RUN_TASKS = 4,      /* the size of a run, and of a panel */
+    FEW_COLUMNS = 4096, /* up to which the reads of a run are large enough without panels */
+};
+
+static uint64_t run_elements(const struct reader *reader, const struct array *array) {
+    return larger(RUN_TASKS * reader->task_size / array->element.size, 1);
+}
+
+/* Panels of one column are Fortran order itself, so such an array is stored as it is. */
+static uint64_t panel_columns(const struct reader *reader, const struct array *array) {
+    uint64_t most = run_elements(reader, array);
+    return array->columns > smaller(FEW_COLUMNS, most) ? larger(most / array->rows, 1) : 1;
+}
+
+/* Copies columns that lie one after another into rows that are `stride` elements apart. */
+SPECIALISED void transpose(uint8_t *target, size_t stride, const uint8_t *source, size_t rows, size_t columns,
+                           unsigned size) {
+    for (size_t column = 0; column < columns; column++)
+#pragma GCC unroll 4
+        for (size_t row = 0; row < rows; row++)
+            store_number(target, size, row * stride + column, load_number(source, size, column * rows + row));
+}
+
+/* Stores some of the `count` elements at byte `at` of the chunk, and lowers `count` to how many it took. */
+static bool store_columns(const struct reader *reader, struct chunk *chunk, size_t at, uint64_t *count) {
+    const struct npy_state *state = reader->own;
+    const struct array *array = &state->array;
+    unsigned size = array->element.size;
+    uint64_t columns =
+        smaller(panel_columns(reader, array), array->columns - state->elements_taken / array->rows);
+    if (array->first_row >= reader->wanted_end || array->first_row + array->rows <= reader->wanted_first)
+        return true;
+    if (panel_columns(reader, array) == 1)
+        return reader->store.keep(reader->store.context, chunk->offset + at,
+                                  (struct view){chunk->bytes + at, *count * size}, &chunk->fault);
+    *count = *count >= columns * array->rows ? columns * array->rows : 0;
+    if (*count == 0) return true;
+    if (!buffer_resize(&chunk->numbers, *count * size, &chunk->fault)) return false;
+    FOR_WIDTH(size, transpose(chunk->numbers.bytes, columns, chunk->bytes + at, array->rows, columns, WIDTH));
+    return reader->scratch.keep(reader->scratch.context, chunk->offset + at,
+                                (struct view){chunk->numbers.bytes, chunk->numbers.size}, &chunk->fault);
+}
+
+/* Writes a stored run in C order. */
+static bool fetch_run(const struct reader *reader, struct chunk *chunk, const struct element_run *run,
+                      uint8_t *target) {
+    const struct array *array = &run->array;
+    size_t size = array->element.size, step = panel_columns(reader, array), rows = run->rows,
+           length = run->length;
+    const struct store *store = step == 1 ? &reader->store : &reader->scratch;
+    struct buffer *fetched = &chunk->starts;
+    for (size_t done = 0, count; done < length; done += count) {
+        /* Of this panel's `columns`, the run has `count`, after the first `skipped`. */
+        size_t skipped = (run->column + done) % step, before = run->column + done - skipped;
+        size_t columns = smaller(step, array->columns - before);
+        uint64_t first = before * array->rows + run->row * columns + skipped;
+        count = smaller(columns - skipped, length - done);
+        if (!buffer_resize(fetched, ((rows - 1) * columns + count) * size, &chunk->fault) ||
+            !store->fetch(store->context, array->offset + first * size, fetched->bytes, fetched->size,
+                          &chunk->fault))
+            return false;
+        if (step == 1)
+            FOR_WIDTH(size, transpose(target + done * size, length, fetched->bytes, rows, 1, WIDTH));
+        for (size_t row = 0; step > 1 && row < rows; row++)
+            memcpy(target + (row * length + done) * size, fetched->bytes + row * columns * size,
+                   count * size);
+    }
+    return true;
+}
 
 /* Reads the option `moves`, for rows of this length. */
 static bool place_moves(const char *name, const char *list, uint64_t length, struct move_places *places,
@@ -69,36 +166,37 @@ static bool begin_array(const struct reader *reader, const struct npy_header *he
     return true;
 }
 
-static bool add_run(struct npy_state *state, struct chunk *chunk, uint64_t count) {
-    struct element_run run = {state->array, state->elements_given, count};
-    state->elements_given += count;
+/* Notes the array's next run, and lowers `count` to the elements that the run has. */
+static bool add_run(struct npy_state *state, struct chunk *chunk, uint64_t *count) {
+    uint64_t columns = state->array.columns, given = state->elements_given;
+    struct element_run run = {state->array, .row = given / columns, .column = given % columns};
+    run.length = smaller(*count, columns - run.column);
+    run.rows = run.length == columns ? smaller(*count, state->elements - given) / columns : 1;
+    state->elements_given += *count = run.rows * run.length;
     return buffer_append(&chunk->notes, &run, sizeof run, &chunk->fault);
 }
 
 static bool cut_arrays(const struct reader *reader, struct chunk *chunk, size_t *at) {
     struct npy_state *state = reader->own;
+    const struct array *array = &state->array;
     for (;;) {
-        /* A row stays with its move. */
-        uint64_t unit = reader->options.moves ? larger(state->array.columns, 1) : 1;
+        uint64_t least = reader->options.moves ? array->columns : 1; /* a row stays with its move */
         struct view rest = {chunk->bytes + *at, chunk->size - *at};
         if (state->elements_taken < state->elements) {
             uint64_t count =
-                smaller(rest.size / state->array.element.size, state->elements - state->elements_taken);
-            if (!state->array.is_stored) count -= count % unit;
-            if (count && !(state->array.is_stored ? fortran_store(reader, chunk, &state->array, *at,
-                                                                  state->elements_taken, &count)
-                                                  : add_run(state, chunk, count)))
+                smaller(rest.size / array->element.size, state->elements - state->elements_taken);
+            if (count < (array->is_stored ? 1 : least)) return true;
+            if (!(array->is_stored ? store_columns(reader, chunk, *at, &count)
+                                   : add_run(state, chunk, &count)))
                 return false;
             if (count == 0) return true;
             state->elements_taken += count;
-            *at += count * state->array.element.size;
+            *at += count * array->element.size;
             continue;
         }
         if (state->elements_given < state->elements) {
-            if (!add_run(state, chunk,
-                         round_up(fortran_run_length(reader, &state->array, state->elements_given), unit)))
-                return false;
-            bool lay_in_chunk = state->array.offset >= chunk->offset;
+            if (!add_run(state, chunk, &(uint64_t){larger(run_elements(reader, array), least)})) return false;
+            bool lay_in_chunk = array->offset >= chunk->offset;
             if (!lay_in_chunk || state->elements_given < state->elements) return true;
         }
         if (rest.size == 0) return true;
@@ -112,7 +210,10 @@ static bool cut_arrays(const struct reader *reader, struct chunk *chunk, size_t 
         }
         if (header.size == 0) return true;
         *at += header.size;
-        if (state->array.columns == 0 && !add_run(state, chunk, 0)) return false;
+        struct element_run empty_rows = {*array, .rows = array->rows};
+        if (array->columns == 0 &&
+            !buffer_append(&chunk->notes, &empty_rows, sizeof empty_rows, &chunk->fault))
+            return false;
     }
 }
 
@@ -137,154 +238,102 @@ static bool cut(struct reader *reader, struct chunk *chunk) {
 
 /* Where an element lies, counted from the chunk. A stored array lies before the chunk, so the place wraps
  * around. */
-static size_t place_of(const struct chunk *chunk, const struct array *array, uint64_t element) {
-    if (array->is_stored) element = element % array->columns * array->rows + element / array->columns;
+static size_t place_of(const struct chunk *chunk, const struct array *array, uint64_t row, uint64_t column) {
+    uint64_t element = array->is_stored ? column * array->rows + row : row * array->columns + column;
     return array->offset + element * array->element.size - chunk->offset;
 }
 
-static bool needs_copy(const struct element_run *run) {
-    return run->array.is_stored || !is_direct_element(run->array.element);
-}
-
-/* A run with moves needs room for another copy of the heaps between those. */
-static size_t copy_room(const struct reader *reader, const struct element_run *run) {
-    size_t copies = reader->options.moves ? run->array.is_stored + 1U : needs_copy(run);
-    return copies * run->count * run->array.element.size;
-}
-
-/* Notes where a bad element is, for stitch() to name, since only then are the earlier files counted. */
-static bool fail_element(struct chunk *chunk, const struct array *array, uint64_t bad) {
-    uint64_t column = bad % array->columns;
-    chunk->fault.byte = place_of(chunk, array, bad);
-    chunk->fault.position = array->first_row + bad / array->columns;
-    chunk->fault.heap = column + 1;
-    for (size_t index = 0; index < array->moves.count; index++)
-        chunk->fault.heap -= array->moves.items[index] < column;
-    return false;
-}
-
-/* Gives the batch the heaps that stand beside the moves in the run's rows. If a heap is bad, the batch ends
- * before its row. */
-static bool take_heaps_beside_moves(const struct kernel *kernel, struct chunk *chunk,
-                                    const struct element_run *run, const uint8_t *elements, uint8_t *copy,
-                                    struct batch *batch) {
-    const struct array *array = &run->array;
+/* Leaves the batch with the heaps that stand beside the moves in its rows. Returns whether those are still to
+ * be converted, in which case they are in `copy`. */
+static bool leave_out_moves(const struct kernel *kernel, const struct array *array, uint8_t *copy,
+                            struct batch *batch) {
+    const uint8_t *elements = batch->heaps;
+    if ((batch->length -= array->moves.count) == 0) return false;
+    /* A move at one end of each row can be the gap between positions that stay where they are. */
     const uint64_t *places = array->moves.items, low = smaller(places[0], places[1]),
                    high = larger(places[0], places[1]);
-    /* A move at one end of each row can be the gap between positions that stay where they are. */
-    struct batch view = *batch;
-    struct error ignored;
-    view.gap = (unsigned)array->moves.count;
-    view.heaps = elements + (low == 0 ? (size_t)view.gap * view.width : 0);
-    if ((high < view.gap || low >= view.length) && is_direct_element(array->element) &&
-        convert_elements(kernel, array->element, batch_extent(&view), NULL, &ignored) ==
-            batch_extent(&view).length) {
-        *batch = view;
-        return true;
-    }
+    batch->gap = (unsigned)array->moves.count;
+    batch->heaps += low == 0 ? array->moves.count * batch->width : 0;
+    if ((high < batch->gap || low >= batch->length) && is_direct_element(array->element) &&
+        (array->element.kind == 'u' || !has_sign(kernel->or_span(batch_extent(batch)), batch->width)))
+        return false;
+    batch->gap = 0;
+    batch->heaps = copy;
     const struct range ranges[] = {{0, low}, {low + 1, high}, {high + 1, array->columns}};
-    uint8_t *end = copy;
     for (size_t row = 0; row < batch->count; row++, elements += array->columns * batch->width)
         for (const struct range *range = ranges; range < ranges + COUNT_OF(ranges); range++) {
             if (range->low >= range->high) continue;
-            memcpy(end, elements + range->low * batch->width, (range->high - range->low) * batch->width);
-            end += (range->high - range->low) * batch->width;
+            memcpy(copy, elements + range->low * batch->width, (range->high - range->low) * batch->width);
+            copy += (range->high - range->low) * batch->width;
         }
-    size_t good = convert_elements(kernel, array->element, batch_extent(batch), copy, &chunk->fault),
-           column = good % batch->length;
-    if (good == batch->count * batch->length) return true;
-    column += column >= low;
-    column += array->moves.count == 2 && column >= high;
-    batch->count = good / batch->length;
-    return fail_element(chunk, array, run->first + batch->count * array->columns + column);
+    return true;
 }
 
-static bool add_rows_with_moves(const struct kernel *kernel, struct chunk *chunk,
-                                const struct element_run *run, const uint8_t *elements, uint8_t *copy,
-                                size_t origin) {
+/* Turns the batch's elements into heaps. If one is bad, the batch ends before its row, and the fault notes
+ * where it is. It is stitch() that names the position, since only then are the earlier files counted. */
+static bool convert(const struct kernel *kernel, struct chunk *chunk, const struct element_run *run,
+                    uint8_t *copy, struct batch *batch) {
     const struct array *array = &run->array;
-    size_t rows = run->count / array->columns, length = array->columns - array->moves.count;
-    if (array->is_stored) copy += run->count * array->element.size;
+    size_t good = convert_elements(kernel, array->element, batch_extent(batch), copy, &chunk->fault);
+    if (!is_direct_element(array->element)) batch->heaps = copy;
+    if ((batch->count = good / batch->length) == run->rows) return true;
+    const uint64_t *places = array->moves.items;
+    uint64_t heap = run->column + good % batch->length, column = heap;
+    column += array->moves.count > 0 && column >= smaller(places[0], places[1]);
+    column += array->moves.count > 1 && column >= larger(places[0], places[1]);
+    chunk->fault.byte = place_of(chunk, array, run->row + batch->count, column);
+    chunk->fault.position = array->first_row + run->row + batch->count;
+    chunk->fault.heap = heap + 1;
+    return false;
+}
+
+/* A run may need a copy of its elements. Moves are read from that copy, so the heaps then need another. */
+static size_t copy_room(const struct element_run *run) {
+    return run->rows * run->length * run->array.element.size * (run->array.moves.count ? 2 : 1);
+}
+
+static bool decode_run(const struct reader *reader, struct chunk *chunk, size_t index, uint8_t *copy) {
+    const struct element_run *run = ITEMS(const struct element_run, chunk->notes) + index;
+    const struct array *array = &run->array;
+    unsigned width = run->length ? array->element.size : 1;
+    const uint8_t *elements =
+        array->is_stored ? copy : chunk->bytes + place_of(chunk, array, run->row, run->column);
     struct part part =
-        whole_part((struct batch){copy, array->element.size, .count = rows, .length = length}, origin);
-    part.moves = columns_of_rows(elements, array->element, array->columns, &array->moves);
-    bool is_good = length == 0 || take_heaps_beside_moves(kernel, chunk, run, elements, copy, &part.batch);
-    return add_part(&chunk->parts, part, &chunk->fault) && is_good;
-}
-
-/* Turns `count` of the run's elements into heaps. A fault lowers `count` to the elements before it. */
-static bool convert(const struct reader *reader, struct chunk *chunk, const struct element_run *run,
-                    struct span elements, uint8_t *copy, size_t first, size_t *count) {
-    size_t good = convert_elements(reader->kernel, run->array.element, span_slice(elements, first, *count),
-                                   copy + first * elements.width, &chunk->fault);
-    if (good == *count) return true;
-    *count = good;
-    return fail_element(chunk, &run->array, run->first + first + good);
-}
-
-/* A run may start and end inside a row. A part's origin is its first element, counted through all the runs of
- * the chunk. */
-static bool add_rows(const struct reader *reader, struct chunk *chunk, const struct element_run *run,
-                     struct span elements, uint8_t *copy, bool is_wanted, size_t origin) {
-    uint64_t columns = run->array.columns;
-    struct span heaps = {needs_copy(run) ? copy : elements.heaps, elements.length, elements.width};
-    bool is_good = true;
-    for (size_t done = 0, count; is_good && done < heaps.length; done += count) {
-        size_t before = (run->first + done) % columns, left = heaps.length - done;
-        bool is_whole = before == 0 && left >= columns;
-        count = is_whole ? left / columns * columns : smaller(columns - before, left);
-        struct part part = whole_part(
-            (struct batch){heaps.heaps + done * heaps.width, heaps.width, .length = columns}, origin + done);
-        part.batch.is_signed = is_whole && !needs_copy(run) && run->array.element.kind == 'i';
-        is_good =
-            !is_wanted || part.batch.is_signed || convert(reader, chunk, run, elements, copy, done, &count);
-        part.batch.count = count / columns;
-        if (!is_whole) part = fragment_part(span_slice(heaps, done, count), before, columns, origin + done);
-        if (!add_part(&chunk->parts, part, &chunk->fault)) return false;
+        whole_part((struct batch){elements, width, .count = run->rows, .length = run->length}, index);
+    uint64_t first = array->first_row + run->row;
+    bool is_whole = run->length == array->columns,
+         must_convert = run->length && first < reader->wanted_end && first + run->rows > reader->wanted_first;
+    if (must_convert && array->is_stored && !fetch_run(reader, chunk, run, copy)) return false;
+    if (must_convert && reader->options.moves) {
+        part.moves = columns_of_rows(elements, array->element, array->columns, &array->moves);
+        copy += copy_room(run) / 2;
+        must_convert = leave_out_moves(reader->kernel, array, copy, &part.batch);
+    } else if (must_convert && is_whole && !array->is_stored && is_direct_element(array->element)) {
+        /* The consumer of whole positions checks their signs in its own pass over them. */
+        part.batch.is_signed = array->element.kind == 'i';
     }
-    return is_good;
-}
-
-static bool decode_run(const struct reader *reader, struct chunk *chunk, const struct element_run *run,
-                       uint8_t *copy, size_t origin) {
-    const struct array *array = &run->array;
-    if (array->columns == 0)
-        return add_part(&chunk->parts,
-                        whole_part((struct batch){.heaps = copy, .width = 1, .count = array->rows}, origin),
-                        &chunk->fault);
-    const uint8_t *elements = array->is_stored ? copy : chunk->bytes + place_of(chunk, array, run->first);
-    bool is_wanted =
-        array->first_row + run->first / array->columns < reader->wanted_end &&
-        array->first_row + (run->first + run->count - 1) / array->columns >= reader->wanted_first;
-    if (is_wanted && array->is_stored && !fortran_fetch(reader, chunk, run, copy)) return false;
-    if (is_wanted && reader->options.moves)
-        return add_rows_with_moves(reader->kernel, chunk, run, elements, copy, origin);
-    return add_rows(reader, chunk, run, (struct span){elements, run->count, array->element.size}, copy,
-                    is_wanted, origin);
+    bool is_good =
+        !must_convert || part.batch.is_signed || convert(reader->kernel, chunk, run, copy, &part.batch);
+    if (is_good && !is_whole)
+        part = fragment_part(batch_position(&part.batch, 0), run->column, array->columns, index);
+    return add_part(&chunk->parts, part, &chunk->fault) && is_good;
 }
 
 static bool decode(const struct reader *reader, struct chunk *chunk) {
     const struct element_run *runs = ITEMS(const struct element_run, chunk->notes);
-    size_t count = ITEM_COUNT(struct element_run, chunk->notes), copied = 0, origin = 0;
-    for (size_t index = 0; index < count; index++) copied += copy_room(reader, &runs[index]);
-    if (!buffer_resize(&chunk->numbers, copied, &chunk->fault)) return false;
-
-    uint8_t *copy = chunk->numbers.bytes;
-    for (const struct element_run *run = runs; count > 0; count--, run++) {
-        if (!decode_run(reader, chunk, run, copy, origin)) return false;
-        copy += copy_room(reader, run);
-        origin += larger(run->count, 1);
-    }
+    size_t count = ITEM_COUNT(struct element_run, chunk->notes), room = 0;
+    for (size_t index = 0; index < count; index++) room += copy_room(&runs[index]);
+    if (!buffer_resize(&chunk->numbers, room, &chunk->fault)) return false;
+    for (size_t index = 0, used = 0; index < count; used += copy_room(&runs[index++]))
+        if (!decode_run(reader, chunk, index, chunk->numbers.bytes + used)) return false;
     return true;
 }
 
 static size_t locate(const struct reader *reader, const struct chunk *chunk, const struct part *part,
                      size_t position) {
     (void)reader;
-    const struct element_run *run = ITEMS(const struct element_run, chunk->notes);
-    size_t element = part->origin;
-    for (; element >= larger(run->count, 1); run++) element -= larger(run->count, 1);
-    return place_of(chunk, &run->array, run->first + element + position * run->array.columns);
+    const struct element_run *run = ITEMS(const struct element_run, chunk->notes) + part->origin;
+    return place_of(chunk, &run->array, run->row + position, run->column);
 }
 
 static bool stitch(struct reader *reader, struct chunk *chunk) {

@@ -5,6 +5,50 @@
 
 enum { STEP = 16 << 10 };
 
+/* One column makes a plain array. Several make a structured one, with each aligned to the size of the
+ * integers. Flags and masks are booleans, and only they need padding for that. */
+struct row_type {
+    struct npy_column {
+        enum field field;
+        const struct integer_type *type;
+        size_t length;     /* of a list */
+        size_t size, room; /* in bytes, without the padding and with it */
+    } columns[MOST_COLUMNS];
+    size_t count, size;
+};
+
+static bool describe(const struct row_type *row, struct buffer *buffer, struct error *error) {
+    for (const struct npy_column *column = row->columns; column < row->columns + row->count; column++) {
+        const struct integer_type *type = column->type;
+        const char code[] = {type->width == 1 ? '|' : '<', type->name[0], (char)('0' + type->width), '\0'};
+        if (row->count == 1) return buffer_print(buffer, error, "'%s'", code);
+        if (!buffer_print(buffer, error, "%s('%s', '%s'", column == row->columns ? "[" : ", ",
+                          field_name(column->field), code) ||
+            !buffer_print(buffer, error, is_among(column->field, LIST_FIELDS) ? ", (%zu,))" : ")",
+                          column->length) ||
+            (column->room > column->size &&
+             !buffer_print(buffer, error, ", ('', '|V%zu')", column->room - column->size)))
+            return false;
+    }
+    return buffer_print(buffer, error, "]");
+}
+
+/* The header's size does not depend on the shape, so it can be filled in afterwards. */
+static bool write_header(const struct row_type *row, uint64_t rows, struct buffer *buffer,
+                         struct error *error) {
+    enum { PREFIX = NPY_MAGIC_SIZE + 4, ROOM_AFTER_DESCRIPTION = 94, ALIGNMENT = 64 };
+    size_t start = buffer->size;
+    if (!buffer_append(buffer, (uint8_t[PREFIX]){NPY_MAGIC "\x01"}, PREFIX, error) ||
+        !buffer_print(buffer, error, "{'descr': ") || !describe(row, buffer, error))
+        return false;
+    size_t size = round_up(buffer->size - start + ROOM_AFTER_DESCRIPTION, ALIGNMENT);
+    store_number(buffer->bytes + start + PREFIX - 2, 2, 0, size - PREFIX);
+    bool is_matrix = row->count == 1 && is_among(row->columns->field, LIST_FIELDS);
+    return buffer_print(buffer, error, ", 'fortran_order': False, 'shape': (%" PRIu64 ",", rows) &&
+           buffer_print(buffer, error, is_matrix ? " %zu), }" : "), }", row->columns->length) &&
+           buffer_print(buffer, error, "%*s\n", (int)(start + size - buffer->size - 1), "");
+}
+
 /* The heaps are one position or more, of `columns` heaps each, from position `first` of the part on. */
 static bool write_heaps(const struct position_writer *writer, struct span heaps, size_t first,
                         uint64_t columns, struct sink *sink, struct error *error) {
@@ -30,89 +74,52 @@ static bool write_heaps(const struct position_writer *writer, struct span heaps,
 
 static bool write_part(const struct position_writer *writer, const struct part *part, struct sink *sink,
                        struct error *error) {
-    size_t rows = count_table_rows(writer, part, error);
+    size_t rows = part->batch.count, run = part->batch.gap ? 1 : rows;
     uint64_t columns = table_columns(writer, part->first_length);
     if (columns == 0 && part->positions_done + rows > MOST_EMPTY_NPY_ROWS)
         return fail_at_position(
             error, MOST_EMPTY_NPY_ROWS - smaller(part->positions_done, MOST_EMPTY_NPY_ROWS),
             "is past the limit of %d rows in an array of no columns; use " OPTION("pad 1"),
             MOST_EMPTY_NPY_ROWS);
-    size_t run = part->batch.gap ? 1 : rows;
     for (size_t done = 0; done < rows; done += run) {
         struct batch some = batch_slice(&part->batch, done, run);
         if (!write_heaps(writer, batch_extent(&some), done, columns, sink, error)) return false;
     }
-    return rows == part->batch.count;
+    return true;
 }
 
 static bool open_array(const struct position_writer *writer, const struct totals *totals,
                        struct buffer *buffer, struct error *error) {
-    uint64_t columns = table_columns(writer, totals->first_length);
-    return npy_write_header(buffer, npy_describe(writer->integer).text, totals->positions, &columns, error);
+    struct npy_column heaps = {FIELD_HEAPS, writer->integer,
+                               .length = table_columns(writer, totals->first_length)};
+    return write_header(&(struct row_type){{heaps}, .count = 1}, totals->positions, buffer, error);
 }
 
-static const struct position_writer_type npy_writer = {OPENS_WITH_PADDED_COUNT, open_array, NULL, write_part};
-
-/* Results are a plain array for one field. For more they are a structured array, with each field aligned to
- * the size of the integers. Flags and masks are booleans, and only they need padding for that. */
-enum { BOOLEAN_FIELDS = FLAG_FIELDS | MASK_FIELDS };
-
-static bool has_one_column(const struct result_writer *writer) {
-    return writer->columns[1] == FIELD_NONE;
-}
+static const struct position_writer_type npy_writer = {OPENS_WITH_PADDED_COUNT, open_array,
+                                                       .write = write_part, .needs_one_width = true};
 
 /* A signed field takes the signed type of the same width. */
-static const struct integer_type *integer_of(const struct result_writer *writer, enum field field) {
+static void lay_out_row(const struct result_writer *writer, uint64_t first_length, struct row_type *row) {
+    enum { BOOLEAN_FIELDS = FLAG_FIELDS | MASK_FIELDS };
     static const char *const signed_names[] = {"i8", "i16", "i32", "i64"};
-    return is_among(field, SIGNED_FIELDS)
-               ? integer_type_named(signed_names[lowest_bit(writer->integer->width)])
-               : writer->integer;
-}
-
-static unsigned alignment(const struct result_writer *writer) {
-    return writer->fields & ~(unsigned)BOOLEAN_FIELDS ? writer->integer->width : 1;
-}
-
-static size_t list_size(const struct result_writer *writer, enum field field, uint64_t first_length) {
-    return is_among(field, MASK_FIELDS)       ? first_length * writer->max_take
-           : is_among(field, POSITION_FIELDS) ? first_length
-                                              : 1;
-}
-
-/* The bytes of a field in a row, without its padding. */
-static size_t field_size(const struct result_writer *writer, enum field field, uint64_t first_length) {
-    return list_size(writer, field, first_length) *
-           (is_among(field, BOOLEAN_FIELDS) ? 1 : writer->integer->width);
-}
-
-static bool describe(const struct result_writer *writer, uint64_t first_length, struct buffer *description,
-                     struct error *error) {
-    for (const enum field *column = writer->columns; *column != FIELD_NONE; column++) {
-        struct npy_description integer = npy_describe(integer_of(writer, *column));
-        const char *type = is_among(*column, BOOLEAN_FIELDS) ? "'|b1'" : integer.text;
-        if (has_one_column(writer)) return buffer_print(description, error, "%s", type);
-        size_t size = field_size(writer, *column, first_length),
-               padding = round_up(size, alignment(writer)) - size;
-        if (!buffer_print(description, error, "%s('%s', %s", column == writer->columns ? "[" : ", ",
-                          field_name(*column), type) ||
-            !buffer_print(description, error, is_among(*column, LIST_FIELDS) ? ", (%zu,))" : ")",
-                          list_size(writer, *column, first_length)) ||
-            (padding && !buffer_print(description, error, ", ('', '|V%zu')", padding)))
-            return false;
+    unsigned alignment = writer->fields & ~(unsigned)BOOLEAN_FIELDS ? writer->integer->width : 1;
+    for (row->count = row->size = 0; writer->columns[row->count] != FIELD_NONE; row->count++) {
+        enum field field = writer->columns[row->count];
+        const struct integer_type *type = is_among(field, BOOLEAN_FIELDS) ? &boolean_type : writer->integer;
+        if (is_among(field, SIGNED_FIELDS)) type = integer_type_named(signed_names[lowest_bit(type->width)]);
+        size_t length = is_among(field, LIST_FIELDS) ? first_length : 1;
+        if (is_among(field, MASK_FIELDS)) length *= writer->max_take;
+        size_t size = length * type->width, room = round_up(size, alignment);
+        row->columns[row->count] = (struct npy_column){field, type, length, size, room};
+        row->size += room;
     }
-    return buffer_print(description, error, "]");
 }
 
 static bool write_result_header(const struct result_writer *writer, const struct totals *totals,
                                 struct buffer *buffer, struct error *error) {
-    struct buffer description = {0};
-    uint64_t length = list_size(writer, writer->columns[0], totals->first_length);
-    bool is_matrix = has_one_column(writer) && writer->fields & LIST_FIELDS;
-    bool is_written = describe(writer, totals->first_length, &description, error) &&
-                      npy_write_header(buffer, (const char *)description.bytes, totals->rows,
-                                       is_matrix ? &length : NULL, error);
-    buffer_free(&description);
-    return is_written;
+    struct row_type row;
+    lay_out_row(writer, totals->first_length, &row);
+    return write_header(&row, totals->rows, buffer, error);
 }
 
 /* How many rows, from the first, have lists as long as the run's first. If not all, it fails at the next. */
@@ -141,17 +148,6 @@ static size_t count_heaps_held(const struct result_writer *writer, const struct 
     return row;
 }
 
-static void store_column(const struct result_writer *writer, const struct results *results, enum field field,
-                         size_t row, size_t size, size_t room, uint8_t *target) {
-    memset(target + size, 0, room - size);
-    if (is_among(field, MASK_FIELDS))
-        memcpy(target, row_list(results, field, row).heaps, size);
-    else if (is_among(field, POSITION_FIELDS))
-        copy_heaps(target, writer->integer->width, row_list(results, field, row));
-    else
-        store_number(target, (unsigned)size, 0, span_heap(results->numbers[field], row));
-}
-
 /* The masks are copied in small pieces. For a large one glibc uses `rep movsb`, which on Zen 3 runs at half
  * the speed unless the two buffers happen to be aligned alike. */
 static bool write_masks(const uint8_t *masks, size_t size, struct sink *sink, struct error *error) {
@@ -161,50 +157,47 @@ static bool write_masks(const uint8_t *masks, size_t size, struct sink *sink, st
     return true;
 }
 
-static bool write_with_lists(const struct result_writer *writer, const struct results *results, size_t rows,
+static bool write_with_lists(const struct row_type *type, const struct results *results, size_t rows,
                              struct sink *sink, struct error *error) {
-    size_t sizes[MOST_COLUMNS], rooms[MOST_COLUMNS], count = 0, row_size = 0;
-    for (; writer->columns[count] != FIELD_NONE; row_size += rooms[count++]) {
-        sizes[count] = field_size(writer, writer->columns[count], results->first_length);
-        rooms[count] = round_up(sizes[count], alignment(writer));
-    }
-    if (count == 1 && writer->fields & MASK_FIELDS && !results->position_of)
-        return write_masks(results->lists[writer->columns[0]].heaps, rows * row_size, sink, error);
+    if (type->count == 1 && is_among(type->columns->field, MASK_FIELDS) && !results->position_of)
+        return write_masks(results->lists[type->columns->field].heaps, rows * type->size, sink, error);
     for (size_t row = 0; row < rows; row++) {
-        uint8_t *target = sink_reserve(sink, row_size, error);
+        uint8_t *target = sink_reserve(sink, type->size, error);
         if (!target) return false;
-        for (size_t column = 0; column < count; target += rooms[column++])
-            store_column(writer, results, writer->columns[column], row, sizes[column], rooms[column], target);
+        for (const struct npy_column *column = type->columns; column < type->columns + type->count;
+             column++) {
+            if (column->room > column->size) memset(target + column->size, 0, column->room - column->size);
+            if (is_among(column->field, LIST_FIELDS))
+                copy_heaps(target, column->type->width, row_list(results, column->field, row));
+            else
+                store_number(target, column->type->width, 0, span_heap(results->numbers[column->field], row));
+            target += column->room;
+        }
         sink_commit(sink, target);
     }
     return true;
 }
 
-static bool write_without_lists(const struct result_writer *writer, const struct results *results,
-                                size_t rows, struct sink *sink, struct error *error) {
-    struct span columns[MOST_COLUMNS];
-    size_t count = 0;
-    for (; writer->columns[count] != FIELD_NONE; count++)
-        columns[count] = results->numbers[writer->columns[count]];
-    size_t size = rows * count * alignment(writer);
-    uint8_t *target = sink_reserve(sink, size, error);
-    if (!target) return false;
-    interleave(target, alignment(writer), columns, count, rows);
-    sink_commit(sink, target + size);
-    return true;
-}
-
 static bool write_results(const struct result_writer *writer, const struct results *results,
                           struct sink *sink, struct error *error) {
+    struct row_type type;
+    struct span numbers[MOST_COLUMNS];
+    lay_out_row(writer, results->first_length, &type);
     bool has_lists = writer->fields & LIST_FIELDS;
     size_t rows = has_lists ? count_even_rows(results, error) : results->count;
-    for (const enum field *field = writer->columns; *field != FIELD_NONE; field++) {
-        if (is_among(*field, POSITION_FIELDS)) rows = count_heaps_held(writer, results, rows, *field, error);
-        if (is_among(*field, LIST_FIELDS)) continue;
-        rows = count_numbers_held(writer->kernel, results, rows, *field, integer_of(writer, *field), error);
+    for (size_t index = 0; index < type.count; index++) {
+        enum field field = type.columns[index].field;
+        if (is_among(field, POSITION_FIELDS)) rows = count_heaps_held(writer, results, rows, field, error);
+        if (is_among(field, LIST_FIELDS)) continue;
+        rows = count_numbers_held(writer->kernel, results, rows, field, type.columns[index].type, error);
+        numbers[index] = results->numbers[field];
     }
-    return (has_lists ? write_with_lists : write_without_lists)(writer, results, rows, sink, error) &&
-           rows == results->count;
+    if (has_lists) return write_with_lists(&type, results, rows, sink, error) && rows == results->count;
+    uint8_t *target = sink_reserve(sink, rows * type.size, error);
+    if (!target) return false;
+    interleave(target, (unsigned)type.columns->room, numbers, type.count, rows);
+    sink_commit(sink, target + rows * type.size);
+    return rows == results->count;
 }
 
 static const struct result_writer_type npy_result_writer = {
@@ -217,7 +210,7 @@ static const struct result_writer_type npy_result_writer = {
 
 const struct format npy_format = {"npy",
                                   ".npy",
-                                  NPY_MAGIC,
+                                  MAGIC(NPY_MAGIC),
                                   .reader = &npy_reader,
                                   .positions = &npy_writer,
                                   .results = &npy_result_writer,

@@ -4,9 +4,9 @@
 #include "format/text/lists.h"
 #include "format/text/printer.h"
 
-#define PRINTED_RESULTS                                                                               \
-    .fields = ALL_FIELDS, .holds_text = true, .default_field = FIELD_VERDICT, .close = printer_close, \
-    .write = print_results
+#define PRINTED_RESULTS                                                                             \
+    .fields = ALL_FIELDS, .holds_text = true, .default_field = FIELD_VERDICT, .open = printer_open, \
+    .close = printer_close, .write = print_results
 
 /* Plain text has blanks between the fields, and no quoting. */
 
@@ -15,10 +15,7 @@ static bool append_text_cell(struct buffer *target, struct view text, bool was_q
     return append_unquoted(target, text, was_quoted, error) && buffer_append(target, &separator, 1, error);
 }
 
-static bool open_text(struct result_writer *writer, struct error *error) {
-    return printer_open(writer, &(struct dialect){' ', .absent = "-", .append_cell = append_text_cell},
-                        error);
-}
+static const struct dialect text_dialect = {.absent = "-", .append_cell = append_text_cell};
 
 static bool summarise_as_text(const struct result_writer *writer, const struct tally *tallies, size_t count,
                               struct buffer *buffer, struct error *error) {
@@ -29,10 +26,10 @@ static bool summarise_as_text(const struct result_writer *writer, const struct t
     return true;
 }
 
-static const struct result_writer_type text_results = {PRINTED_RESULTS, .may_repeat_fields = true,
-                                                       .open = open_text, .summary = summarise_as_text};
+static const struct result_writer_type text_results = {
+    PRINTED_RESULTS, .may_repeat_fields = true, .dialect = &text_dialect, .summary = summarise_as_text};
 
-const struct format text_format = {"text", .results = &text_results};
+const struct format text_format = {"text", .results = &text_results, .separator = ' '};
 
 /* JSON Lines has an object for each row. */
 
@@ -90,13 +87,11 @@ static bool wrap_json_verdict(const char *template, const char **before, const c
     return true;
 }
 
-static bool open_jsonl(struct result_writer *writer, struct error *error) {
-    return printer_open(writer,
-                        &(struct dialect){',', .is_json = true, .absent = "null",
-                                          .wrap_verdict = wrap_json_verdict, .escape = escape_for_json,
-                                          .append_cell = append_json_cell},
-                        error);
-}
+static const struct dialect json_dialect = {.is_json = true,
+                                            .absent = "null",
+                                            .wrap_verdict = wrap_json_verdict,
+                                            .escape = escape_for_json,
+                                            .append_cell = append_json_cell};
 
 static bool summarise_as_json(const struct result_writer *writer, const struct tally *tallies, size_t count,
                               struct buffer *buffer, struct error *error) {
@@ -108,11 +103,12 @@ static bool summarise_as_json(const struct result_writer *writer, const struct t
     return buffer_print(buffer, error, "}\n");
 }
 
-static const struct result_writer_type jsonl_results = {PRINTED_RESULTS, .open = open_jsonl,
+static const struct result_writer_type jsonl_results = {PRINTED_RESULTS, .dialect = &json_dialect,
                                                         .summary = summarise_as_json};
 
-const struct format jsonl_format = {"jsonl", ".jsonl", .probe = probe_json, .results = &jsonl_results,
-                                    .refusal = json_refusal};
+const struct format jsonl_format = {
+    "jsonl",         ".jsonl", .probe = probe_json, .results = &jsonl_results, .refusal = json_refusal,
+    .separator = ','};
 
 /* CSV and TSV follow RFC 4180, under a header. `rows` has blanks and no header, and holds only positions. */
 
@@ -146,13 +142,10 @@ static bool escape_for_table(struct buffer *text, char byte, struct error *error
 
 /* A missing move is written as a number, since an empty cell would make pandas round the column to floats. A
  * row with nothing in it has quotes, since an empty line is skipped when it is read again. */
-static bool open_table(struct result_writer *writer, struct error *error) {
-    return printer_open(writer,
-                        &(struct dialect){(char)writer->format->separator, .empty_row = "\"\"",
-                                          .wrap_verdict = wrap_table_verdict, .escape = escape_for_table,
-                                          .append_cell = append_table_cell},
-                        error);
-}
+static const struct dialect table_dialect = {.empty_row = "\"\"",
+                                             .wrap_verdict = wrap_table_verdict,
+                                             .escape = escape_for_table,
+                                             .append_cell = append_table_cell};
 
 static bool write_result_header(const struct result_writer *writer, const struct totals *totals,
                                 struct buffer *buffer, struct error *error) {
@@ -196,17 +189,17 @@ static bool write_position_header(const struct position_writer *writer, const st
 
 static bool write_position_rows(const struct position_writer *writer, const struct part *part,
                                 struct sink *sink, struct error *error) {
-    size_t count = writer->format->has_header ? count_table_rows(writer, part, error) : part->batch.count;
-    count = count_until_empty(writer, part, count, error);
-    return write_lines(writer->kernel, part, count, (struct line_style){writer->format->separator, 0}, sink,
-                       error);
+    return write_lines(writer->kernel, part, (struct line_style){writer->format->separator, 0}, sink, error);
 }
 
-static const struct result_writer_type table_results = {
-    PRINTED_RESULTS, .open = open_table, .opening = write_result_header, .summary = summarise_as_table};
-static const struct position_writer_type row_positions = {.write = write_position_rows};
+static const struct result_writer_type table_results = {PRINTED_RESULTS, .dialect = &table_dialect,
+                                                        .opening = write_result_header,
+                                                        .summary = summarise_as_table};
+static const struct position_writer_type row_positions = {.write = write_position_rows, .needs_heaps = true};
 static const struct position_writer_type table_positions = {.opening = write_position_header,
-                                                            .write = write_position_rows};
+                                                            .write = write_position_rows,
+                                                            .needs_one_width = true,
+                                                            .needs_heaps = true};
 
 #define READ_AS_ROWS .reader = &table_reader, .has_columns = true, .sharding = SHARDS_UNCOMPRESSED
 #define WRITTEN_AS_TABLE .positions = &table_positions, .results = &table_results, .has_header = true

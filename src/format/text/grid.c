@@ -1,6 +1,6 @@
 /* Rows as columns of words, which the kernels spell and join. */
 #include "format/text/lists.h"
-#include "format/text/shortcuts.h"
+#include "format/text/printer.h"
 
 enum {
     FEWEST_ROWS = 8,
@@ -147,8 +147,10 @@ static uint64_t bound_numbers(const struct grid *grid, enum field field) {
     return bound;
 }
 
-bool grid_plan(struct grid *grid, const struct result_writer *writer, const struct script scripts[2],
-               const struct results *results, const struct view *kept, char separator) {
+bool grid_plan(struct grid *grid, const struct result_writer *writer, const struct results *results,
+               const struct view *kept) {
+    const struct printer *printer = writer->own;
+    const struct script *scripts = printer->scripts;
     static const struct word_column no_words;
     size_t count = results->count;
     bool repeats_whole_rows =
@@ -159,13 +161,12 @@ bool grid_plan(struct grid *grid, const struct result_writer *writer, const stru
     grid->results = results;
     grid->layout = (struct word_layout){0};
     grid->slot_count = grid->column_count = grid->list_count = grid->piece_fields = 0;
-    unsigned fields = scripts[0].fields | scripts[1].fields;
     size_t list_words = 0;
-    for (unsigned left = fields; left; left &= left - 1) {
+    for (unsigned left = printer->fields; left; left &= left - 1) {
         enum field field = lowest_bit(left);
         if (!is_among(field, LIST_FIELDS))
             grid->largest[field] = bound_numbers(grid, field);
-        else if (!measure_lists(grid, field, scripts[0].has_stand_in || scripts[1].has_stand_in, &list_words))
+        else if (!measure_lists(grid, field, printer->has_stand_in, &list_words))
             return false;
     }
     for (size_t row = 0; grid->piece_fields && row < WORD_ROWS; row++)
@@ -173,7 +174,7 @@ bool grid_plan(struct grid *grid, const struct result_writer *writer, const stru
 
     /* Where the verdict is shown, it is the row's kind. Wins then have a move, and losses mostly have none,
      * though in play every row has one. */
-    bool shows_move = fields & MOVE_FIELDS, shows_verdict = scripts[1].shows_verdict;
+    bool shows_move = printer->fields & MOVE_FIELDS, shows_verdict = printer->shows_verdict;
     memcpy(grid->kinds, shows_move && !shows_verdict ? results->has_move : results->wins, count);
     memset(grid->kinds + count, 0, WORD_STEP);
     bool differs = shows_move && shows_verdict && memcmp(results->wins, results->has_move, count) != 0,
@@ -184,7 +185,7 @@ bool grid_plan(struct grid *grid, const struct result_writer *writer, const stru
         struct typesetter setter = {grid, kind, 0, 0};
         for (size_t word = 0; word < MOST_ROW_WORDS; word++) grid->layout.columns[kind][word] = &no_words;
         if (kept) add_piece(&setter, kept);
-        add_text(&setter, &separator, kept != NULL);
+        add_text(&setter, &printer->separator, kept != NULL);
         lay_out(&setter, &scripts[kind], kind || all_have_moves);
         grid->layout.width = larger(grid->layout.width, setter.width);
     }
@@ -218,23 +219,14 @@ SPECIALISED void pick_items(struct batch lists, unsigned width, size_t item, uin
 }
 
 static void spell_slot(const struct grid *grid, const struct grid_slot *slot, size_t first, size_t count) {
-    uint64_t widened[WORD_ROWS + WORD_STEP];
-    const void *numbers = widened;
+    uint64_t numbers[WORD_ROWS + WORD_STEP];
     if (is_among(slot->field, LIST_FIELDS)) {
         struct batch lists = batch_slice(&grid->results->lists[slot->field], first, count);
-        FOR_WIDTH(lists.width, pick_items(lists, WIDTH, slot->item, widened));
+        FOR_WIDTH(lists.width, pick_items(lists, WIDTH, slot->item, numbers));
     } else {
-        struct span values = span_slice(grid->results->numbers[slot->field], first, count);
-        if (is_among(slot->field, WORD_FIELDS)) {
-            spell_word_slot(slot, values);
-            return;
-        }
-        if (values.width == sizeof(uint64_t) && count % WORD_STEP == 0)
-            numbers = values.heaps;
-        else
-            grid->kernel->widen(values, widened);
+        grid->kernel->widen(span_slice(grid->results->numbers[slot->field], first, count), numbers);
     }
-    memset(widened + count, 0, WORD_STEP * sizeof(uint64_t));
+    memset(numbers + count, 0, WORD_STEP * sizeof(uint64_t));
     grid->kernel->spell_words(numbers, round_up(count, WORD_STEP), grid->largest[slot->field], slot->follower,
                               slot->columns);
 }
@@ -246,7 +238,7 @@ static bool spell_lists(struct grid *grid, size_t first, size_t count, struct si
     for (const struct grid_list *list = grid->lists; list < grid->lists + grid->list_count; list++) {
         struct part lists = whole_part(lists_of_rows(grid->results, list->step->field, first, count), 0);
         struct line_style style = {(uint8_t)list->step->separator, 0};
-        if (!write_lines(grid->kernel, &lists, lists.batch.count, style, scratch, error)) return false;
+        if (!write_lines(grid->kernel, &lists, style, scratch, error)) return false;
     }
     const uint8_t *end = sink_reserve(scratch, COPY_SPILL, error), *line = scratch->buffer.bytes;
     for (struct grid_list *list = grid->lists; end && list < grid->lists + grid->list_count; list++) {
@@ -269,8 +261,11 @@ bool grid_write(struct grid *grid, size_t first, size_t count, struct sink *scra
                 struct error *error) {
     const struct word_layout *layout = &grid->layout;
     if (grid->list_count && !spell_lists(grid, first, count, scratch, error)) return false;
-    for (size_t index = 0; index < grid->slot_count; index++)
-        spell_slot(grid, &grid->slots[index], first, count);
+    for (const struct grid_slot *slot = grid->slots; slot < grid->slots + grid->slot_count; slot++)
+        if (is_among(slot->field, WORD_FIELDS))
+            spell_word_slot(slot, span_slice(grid->results->numbers[slot->field], first, count));
+        else
+            spell_slot(grid, slot, first, count);
     size_t room = round_up(count, WORD_STEP) * layout->width * sizeof(uint64_t) + JOIN_SPILL;
     for (size_t word = 0; layout->has_pieces && word < layout->width; word++) {
         const struct view *one = layout->pieces[0][word], *other = layout->pieces[1][word];

@@ -109,14 +109,13 @@ SPECIALISED size_t queue_lists(struct batch lists, unsigned width, size_t first,
     return first;
 }
 
-bool write_lines(const struct kernel *kernel, const struct part *part, size_t count, struct line_style style,
+bool write_lines(const struct kernel *kernel, const struct part *part, struct line_style style,
                  struct sink *sink, struct error *error) {
-    if (count == 0 || part->is_fragment)
-        return count ? write_fragment(kernel, part, style, sink, error) : part->batch.count == 0;
-    struct batch lists = batch_slice(&part->batch, 0, count);
+    if (part->is_fragment) return write_fragment(kernel, part, style, sink, error);
+    struct batch lists = part->batch;
     struct queue queue;
     queue.width = width_to_queue(kernel, batch_extent(&lists));
-    for (size_t done = 0, end = 0; done < count; done = end) {
+    for (size_t done = 0, end = 0; done < lists.count; done = end) {
         FOR_WIDTH(lists.width, end = queue_lists(lists, WIDTH, done, style, &queue));
         if (end > done) {
             if (!write_queue(kernel, &queue, sink, error)) return false;
@@ -126,5 +125,5 @@ bool write_lines(const struct kernel *kernel, const struct part *part, size_t co
         struct part whole = fragment_part(list, 0, list.length, 0);
         if (!write_fragment(kernel, &whole, style, sink, error)) return false;
     }
-    return count == part->batch.count;
+    return true;
 }

@@ -18,7 +18,6 @@ bool write_numbers(const struct kernel *kernel, struct span numbers, uint8_t sep
 /* As write_numbers(), but faster, for bytes that are 0 or 1. */
 bool write_booleans(struct span booleans, uint8_t separator, struct sink *sink, struct error *error);
 
-/* Writes the part's first `count` positions, or its fragment. If it has more, the caller has set the error at
- * the next position, and this returns false. */
-bool write_lines(const struct kernel *kernel, const struct part *part, size_t count, struct line_style style,
+/* Writes the part's positions, of which there is at least one, or its fragment. */
+bool write_lines(const struct kernel *kernel, const struct part *part, struct line_style style,
                  struct sink *sink, struct error *error);

@@ -27,7 +27,7 @@ static bool make_keys(const void *context, const struct names *kept, struct erro
         enum field field = field_named((const char *)name.bytes, name.size);
         for (const enum field *column = writer->columns; *column != FIELD_NONE; column++)
             if (*column == field) repeat = name;
-        if (!printer->dialect.append_cell(&keys->text, name, false, ':', error))
+        if (!printer->dialect->append_cell(&keys->text, name, false, ':', error))
             return error->kind == ERROR_INPUT && error_prefix(error, "the name of a kept column ");
         if (!buffer_append(&keys->ends, &keys->text.size, sizeof keys->text.size, error)) return false;
     }
@@ -38,16 +38,16 @@ static bool make_keys(const void *context, const struct names *kept, struct erro
         excerpt_of(repeat.bytes, repeat.size).text);
 }
 
-bool printer_open(struct result_writer *writer, const struct dialect *dialect, struct error *error) {
+bool printer_open(struct result_writer *writer, struct error *error) {
     struct printer *printer = writer->own = calloc(1, sizeof *printer);
     if (!printer) return fail_memory(error);
-    printer->dialect = *dialect;
-    for (size_t is_win = 0; is_win < 2; is_win++) {
-        if (!script_compile(&printer->scripts[is_win], dialect, writer, is_win, error)) return false;
-        writer->fields |= printer->scripts[is_win].fields;
-    }
-    if (!writer->keep) return lookup_open(&printer->lookup, writer, printer->scripts, error);
-    writer->keep->on_names = dialect->is_json ? make_keys : NULL;
+    printer->dialect = writer->format->results->dialect;
+    printer->separator = writer->format->separator;
+    if (!script_compile(writer, false, error) || !script_compile(writer, true, error)) return false;
+    printer->fields = printer->scripts[0].fields | printer->scripts[1].fields;
+    writer->fields |= printer->fields;
+    if (!writer->keep) return lookup_open(writer, error);
+    writer->keep->on_names = printer->dialect->is_json ? make_keys : NULL;
     writer->keep->context = writer;
     return true;
 }
@@ -55,7 +55,8 @@ bool printer_open(struct result_writer *writer, const struct dialect *dialect, s
 void printer_close(struct result_writer *writer) {
     struct printer *printer = writer->own;
     if (!printer) return;
-    for (size_t is_win = 0; is_win < 2; is_win++) script_free(&printer->scripts[is_win]);
+    for (size_t is_win = 0; is_win < 2; is_win++)
+        FREE_BUFFERS(&printer->scripts[is_win].text, &printer->scripts[is_win].steps);
     free(printer->lookup.entries);
     names_free(&printer->keys);
     free(printer);
@@ -78,11 +79,10 @@ static bool copy_kept_heaps(const struct result_writer *writer, struct span heap
     uint8_t *text = buffer_end(copies);
     for (size_t index = 0, column = 0; index < range_count(chosen); index++)
         for (struct range range = range_at(chosen, index); range.low <= range.high;) {
-            size_t run = printer->dialect.is_json ? 1 : range.high + 1 - range.low;
-            if (printer->dialect.is_json)
+            size_t run = printer->dialect->is_json ? 1 : range.high + 1 - range.low;
+            if (printer->dialect->is_json)
                 text = copy_in_steps(text, name_at(&printer->keys, column++), SHORT_STEP);
-            text =
-                write_decimals(text, span_slice(heaps, range.low, run), (uint8_t)printer->dialect.separator);
+            text = write_decimals(text, span_slice(heaps, range.low, run), printer->separator);
             range.low += run;
         }
     buffer_commit(copies, text);
@@ -110,13 +110,13 @@ static inline uint64_t mark_stops(const uint8_t *text, uint8_t separator, uint8_
 /* Has the dialect spell the cell at `*at`, and moves that to the cell's end. */
 static bool append_odd_cell(const struct result_writer *writer, struct view cells, uint8_t separator,
                             size_t column, size_t *at, struct buffer *copies, struct error *error) {
-    const struct dialect *dialect = &((const struct printer *)writer->own)->dialect;
+    const struct printer *printer = writer->own;
     size_t start = *at, quotes = 0;
     for (; *at < cells.size && (cells.bytes[*at] != separator || quotes % 2); ++*at)
         quotes += cells.bytes[*at] == '"';
     bool is_quoted = quotes > 0;
-    if (dialect->append_cell(copies, view_between(cells, start + is_quoted, *at - is_quoted), is_quoted,
-                             (uint8_t)dialect->separator, error))
+    if (printer->dialect->append_cell(copies, view_between(cells, start + is_quoted, *at - is_quoted),
+                                      is_quoted, printer->separator, error))
         return true;
     struct view name = name_at(&writer->keep->names, column);
     return error->kind == ERROR_INPUT &&
@@ -128,7 +128,7 @@ SPECIALISED bool copy_kept_cells(const struct result_writer *writer, bool is_jso
                                  uint8_t separator, struct buffer *copies, struct error *error) {
     const struct printer *printer = writer->own;
     const struct names keys = printer->keys;
-    const uint8_t new_separator = (uint8_t)printer->dialect.separator;
+    const uint8_t new_separator = printer->separator;
     const size_t count = name_count(&writer->keep->names),
                  room = cells.size + keys.text.size + count * strlen("\"\",") + COPY_SPILL;
     if (!buffer_reserve(copies, room, error)) return false;
@@ -166,26 +166,27 @@ SPECIALISED bool copy_kept_cells(const struct result_writer *writer, bool is_jso
  * 0 means that the error is set. */
 static size_t take_kept(const struct result_writer *writer, const struct results *results, size_t first,
                         size_t count, struct kept_text *text, struct error *error) {
-    const struct dialect *dialect = &((const struct printer *)writer->own)->dialect;
+    const struct printer *printer = writer->own;
     const struct kept_cells *kept = results->kept;
     size_t done = 0;
-    if (kept && dialect->append_cell == append_table_cell && kept->separator == (uint8_t)dialect->separator) {
+    if (kept && writer->format->has_header && kept->separator == printer->separator) {
         for (size_t size = 0; done < count && size < MOST_KEPT_AT_ONCE; size += text->rows[done++].size)
             text->rows[done] = kept_text(kept, results->first_index + row_position(results, first + done));
         return done;
     }
     struct buffer *copies = &text->copies;
+    bool is_json = printer->dialect->is_json;
     size_t starts[WORD_ROWS + 1], last_separator = name_count(&writer->keep->names) > 0;
     for (starts[0] = copies->size = 0; done < count && copies->size < MOST_KEPT_AT_ONCE;) {
         if (!buffer_reserve(copies, 1, error)) return 0;
         *buffer_end(copies) = '{';
-        copies->size += dialect->is_json;
+        copies->size += is_json;
         size_t position = row_position(results, first + done);
         struct view cells = kept ? kept_text(kept, results->first_index + position) : (struct view){0};
-        if (!(!kept              ? copy_kept_heaps(writer, batch_position(results->positions, position),
-                                                   results->first_length, copies, error)
-              : dialect->is_json ? copy_kept_cells(writer, true, cells, kept->separator, copies, error)
-                                 : copy_kept_cells(writer, false, cells, kept->separator, copies, error))) {
+        if (!(!kept     ? copy_kept_heaps(writer, batch_position(results->positions, position),
+                                          results->first_length, copies, error)
+              : is_json ? copy_kept_cells(writer, true, cells, kept->separator, copies, error)
+                        : copy_kept_cells(writer, false, cells, kept->separator, copies, error))) {
             error->position = position;
             break;
         }
@@ -204,43 +205,36 @@ static void note_path(struct printer *printer, enum print_path path) {
         atomic_fetch_or_explicit(&printer->paths, path, memory_order_relaxed);
 }
 
-static bool print_rest(const struct result_writer *writer, const struct results *results, size_t row,
-                       struct sink *sink, struct error *error) {
+bool print_results(const struct result_writer *writer, const struct results *results, struct sink *sink,
+                   struct error *error) {
     struct printer *printer = writer->own;
+    size_t row;
+    if ((writer->keep && !results->kept && !keep_choose_heaps(writer->keep, results->first_length, error)) ||
+        !lookup_write(writer, results, &row, sink, error))
+        return false;
+    if (row) note_path(printer, PRINTED_BY_LOOKUP);
+    if (row == results->count) return true;
+
     struct grid grid;
     struct kept_text kept;
     struct sink scratch = {0};
     kept.copies = (struct buffer){0};
     /* An empty position has no heaps to keep, and so no separator after them. */
-    bool has_cells = writer->keep && name_count(&writer->keep->names);
+    bool has_cells = writer->keep && name_count(&writer->keep->names), is_good = true;
     bool has_grid = row == 0 && (has_cells || !writer->keep) &&
-                    grid_plan(&grid, writer, printer->scripts, results, has_cells ? kept.rows : NULL,
-                              printer->dialect.separator);
-    bool is_good = true;
+                    grid_plan(&grid, writer, results, has_cells ? kept.rows : NULL);
     for (size_t count; is_good && row < results->count; row += count) {
         size_t reach = has_grid ? grid_reach(&grid, row) : 0;
-        count =
-            writer->keep ? take_kept(writer, results, row, larger(reach, 1), &kept, error) : larger(reach, 1);
+        count = larger(reach, 1);
+        if (writer->keep) count = take_kept(writer, results, row, count, &kept, error);
         note_path(printer, reach ? PRINTED_BY_GRID : PRINTED_BY_SCRIPT);
         if (count == 0 || reach)
             is_good = count && grid_write(&grid, row, count, &scratch, sink, error);
         else
             is_good = (!writer->keep || (sink_write(sink, kept.rows[0].bytes, kept.rows[0].size, error) &&
-                                         sink_write(sink, &printer->dialect.separator, has_cells, error))) &&
-                      script_write_row(writer, printer->scripts, results, row, sink, error);
+                                         sink_write(sink, &printer->separator, has_cells, error))) &&
+                      script_write_row(writer, results, row, sink, error);
     }
-    buffer_free(&kept.copies);
-    buffer_free(&scratch.buffer);
+    FREE_BUFFERS(&kept.copies, &scratch.buffer);
     return is_good;
-}
-
-bool print_results(const struct result_writer *writer, const struct results *results, struct sink *sink,
-                   struct error *error) {
-    struct printer *printer = writer->own;
-    size_t written;
-    if ((writer->keep && !results->kept && !keep_choose_heaps(writer->keep, results->first_length, error)) ||
-        !lookup_write(&printer->lookup, writer->kernel, printer->scripts, results, &written, sink, error))
-        return false;
-    if (written) note_path(printer, PRINTED_BY_LOOKUP);
-    return written == results->count || print_rest(writer, results, written, sink, error);
 }

@@ -1,13 +1,12 @@
-#include "format/text/script.h"
-
 #include <ctype.h>
 
 #include "base/decimal.h"
 #include "format/text/lists.h"
+#include "format/text/printer.h"
 
 struct compiler {
+    struct printer *printer;
     struct script *script;
-    const struct dialect *dialect;
     bool is_win;
     size_t text_done; /* how much of the script's text belongs to steps */
     struct error *error;
@@ -23,16 +22,16 @@ static bool end_step(struct compiler *compiler, struct step step) {
 }
 
 static bool add_text(struct compiler *compiler, const char *text) {
-    return !text || buffer_append(&compiler->script->text, text, strlen(text), compiler->error);
+    return buffer_append(&compiler->script->text, text, strlen(text), compiler->error);
 }
 
 /* Inside a verdict, which is one string, a field is plain text even in JSON. */
 static bool add_field(struct compiler *compiler, enum field field, bool is_in_verdict, bool is_whole_row) {
-    const struct dialect *dialect = compiler->dialect;
+    struct printer *printer = compiler->printer;
+    const struct dialect *dialect = printer->dialect;
     enum field_type type = field_rows[field].type;
-    struct script *script = compiler->script;
     if (field == FIELD_WIN) {
-        script->shows_verdict = true;
+        printer->shows_verdict = true;
         return add_text(compiler, compiler->is_win ? "1" : "0");
     }
     bool is_json = dialect->is_json && !is_in_verdict, is_list = is_among(field, LIST_FIELDS);
@@ -40,20 +39,21 @@ static bool add_field(struct compiler *compiler, enum field field, bool is_in_ve
     struct step step = {.field = field, .opening = marks[0], .closing = marks[1]};
     step.separator = is_json ? ',' : ' ';
     step.when_empty = is_whole_row && dialect->empty_row ? dialect->empty_row : marks;
-    script->has_stand_in |= step.when_empty != marks;
+    printer->has_stand_in |= step.when_empty != marks;
     if (dialect->absent)
         step.when_absent = is_in_verdict ? "-" : dialect->absent;
     else
         step.when_absent = is_list ? step.when_empty : type == TYPE_SIGNED ? "-1" : "0";
-    script->fields |= 1U << field;
+    compiler->script->fields |= 1U << field;
     return end_step(compiler, step);
 }
 
-static bool add_byte(struct compiler *compiler, char byte) {
-    if (compiler->dialect->escape)
-        return compiler->dialect->escape(&compiler->script->text, byte, compiler->error);
-    return add_text(compiler, (char[]){byte, '\0'}) &&
-           (byte != '\n' || end_step(compiler, (struct step){.field = FIELD_NONE}));
+static bool add_token(struct compiler *compiler, struct template_token token) {
+    const struct dialect *dialect = compiler->printer->dialect;
+    if (token.field != FIELD_NONE) return add_field(compiler, token.field, true, false);
+    if (dialect->escape) return dialect->escape(&compiler->script->text, token.byte, compiler->error);
+    return add_text(compiler, (char[]){token.byte, '\0'}) &&
+           (token.byte != '\n' || end_step(compiler, (struct step){.field = FIELD_NONE}));
 }
 
 bool take_template_token(const char **template, struct template_token *token, struct error *error) {
@@ -77,16 +77,14 @@ bool take_template_token(const char **template, struct template_token *token, st
 }
 
 static bool add_verdict(struct compiler *compiler, const char *template) {
-    const char *before = NULL, *after = NULL;
-    compiler->script->shows_verdict = true;
-    if ((compiler->dialect->wrap_verdict &&
-         !compiler->dialect->wrap_verdict(template, &before, &after, compiler->error)) ||
-        !add_text(compiler, before))
+    const struct dialect *dialect = compiler->printer->dialect;
+    const char *before = "", *after = "";
+    compiler->printer->shows_verdict = true;
+    if (dialect->wrap_verdict && !dialect->wrap_verdict(template, &before, &after, compiler->error))
         return false;
+    if (!add_text(compiler, before)) return false;
     for (struct template_token token; *template;)
-        if (!take_template_token(&template, &token, compiler->error) ||
-            !(token.field == FIELD_NONE ? add_byte(compiler, token.byte)
-                                        : add_field(compiler, token.field, true, false)))
+        if (!take_template_token(&template, &token, compiler->error) || !add_token(compiler, token))
             return false;
     return add_text(compiler, after);
 }
@@ -105,31 +103,27 @@ static void find_repeated_lines(struct script *script) {
     }
 }
 
-bool script_compile(struct script *script, const struct dialect *dialect, const struct result_writer *writer,
-                    bool is_win, struct error *error) {
-    struct compiler compiler = {script, dialect, is_win, 0, error};
+bool script_compile(const struct result_writer *writer, bool is_win, struct error *error) {
+    struct printer *printer = writer->own;
+    struct script *script = &printer->scripts[is_win];
+    struct compiler compiler = {printer, script, is_win, 0, error};
+    bool is_json = printer->dialect->is_json;
     const enum field *columns = writer->columns;
     /* Kept cells come first, and bring the brace with them. */
-    if (dialect->is_json && !writer->keep && !add_text(&compiler, "{")) return false;
+    if (is_json && !writer->keep && !add_text(&compiler, "{")) return false;
     for (const enum field *column = columns; *column != FIELD_NONE; column++) {
-        if (column > columns && !add_text(&compiler, (char[]){dialect->separator, '\0'})) return false;
-        if (dialect->is_json && !buffer_print(&script->text, error, "\"%s\":", field_name(*column)))
-            return false;
+        if (column > columns && !add_text(&compiler, (char[]){(char)printer->separator, '\0'})) return false;
+        if (is_json && !buffer_print(&script->text, error, "\"%s\":", field_name(*column))) return false;
         if (!(*column == FIELD_VERDICT ? add_verdict(&compiler, writer->verdicts[is_win])
                                        : add_field(&compiler, *column, false, columns[1] == FIELD_NONE)))
             return false;
     }
-    if (!add_text(&compiler, dialect->is_json ? "}\n" : "\n") ||
+    if (!add_text(&compiler, is_json ? "}\n" : "\n") ||
         !end_step(&compiler, (struct step){.field = FIELD_NONE}) ||
         !buffer_reserve(&script->text, COPY_SPILL, error))
         return false;
     find_repeated_lines(script);
     return true;
-}
-
-void script_free(struct script *script) {
-    buffer_free(&script->text);
-    buffer_free(&script->steps);
 }
 
 static uint8_t *put_text(uint8_t *text, const char *source) {
@@ -157,22 +151,21 @@ static uint8_t *write_list(const struct kernel *kernel, const struct step *step,
     return text ? put_mark(text, step->closing) : NULL;
 }
 
-bool script_write_row(const struct result_writer *writer, const struct script scripts[2],
-                      const struct results *results, size_t row, struct sink *sink, struct error *error) {
-    const struct script *script = &scripts[results->wins[row]];
+bool script_write_row(const struct result_writer *writer, const struct results *results, size_t row,
+                      struct sink *sink, struct error *error) {
+    const struct script *script = &((const struct printer *)writer->own)->scripts[results->wins[row]];
     /* Of a position's rows, only the first has the lines before those that repeat, and only the last has the
      * lines after them. */
     unsigned neighbours = results->neighbours ? results->neighbours[row] : 0;
     const struct step *step = first_step(script) + (neighbours & FOLLOWS_OWN_ROW ? script->repeat_start : 0),
                       *end = first_step(script) +
                              (neighbours & PRECEDES_OWN_ROW ? script->repeat_end : step_count(script));
-    bool has_move = script->fields & MOVE_FIELDS && results->has_move[row];
     uint8_t *text = sink_reserve(sink, script->room, error);
     for (; text && step < end; step++) {
         text = copy_in_steps(text, (struct view){script->text.bytes + step->text_start, step->text_size},
                              SHORT_STEP);
         if (step->field == FIELD_NONE) continue;
-        if (is_among(step->field, MOVE_FIELDS) && !has_move) {
+        if (is_among(step->field, MOVE_FIELDS) && !results->has_move[row]) {
             text = put_text(text, step->when_absent);
         } else if (is_among(step->field, LIST_FIELDS)) {
             text = write_list(writer->kernel, step, row_list(results, step->field, row), text, script->room,
