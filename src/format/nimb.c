@@ -385,9 +385,8 @@ static bool write_part(const struct position_writer *writer, const struct part *
 static bool open_stream(const struct position_writer *writer, const struct totals *totals,
                         struct buffer *buffer, struct error *error) {
     (void)totals;
-    struct nimb_stream_header header = {.version =
-                                            writer->has_planes ? NIMB_PLANES_VERSION : NIMB_PLAIN_VERSION,
-                                        .flags = writer->has_planes};
+    uint32_t version = writer->has_planes ? NIMB_PLANES_VERSION : NIMB_PLAIN_VERSION;
+    struct nimb_stream_header header = {.version = version, .flags = writer->has_planes};
     memcpy(header.magic, NIMB_MAGIC, sizeof header.magic);
     return buffer_append(buffer, &header, sizeof header, error);
 }

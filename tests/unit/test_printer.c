@@ -4,6 +4,7 @@
 
 enum { LONGEST = 20 };
 
+enum print_path { PRINTED_BY_SCRIPT = 1, PRINTED_BY_GRID = 2, PRINTED_BY_LOOKUP = 4 };
 enum moves { MOVE_IF_WON, ALWAYS_A_MOVE, SOME_WINS_HAVE_NONE, ALL_MOVES };
 
 struct sample {
@@ -82,6 +83,32 @@ static void draw_column(const struct sample *sample, struct results *results, en
                                            .starts = sample->length ? NULL : starts[field]};
 }
 
+static const struct kernel *real_kernel;
+static size_t joined_rows;
+
+static uint8_t *count_joined_rows(const struct word_layout *layout, const uint8_t *kinds, size_t count,
+                                  uint8_t *text) {
+    joined_rows += count;
+    return real_kernel->join_words(layout, kinds, count, text);
+}
+
+/* Only the grid joins words. The lookup's table is made when the printer opens, so its rows alone do not show
+ * a later change to the scripts. */
+static unsigned find_paths(struct result_writer writer, const struct results *results) {
+    struct kernel counting = *(real_kernel = writer.kernel);
+    struct printer *printer = writer.own;
+    struct sink sink = {0};
+    counting.join_words = count_joined_rows;
+    writer.kernel = &counting;
+    for (size_t is_win = 0; is_win < 2; is_win++) buffer_end(&printer->scripts[is_win].text)[-1] = '|';
+    size_t changed_rows = joined_rows = 0;
+    SUCCEEDS(print_results(&writer, results, &sink, &error));
+    for (size_t at = 0; at < sink.buffer.size; at++) changed_rows += sink.buffer.bytes[at] == '|';
+    buffer_free(&sink.buffer);
+    return (changed_rows < results->count ? PRINTED_BY_LOOKUP : 0U) | (joined_rows ? PRINTED_BY_GRID : 0U) |
+           (changed_rows > joined_rows ? PRINTED_BY_SCRIPT : 0U);
+}
+
 /* Returns the paths that the printer took. */
 static unsigned check_sample(const struct kernel *kernel, const struct format *format,
                              const struct sample *sample, size_t rows) {
@@ -91,7 +118,6 @@ static unsigned check_sample(const struct kernel *kernel, const struct format *f
     for (size_t size; (name = next_item(&list, &size));) *column++ = field_named(name, size);
     *column = FIELD_NONE;
     SUCCEEDS(format->results->open(&writer, &error));
-    const struct printer *printer = writer.own;
     struct results results = {.count = rows};
     draw_rows(sample, &results);
     for (unsigned left = writer.fields; left; left &= left - 1)
@@ -104,7 +130,7 @@ static unsigned check_sample(const struct kernel *kernel, const struct format *f
     if (printed.buffer.size != plain.buffer.size ||
         memcmp(printed.buffer.bytes, plain.buffer.bytes, plain.buffer.size) != 0)
         FAIL("%zu rows of %s as %s differ from the script's", rows, sample->fields, format->name);
-    unsigned paths = printer->paths;
+    unsigned paths = find_paths(writer, &results);
     format->results->close(&writer);
     buffer_free(&printed.buffer);
     buffer_free(&plain.buffer);

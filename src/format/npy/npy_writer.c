@@ -122,30 +122,30 @@ static bool write_result_header(const struct result_writer *writer, const struct
     return write_header(&row, totals->rows, buffer, error);
 }
 
-/* How many rows, from the first, have lists as long as the run's first. If not all, it fails at the next. */
-static size_t count_even_rows(const struct results *results, struct error *error) {
-    for (size_t row = 0; row < (results->positions->starts ? results->count : 1); row++) {
-        size_t length = batch_position(results->positions, row_position(results, row)).length;
-        if (length == results->first_length) continue;
-        fail_at_position(error, row_position(results, row),
-                         "has %zu heap%s, but masks and heaps in npy are of one length, here that of %" PRIu64
-                         "; `nimsum convert` with " OPTION("pad") " N fills every position up to N heaps",
-                         length, plural(length), results->first_length);
+/* How many rows, from the first, have lists as long as the run's first, and heaps that the integer type
+ * holds. If not all, it fails at the next. */
+static size_t count_lists_held(const struct result_writer *writer, const struct results *results,
+                               struct error *error) {
+    const struct batch *positions = results->positions;
+    uint64_t largest = writer->integer->largest;
+    bool overflows =
+        is_among(FIELD_HEAPS, writer->fields) && writer->kernel->or_span(batch_extent(positions)) > largest;
+    for (size_t row = 0; row < (positions->starts || overflows ? results->count : 1); row++) {
+        size_t position = row_position(results, row), length = batch_length(positions, position);
+        if (length != results->first_length)
+            fail_at_position(
+                error, position,
+                "has %zu heap%s, but masks and heaps in npy are of one length, here that of %" PRIu64
+                "; `nimsum convert` with " OPTION("pad") " N fills every position up to N heaps",
+                length, plural(length), results->first_length);
+        else if (overflows && writer->kernel->or_span(batch_position(positions, position)) > largest)
+            fail_at_position(error, position, "has a heap in `heaps` that overflows %s",
+                             writer->integer->name);
+        else
+            continue;
         return row;
     }
     return results->count;
-}
-
-/* How many rows, from the first, have lists that the integer type holds. If not all, it fails at the next. */
-static size_t count_heaps_held(const struct result_writer *writer, const struct results *results, size_t rows,
-                               enum field field, struct error *error) {
-    uint64_t largest = writer->integer->largest;
-    size_t row = writer->kernel->or_span(batch_extent(&results->lists[field])) <= largest ? rows : 0;
-    while (row < rows && writer->kernel->or_span(row_list(results, field, row)) <= largest) row++;
-    if (row < rows)
-        fail_at_position(error, row_position(results, row), "has a heap in `%s` that overflows %s",
-                         field_name(field), writer->integer->name);
-    return row;
 }
 
 /* The masks are copied in small pieces. For a large one glibc uses `rep movsb`, which on Zen 3 runs at half
@@ -184,10 +184,9 @@ static bool write_results(const struct result_writer *writer, const struct resul
     struct span numbers[MOST_COLUMNS];
     lay_out_row(writer, results->first_length, &type);
     bool has_lists = writer->fields & LIST_FIELDS;
-    size_t rows = has_lists ? count_even_rows(results, error) : results->count;
+    size_t rows = has_lists ? count_lists_held(writer, results, error) : results->count;
     for (size_t index = 0; index < type.count; index++) {
         enum field field = type.columns[index].field;
-        if (is_among(field, POSITION_FIELDS)) rows = count_heaps_held(writer, results, rows, field, error);
         if (is_among(field, LIST_FIELDS)) continue;
         rows = count_numbers_held(writer->kernel, results, rows, field, type.columns[index].type, error);
         numbers[index] = results->numbers[field];

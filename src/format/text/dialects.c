@@ -4,9 +4,30 @@
 #include "format/text/lists.h"
 #include "format/text/printer.h"
 
+/* A summary is one row of a table, one object in JSON, and a line for each tally in plain text. */
+static bool summarise(const struct result_writer *writer, const struct tally *tallies, size_t count,
+                      struct buffer *buffer, struct error *error) {
+    const struct format *format = writer->format;
+    const struct tally *last = tallies + count - 1;
+    bool is_good = true;
+    for (const struct tally *tally = tallies;
+         is_good && format->has_header && !writer->omits_header && tally <= last; tally++)
+        is_good = buffer_print(buffer, error, "%s%c", tally->name, tally < last ? format->separator : '\n');
+    for (const struct tally *tally = tallies; is_good && tally <= last; tally++)
+        if (format->has_header)
+            is_good = buffer_print(buffer, error, "%" PRIu64 "%c", tally->number,
+                                   tally < last ? format->separator : '\n');
+        else if (format->results->dialect->is_json)
+            is_good = buffer_print(buffer, error, "%s\"%s\":%" PRIu64 "%s", tally == tallies ? "{" : "",
+                                   tally->name, tally->number, tally < last ? "," : "}\n");
+        else
+            is_good = buffer_print(buffer, error, "%s %" PRIu64 "\n", tally->name, tally->number);
+    return is_good;
+}
+
 #define PRINTED_RESULTS                                                                             \
     .fields = ALL_FIELDS, .holds_text = true, .default_field = FIELD_VERDICT, .open = printer_open, \
-    .close = printer_close, .write = print_results
+    .close = printer_close, .summary = summarise, .write = print_results
 
 /* Plain text has blanks between the fields, and no quoting. */
 
@@ -17,17 +38,8 @@ static bool append_text_cell(struct buffer *target, struct view text, bool was_q
 
 static const struct dialect text_dialect = {.absent = "-", .append_cell = append_text_cell};
 
-static bool summarise_as_text(const struct result_writer *writer, const struct tally *tallies, size_t count,
-                              struct buffer *buffer, struct error *error) {
-    (void)writer;
-    for (size_t index = 0; index < count; index++)
-        if (!buffer_print(buffer, error, "%s %" PRIu64 "\n", tallies[index].name, tallies[index].number))
-            return false;
-    return true;
-}
-
-static const struct result_writer_type text_results = {
-    PRINTED_RESULTS, .may_repeat_fields = true, .dialect = &text_dialect, .summary = summarise_as_text};
+static const struct result_writer_type text_results = {PRINTED_RESULTS, .may_repeat_fields = true,
+                                                       .dialect = &text_dialect};
 
 const struct format text_format = {"text", .results = &text_results, .separator = ' '};
 
@@ -93,22 +105,14 @@ static const struct dialect json_dialect = {.is_json = true,
                                             .escape = escape_for_json,
                                             .append_cell = append_json_cell};
 
-static bool summarise_as_json(const struct result_writer *writer, const struct tally *tallies, size_t count,
-                              struct buffer *buffer, struct error *error) {
-    (void)writer;
-    for (size_t index = 0; index < count; index++)
-        if (!buffer_print(buffer, error, "%c\"%s\":%" PRIu64, index ? ',' : '{', tallies[index].name,
-                          tallies[index].number))
-            return false;
-    return buffer_print(buffer, error, "}\n");
-}
+static const struct result_writer_type jsonl_results = {PRINTED_RESULTS, .dialect = &json_dialect};
 
-static const struct result_writer_type jsonl_results = {PRINTED_RESULTS, .dialect = &json_dialect,
-                                                        .summary = summarise_as_json};
-
-const struct format jsonl_format = {
-    "jsonl",         ".jsonl", .probe = probe_json, .results = &jsonl_results, .refusal = json_refusal,
-    .separator = ','};
+const struct format jsonl_format = {.name = "jsonl",
+                                    .extension = ".jsonl",
+                                    .probe = probe_json,
+                                    .results = &jsonl_results,
+                                    .refusal = json_refusal,
+                                    .separator = ','};
 
 /* CSV and TSV follow RFC 4180, under a header. `rows` has blanks and no header, and holds only positions. */
 
@@ -162,17 +166,6 @@ static bool write_result_header(const struct result_writer *writer, const struct
     return true;
 }
 
-static bool summarise_as_table(const struct result_writer *writer, const struct tally *tallies, size_t count,
-                               struct buffer *buffer, struct error *error) {
-    for (size_t cell = writer->omits_header ? count : 0; cell < 2 * count; cell++) {
-        int end = cell + 1 == count || cell + 1 == 2 * count ? '\n' : writer->format->separator;
-        if (!(cell < count ? buffer_print(buffer, error, "%s%c", tallies[cell].name, end)
-                           : buffer_print(buffer, error, "%" PRIu64 "%c", tallies[cell - count].number, end)))
-            return false;
-    }
-    return true;
-}
-
 static bool write_position_header(const struct position_writer *writer, const struct totals *totals,
                                   struct buffer *buffer, struct error *error) {
     uint64_t columns = writer->omits_header ? 0 : table_columns(writer, totals->first_length);
@@ -193,8 +186,7 @@ static bool write_position_rows(const struct position_writer *writer, const stru
 }
 
 static const struct result_writer_type table_results = {PRINTED_RESULTS, .dialect = &table_dialect,
-                                                        .opening = write_result_header,
-                                                        .summary = summarise_as_table};
+                                                        .opening = write_result_header};
 static const struct position_writer_type row_positions = {.write = write_position_rows, .needs_heaps = true};
 static const struct position_writer_type table_positions = {.opening = write_position_header,
                                                             .write = write_position_rows,

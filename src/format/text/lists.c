@@ -52,15 +52,6 @@ bool write_numbers(const struct kernel *kernel, struct span numbers, uint8_t sep
     return true;
 }
 
-bool write_booleans(struct span booleans, uint8_t separator, struct sink *sink, struct error *error) {
-    uint8_t *restrict text = sink_reserve(sink, 2 * booleans.length, error);
-    if (!text) return false;
-    for (size_t index = 0; index < booleans.length; index++)
-        store_number(text, 2, index, (uint16_t)(separator << 8 | '0' | booleans.heaps[index]));
-    sink_commit(sink, text + 2 * booleans.length);
-    return true;
-}
-
 /* Writes one line, or the share of it that a fragment holds. */
 static bool write_fragment(const struct kernel *kernel, const struct part *part, struct line_style style,
                            struct sink *sink, struct error *error) {

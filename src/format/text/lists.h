@@ -15,9 +15,6 @@ struct line_style {
 bool write_numbers(const struct kernel *kernel, struct span numbers, uint8_t separator, struct sink *sink,
                    struct error *error);
 
-/* As write_numbers(), but faster, for bytes that are 0 or 1. */
-bool write_booleans(struct span booleans, uint8_t separator, struct sink *sink, struct error *error);
-
 /* Writes the part's positions, of which there is at least one, or its fragment. */
 bool write_lines(const struct kernel *kernel, const struct part *part, struct line_style style,
                  struct sink *sink, struct error *error);

@@ -199,20 +199,13 @@ static size_t take_kept(const struct result_writer *writer, const struct results
     return done;
 }
 
-/* Threads share the set, so it is written only when it changes. */
-static void note_path(struct printer *printer, enum print_path path) {
-    if (!(atomic_load_explicit(&printer->paths, memory_order_relaxed) & path))
-        atomic_fetch_or_explicit(&printer->paths, path, memory_order_relaxed);
-}
-
 bool print_results(const struct result_writer *writer, const struct results *results, struct sink *sink,
                    struct error *error) {
-    struct printer *printer = writer->own;
+    const struct printer *printer = writer->own;
     size_t row;
     if ((writer->keep && !results->kept && !keep_choose_heaps(writer->keep, results->first_length, error)) ||
         !lookup_write(writer, results, &row, sink, error))
         return false;
-    if (row) note_path(printer, PRINTED_BY_LOOKUP);
     if (row == results->count) return true;
 
     struct grid grid;
@@ -227,7 +220,6 @@ bool print_results(const struct result_writer *writer, const struct results *res
         size_t reach = has_grid ? grid_reach(&grid, row) : 0;
         count = larger(reach, 1);
         if (writer->keep) count = take_kept(writer, results, row, count, &kept, error);
-        note_path(printer, reach ? PRINTED_BY_GRID : PRINTED_BY_SCRIPT);
         if (count == 0 || reach)
             is_good = count && grid_write(&grid, row, count, &scratch, sink, error);
         else

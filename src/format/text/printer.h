@@ -9,8 +9,6 @@
  * the lookup, then the grid, and runs the script for any row that neither takes. */
 #pragma once
 
-#include <stdatomic.h>
-
 #include "format/writer.h"
 
 /* What sets one text format apart from another. */
@@ -80,8 +78,6 @@ struct row_lookup {
     size_t digit_count;
 };
 
-enum print_path { PRINTED_BY_SCRIPT = 1, PRINTED_BY_GRID = 2, PRINTED_BY_LOOKUP = 4 };
-
 /* This is the `own` of a writer of text. */
 struct printer {
     const struct dialect *dialect;
@@ -92,7 +88,6 @@ struct printer {
     bool has_stand_in;        /* a step writes something in place of an empty list, beside its brackets */
     struct row_lookup lookup;
     struct names keys; /* in JSON, what stands before each kept cell: "name": */
-    atomic_uint paths; /* the set of those that have written rows */
 };
 
 bool printer_open(struct result_writer *writer, struct error *error);
@@ -114,8 +109,7 @@ bool lookup_write(const struct result_writer *writer, const struct results *resu
 
 /* The grid lays a row out as the words of kernel/spell_ops.h. The kernels then spell a field for
  * many rows at once, and join the words. Short lists of one length have words for each number. Other lists,
- * and kept cells, are pieces that are copied in between.
- */
+ * and kept cells, are pieces that are copied in between. */
 struct grid {
     const struct kernel *kernel;
     const struct results *results;

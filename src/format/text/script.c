@@ -136,6 +136,16 @@ static uint8_t *put_mark(uint8_t *text, char mark) {
     return text + (mark != 0);
 }
 
+/* As write_numbers(), but faster, for bytes that are 0 or 1. */
+static bool write_booleans(struct span booleans, uint8_t separator, struct sink *sink, struct error *error) {
+    uint8_t *restrict text = sink_reserve(sink, 2 * booleans.length, error);
+    if (!text) return false;
+    for (size_t index = 0; index < booleans.length; index++)
+        store_number(text, 2, index, (uint16_t)(separator << 8 | '0' | booleans.heaps[index]));
+    sink_commit(sink, text + 2 * booleans.length);
+    return true;
+}
+
 /* A list may be of any length, so it goes through the sink. Returns the end of the list, with `room` bytes
  * after it, or null. */
 static uint8_t *write_list(const struct kernel *kernel, const struct step *step, struct span list,
