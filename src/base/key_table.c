@@ -2,7 +2,7 @@
 
 #include "base/platform.h"
 
-enum { SMALL_PAGE = 4 << 10, HUGE_PAGE = 2 << 20 };
+enum { HUGE_PAGE = 2 << 20 };
 
 bool key_table_open(struct key_table *table, size_t size) {
     size_t bytes = size * sizeof(uint64_t), alignment = bytes < HUGE_PAGE ? sizeof(uint64_t) : HUGE_PAGE;
@@ -12,12 +12,6 @@ bool key_table_open(struct key_table *table, size_t size) {
     *table = (struct key_table){memory + -(uintptr_t)memory % alignment / sizeof *memory, size, memory};
     if (alignment == HUGE_PAGE) advise_pages(PREFER_HUGE_PAGES, table->slots, bytes);
     return true;
-}
-
-void key_table_touch(const struct key_table *table, size_t share, size_t shares) {
-    for (size_t at = table->size * share / shares; at < table->size * (share + 1) / shares;
-         at += SMALL_PAGE / sizeof(uint64_t))
-        table->slots[at] = 0;
 }
 
 void key_table_close(struct key_table *table) {

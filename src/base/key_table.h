@@ -13,9 +13,6 @@ struct key_table {
 bool key_table_open(struct key_table *table, size_t size);
 void key_table_close(struct key_table *table);
 
-/* Takes the page faults of one share of an empty table, so that threads can divide those among them. */
-void key_table_touch(const struct key_table *table, size_t share, size_t shares);
-
 /* The first slot to try for a key, which follows from the key's highest bits. */
 static inline uint64_t *home_slot(const struct key_table *table, uint64_t key) {
     return table->slots + (size_t)((uint128)key * table->size >> 64);

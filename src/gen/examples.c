@@ -183,7 +183,7 @@ static bool build_examples(const struct example_search *search, struct error *er
     const struct shape *shape = &search->verdicts->shape;
     for (uint64_t length = shape->lengths.low;
          length <= smaller(shape->lengths.high, shape->lengths.low + LENGTH_CLASSES); length++) {
-        size_t kind = length_class(shape, length), size = shape->board ? length : kind;
+        size_t kind = length_class(length), size = shape->board ? length : kind;
         for (size_t is_win = 0; is_win < 2; is_win++) {
             struct example *example = &search->verdicts->examples[is_win][kind];
             if (!buffer_resize(&example->heaps, size * sizeof(uint64_t), error)) return false;
@@ -278,7 +278,7 @@ static bool settle_last_doubt(const struct example_search *search, struct error 
     if (verdict_is_possible(verdicts, false) || count == 0 ||
         verdicts->game->type->heap_rule->find_odd_loss || (!shape->board && count_searched(search) == count))
         return true;
-    struct example *example = &verdicts->examples[false][length_class(shape, shape->lengths.low)];
+    struct example *example = &verdicts->examples[false][length_class(shape->lengths.low)];
     uint64_t *heaps = ITEMS(uint64_t, example->heaps), cancelling[BITS];
     size_t length = ITEM_COUNT(uint64_t, example->heaps),
            needed = eliminate(specimens_of(search), count, cancelling);

@@ -168,8 +168,8 @@ bool generator_make(const struct generator *generator, struct position_range ran
         if (!buffer_reserve(heaps, wide.length * width, error)) return false;
         copy_heaps(buffer_end(heaps), width, wide);
         heaps->size += wide.length * width;
-        for (uint32_t index = 1, base = starts[count]; index <= made; index++)
-            starts[count + index] = base + own_starts[index];
+        uint32_t *restrict next = starts + count + 1, base = starts[count];
+        for (size_t index = 0; index < made; index++) next[index] = base + own_starts[index + 1];
         count += made;
     }
     struct batch batch = batch_of_group(heaps->bytes, starts, count, shape);
@@ -178,4 +178,22 @@ bool generator_make(const struct generator *generator, struct position_range ran
                                                range.heaps_before, range.whole_length, 0)
                                : whole_part(batch, 0);
     return true;
+}
+
+bool next_positions(struct position_stream *stream, uint64_t most, struct error *error) {
+    enum { MOST_HEAPS = 1 << 15 };
+    const struct generator *generator = &stream->generator;
+    uint64_t room = MOST_HEAPS / (generator->options.shape.lengths.high + 1);
+    struct position_range range = {stream->next, .count = larger(1, smaller(most, room))};
+    struct part part;
+    if (!game_may_go_on(generator->game, error) ||
+        !generator_make(generator, range, &stream->heaps, &stream->starts, &stream->scratch, &part, error))
+        return false;
+    stream->next += range.count;
+    stream->batch = part.batch;
+    return true;
+}
+
+void position_stream_close(struct position_stream *stream) {
+    FREE_BUFFERS(&stream->heaps, &stream->starts, &stream->scratch);
 }

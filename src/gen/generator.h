@@ -34,7 +34,7 @@ struct shuffle {
     uint64_t count, key;
     unsigned half; /* the bits of a column */
     uint64_t rows, lines;
-    uint32_t *steps; /* by round and by line, which is a row or a column; null if there are too many */
+    uint16_t *steps; /* by round and by line, which is a row or a column; null if there are too many */
 };
 
 struct generator {
@@ -91,6 +91,19 @@ static inline struct batch batch_of_group(const void *heaps, const uint32_t *sta
                           .starts = shape->lengths.low == shape->lengths.high ? NULL : starts};
 }
 
+/* Goes through the positions of a generator on one thread. It has its own copy of the generator, whose keys
+ * and options the caller may change. */
+struct position_stream {
+    struct generator generator;
+    uint64_t next;      /* index */
+    struct batch batch; /* the positions at hand */
+    struct buffer heaps, starts, scratch;
+};
+
+/* Steps over at least one index, and at most `most`: fewer where the positions are long. */
+bool next_positions(struct position_stream *stream, uint64_t most, struct error *error);
+void position_stream_close(struct position_stream *stream);
+
 /* Deals the listing's positions to the sides, and fills `own_kinds`. */
 bool stratify(struct generator *generator, struct error *error);
 
@@ -109,4 +122,4 @@ bool shuffle_open(struct shuffle *shuffle, uint64_t count, uint64_t key, struct 
 
 /* Says which positions are to be wins. The shuffle makes the count of losses exact. With no balance, all
  * positions count as wins. */
-void choose_wins(const struct generator *generator, uint64_t first, size_t count, bool *wins);
+void choose_wins(const struct generator *generator, uint64_t first, size_t count, uint8_t *wins);

@@ -5,7 +5,7 @@
 
 enum {
     ROUNDS = 4,
-    MOST_KEPT_LINES = 1 << 16, /* 1 MiB of steps, which serve two billion positions */
+    MOST_KEPT_LINES = 1 << 16, /* whose steps fit 16 bits, and serve two billion positions */
 };
 
 /* Gives an even round's step along the rows for one column, or an odd round's among the columns for one row.
@@ -26,56 +26,49 @@ bool shuffle_open(struct shuffle *shuffle, uint64_t count, uint64_t key, struct 
     shuffle->steps = malloc(lines * ROUNDS * sizeof *shuffle->steps);
     if (!shuffle->steps) return fail_memory(error);
     for (size_t at = 0; at < lines * ROUNDS; at++)
-        shuffle->steps[at] = (uint32_t)compute_step(shuffle, at % lines, (unsigned)(at / lines));
+        shuffle->steps[at] = (uint16_t)compute_step(shuffle, at % lines, (unsigned)(at / lines));
     return true;
 }
 
-SPECIALISED uint64_t step(const struct shuffle *shuffle, bool is_kept, uint64_t line, unsigned round) {
-    return is_kept ? shuffle->steps[round * shuffle->lines + line] : compute_step(shuffle, line, round);
+SPECIALISED uint64_t step(const struct shuffle *shuffle, uint64_t line, unsigned round) {
+    return shuffle->steps ? shuffle->steps[round * shuffle->lines + line]
+                          : compute_step(shuffle, line, round);
 }
 
-SPECIALISED uint64_t next_row(const struct shuffle *shuffle, bool is_kept, uint64_t row, uint64_t column,
-                              unsigned round) {
-    row += step(shuffle, is_kept, column, round);
+SPECIALISED uint64_t next_row(const struct shuffle *shuffle, uint64_t row, uint64_t column, unsigned round) {
+    row += step(shuffle, column, round);
     return smaller(row, row - shuffle->rows);
 }
 
 /* All but the last round, which changes only the column. Returns the row. */
-SPECIALISED uint64_t first_rounds(const struct shuffle *shuffle, bool is_kept, uint64_t index,
-                                  uint64_t *column) {
+SPECIALISED uint64_t first_rounds(const struct shuffle *shuffle, uint64_t index, uint64_t *column) {
     *column = index & ((UINT64_C(1) << shuffle->half) - 1);
-    uint64_t row = next_row(shuffle, is_kept, index >> shuffle->half, *column, 0);
-    *column ^= step(shuffle, is_kept, row, 1);
-    return next_row(shuffle, is_kept, row, *column, 2);
+    uint64_t row = next_row(shuffle, index >> shuffle->half, *column, 0);
+    *column ^= step(shuffle, row, 1);
+    return next_row(shuffle, row, *column, 2);
 }
 
 static uint64_t permute(const struct shuffle *shuffle, uint64_t index) {
     do {
-        uint64_t column, row = first_rounds(shuffle, false, index, &column);
-        index = row << shuffle->half | (column ^ compute_step(shuffle, row, 3));
+        uint64_t column, row = first_rounds(shuffle, index, &column);
+        index = row << shuffle->half | (column ^ step(shuffle, row, 3));
     } while (index >= shuffle->count);
     return index;
 }
 
-/* Writes whether each index is sent to `bound` or beyond. The row alone decides, unless the bound or the
- * count lies in it. */
-SPECIALISED void compare_rows(const struct shuffle *shuffle, bool is_kept, uint64_t first, size_t size,
-                              uint64_t bound, bool *restrict is_beyond) {
-    const struct shuffle local = *shuffle;
-    uint64_t bound_row = bound >> local.half, last_row = local.count >> local.half;
-    for (size_t at = 0; at < size; at++) {
-        uint64_t column, row = first_rounds(&local, is_kept, first + at, &column);
-        is_beyond[at] = row > bound_row;
-        if (UNLIKELY(row == bound_row || row >= last_row))
-            is_beyond[at] = permute(shuffle, first + at) >= bound;
-    }
-}
-
-void choose_wins(const struct generator *generator, uint64_t first, size_t count, bool *wins) {
-    if (generator->losses == 0 || generator->losses == generator->count)
+/* The indexes that are sent below the count of losses are the losses. The row alone decides, unless that
+ * count or the count of all positions lies in it. */
+void choose_wins(const struct generator *generator, uint64_t first, size_t count, uint8_t *restrict wins) {
+    if (generator->losses == 0 || generator->losses == generator->count) {
         memset(wins, generator->losses == 0, count);
-    else if (generator->shuffle.steps)
-        compare_rows(&generator->shuffle, true, first, count, generator->losses, wins);
-    else
-        compare_rows(&generator->shuffle, false, first, count, generator->losses, wins);
+        return;
+    }
+    const struct shuffle shuffle = generator->shuffle;
+    uint64_t bound_row = generator->losses >> shuffle.half, last_row = shuffle.count >> shuffle.half;
+    for (size_t at = 0; at < count; at++) {
+        uint64_t column, row = first_rounds(&shuffle, first + at, &column);
+        wins[at] = row > bound_row;
+        if (UNLIKELY(row == bound_row || row >= last_row))
+            wins[at] = permute(&generator->shuffle, first + at) >= generator->losses;
+    }
 }

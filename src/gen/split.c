@@ -13,51 +13,39 @@ enum {
     LONGEST_MATRIX = 32 /* longer rows would leave the cache between passes */
 };
 
-/* A position's hash is the mix of a sum: a start, and a term for each heap, which is 0 for an empty one. */
+/* A position's hash is the mix of a sum: a start, and a term mix(mix(heap)) for each heap, which is 0 for an
+ * empty one. */
 static uint64_t start_of(const struct side *side) {
     return GOLDEN_STEP + mix(side->seed);
-}
-
-static uint64_t term_of(uint64_t heap) {
-    return mix(mix(heap));
-}
-
-uint64_t split_hash(const struct side *side, struct span position) {
-    uint64_t sum = start_of(side);
-    FOR_WIDTH(position.width, for (size_t index = 0; index < position.length; index++) sum +=
-                              term_of(load_number(position.heaps, WIDTH, index)));
-    return mix(sum);
 }
 
 static uint64_t small_terms[SMALL_HEAPS];
 
 static void fill_small_terms(void) {
-    for (uint64_t heap = 0; heap < SMALL_HEAPS; heap++) small_terms[heap] = term_of(heap);
+    for (uint64_t heap = 0; heap < SMALL_HEAPS; heap++) small_terms[heap] = mix(mix(heap));
 }
 
-/* Adds the terms of so many columns of small heaps to the sum of each row, or starts the sums with them. */
-SPECIALISED void add_columns(const uint8_t *heaps, size_t stride, unsigned width, size_t columns,
-                             size_t count, bool is_first, uint64_t *restrict sums) {
-    for (size_t row = 0; row < count; row++, heaps += stride) {
-        uint64_t sum = is_first ? 0 : sums[row];
+/* Adds the terms of so many columns of small heaps, from the column `first` on, to the sum of each row. */
+SPECIALISED void add_columns(const struct batch *rows, size_t first, size_t columns,
+                             uint64_t *restrict sums) {
+    const size_t width = rows->width, stride = (rows->length + rows->gap) * width;
+    const uint8_t *heaps = rows->heaps + first * width;
+    for (const uint64_t *end = sums + rows->count; sums < end; sums++, heaps += stride) {
         __builtin_prefetch(heaps + FETCHED_AHEAD);
 #pragma GCC unroll 8
-        for (size_t column = 0; column < columns; column++) sum += small_terms[heaps[column * width]];
-        sums[row] = sum;
+        for (size_t column = 0; column < columns; column++) *sums += small_terms[heaps[column * width]];
     }
 }
 
 /* For small heaps in rows of one length. A loop over a row would cost as much as its lookups, so each count
  * of columns has its own unrolled loop. */
-SPECIALISED void sum_matrix(const struct batch *rows, unsigned width, uint64_t *sums) {
-    size_t stride = (rows->length + rows->gap) * width, count = rows->count;
-    for (size_t done = 0; done < rows->length; done += MOST_UNROLLED) {
-        size_t left = smaller(MOST_UNROLLED, rows->length - done);
+static void sum_matrix(const struct batch *rows, uint64_t *restrict sums) {
+    memset(sums, 0, rows->count * sizeof *sums);
+    for (size_t done = 0; done < rows->length; done += MOST_UNROLLED)
 #pragma GCC unroll 8
         for (size_t columns = 1; columns <= MOST_UNROLLED; columns++)
-            if (columns == left)
-                add_columns(rows->heaps + done * width, stride, width, columns, count, done == 0, sums);
-    }
+            if (columns == smaller(MOST_UNROLLED, rows->length - done))
+                add_columns(rows, done, columns, sums);
 }
 
 /* Writes the sum of the terms before each of up to TILE_HEAPS heaps, and then the sum of them all. */
@@ -97,15 +85,23 @@ static size_t sum_tile(const struct kernel *kernel, const struct batch *batch, b
 }
 
 static void sum_terms(const struct kernel *kernel, const struct batch *batch, uint64_t *sums) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_small_terms);
     bool is_small = batch->width == 1 || kernel->or_span(batch_extent(batch)) < SMALL_HEAPS;
     if (is_small && !batch->starts && batch->length - 1 < LONGEST_MATRIX) {
-        FOR_WIDTH(batch->width, sum_matrix(batch, WIDTH, sums));
+        sum_matrix(batch, sums);
         return;
     }
     for (size_t done = 0; done < batch->count;) {
         struct batch rest = batch_slice(batch, done, batch->count - done);
         done += sum_tile(kernel, &rest, is_small, sums + done);
     }
+}
+
+void hash_for_split(const struct kernel *kernel, const struct side *side, const struct batch *batch,
+                    uint64_t *hashes) {
+    sum_terms(kernel, batch, hashes);
+    for (size_t index = 0; index < batch->count; index++) hashes[index] = mix(start_of(side) + hashes[index]);
 }
 
 /* The least hash whose place is not below this one. */
@@ -115,8 +111,6 @@ static uint128 least_hash(uint64_t place) {
 
 size_t mark_side(const struct kernel *kernel, const struct side *side, const struct batch *batch,
                  uint8_t *marks) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, fill_small_terms);
     if (!side->name || side_share(side) == 0) {
         memset(marks, !side->name, batch->count);
         return side->name ? 0 : batch->count;

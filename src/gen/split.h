@@ -23,7 +23,9 @@ static inline const char *share_option(const struct side *side) {
     return side->id == SIDE_VAL ? "val-share" : "test-share";
 }
 
-uint64_t split_hash(const struct side *side, struct span position);
+/* Writes the hash of each of some plain rows. */
+void hash_for_split(const struct kernel *kernel, const struct side *side, const struct batch *batch,
+                    uint64_t *hashes);
 
 /* Writes 1 or 0 for each position of some plain rows, and returns how many positions are on the side. With
  * no split, all are. */

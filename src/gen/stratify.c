@@ -3,69 +3,45 @@
 #include "game/answers.h"
 #include "gen/generator.h"
 
-enum { MOST_WALKED_HEAPS = 1 << 15 }; /* at once */
+/* Positions that differ only in order and zeros are of one kind. A kind is their hash, with their verdicts in
+ * the two lowest bits. It can have both verdicts if order matters to the game. */
 enum { HAS_LOSS = 1, HAS_WIN = 2, HAS_BOTH = 3 };
 
-struct listing_walk {
-    const struct generator *generator;
-    uint64_t end, next;
-    struct buffer heaps;
-    uint32_t starts[GROUP + 1];
-
-    /* The positions at hand. */
-    struct batch batch;
-    uint8_t verdicts[GROUP]; /* HAS_LOSS or HAS_WIN; 0 for a position that `playable` leaves out */
-};
-
-/* Clears the marks of the positions that are over, if only playable ones are wanted. */
-static void keep_playable(const struct generator *generator, const struct batch *batch, uint8_t *marks) {
-    uint8_t is_over[GROUP];
-    if (!generator->options.is_playable) return;
-    game_mark_over(generator->game, batch, NULL, is_over);
-    for (size_t index = 0; index < batch->count; index++) marks[index] = is_over[index] ? 0 : marks[index];
+/* Lists the positions of every side. */
+static struct position_stream stream_listing(const struct generator *generator) {
+    struct position_stream stream = {.generator = *generator};
+    stream.generator.options.lists_all = true;
+    stream.generator.options.side.name = NULL;
+    return stream;
 }
 
-static bool walk_on(struct listing_walk *walk, struct error *error) {
-    const struct generator *generator = walk->generator;
-    const struct game *game = generator->game;
-    uint64_t room = MOST_WALKED_HEAPS / (generator->options.shape.lengths.high + 1);
-    struct position_range range = {
-        walk->next, .count = range_clamp((struct range){1, GROUP}, smaller(room, walk->end - walk->next))};
-    walk->next += range.count;
-    if (!game_may_go_on(game, error) || !list_positions(generator, range, &walk->heaps, walk->starts, error))
-        return false;
-    walk->batch = batch_of_group(walk->heaps.bytes, walk->starts, range.count, &generator->options.shape);
-    struct outcomes outcomes;
-    if (!game->type->evaluate(game, &walk->batch, &outcomes, error)) return false;
-    for (size_t index = 0; index < range.count; index++)
-        walk->verdicts[index] = outcomes.wins[index] ? HAS_WIN : HAS_LOSS;
-    keep_playable(generator, &walk->batch, walk->verdicts);
-    return true;
+/* Takes up to GROUP more positions from before the index `end`, and judges them. */
+static bool judge_next(struct position_stream *stream, uint64_t end, struct outcomes *outcomes,
+                       struct error *error) {
+    const struct game *game = stream->generator.game;
+    return next_positions(stream, smaller(GROUP, end - stream->next), error) &&
+           (stream->batch.count == 0 || game->type->evaluate(game, &stream->batch, outcomes, error));
 }
 
 bool find_missing_verdict(const struct generator *generator, uint64_t most, bool *is_win) {
-    struct listing_walk walk = {.generator = generator};
+    struct position_stream stream = stream_listing(generator);
+    struct outcomes outcomes;
     struct error unused;
     unsigned anywhere = 0, on_side = 0;
-    bool is_known = listing_count(&generator->options.shape, &walk.end) && walk.end <= most;
-    while (is_known && walk.next < walk.end && on_side != HAS_BOTH) {
-        is_known = walk_on(&walk, &unused);
+    uint64_t end;
+    bool is_known = listing_count(&generator->options.shape, &end) && end <= most;
+    while (is_known && stream.next < end && on_side != HAS_BOTH &&
+           (is_known = judge_next(&stream, end, &outcomes, &unused))) {
         uint8_t is_kept[GROUP];
-        if (is_known) mark_wanted(generator, &walk.batch, is_kept);
-        for (size_t index = 0; is_known && index < walk.batch.count; index++) {
-            anywhere |= walk.verdicts[index];
-            on_side |= walk.verdicts[index] * is_kept[index];
+        if (stream.batch.count) mark_wanted(generator, &stream.batch, is_kept);
+        for (size_t index = 0; index < stream.batch.count; index++) {
+            anywhere |= 1U << outcomes.wins[index];
+            on_side |= (unsigned)is_kept[index] << outcomes.wins[index];
         }
     }
-    buffer_free(&walk.heaps);
+    position_stream_close(&stream);
     *is_win = !(anywhere & ~on_side & HAS_LOSS);
     return is_known && anywhere != on_side;
-}
-
-/* Positions that differ only in order and zeros are of one kind. A kind is their hash, with their verdicts in
- * the two lowest bits. It can have both verdicts if order matters to the game. */
-static uint64_t kind_of(const struct generator *generator, struct span position, unsigned verdicts) {
-    return (split_hash(&generator->options.side, position) & ~(uint64_t)HAS_BOTH) | verdicts;
 }
 
 static bool add_kind(struct key_table *kinds, size_t *count, uint64_t kind, struct error *error) {
@@ -84,17 +60,19 @@ static bool add_kind(struct key_table *kinds, size_t *count, uint64_t kind, stru
 /* Leaves the kinds at the start of the table's slots, rising and each once. */
 static bool collect_kinds(const struct generator *generator, struct key_table *kinds, size_t *count,
                           struct error *error) {
-    struct listing_walk walk = {.generator = generator, .end = generator->count};
+    struct position_stream stream = stream_listing(generator);
+    struct outcomes outcomes;
     bool is_good = true;
-    while (is_good && walk.next < walk.end) {
-        is_good = walk_on(&walk, error);
-        for (size_t index = 0; is_good && index < walk.batch.count; index++)
-            is_good =
-                !walk.verdicts[index] ||
-                add_kind(kinds, count,
-                         kind_of(generator, batch_position(&walk.batch, index), walk.verdicts[index]), error);
+    while (is_good && stream.next < generator->count &&
+           (is_good = judge_next(&stream, generator->count, &outcomes, error))) {
+        uint64_t hashes[GROUP];
+        if (stream.batch.count)
+            hash_for_split(generator->game->setup.kernel, &generator->options.side, &stream.batch, hashes);
+        for (size_t index = 0; is_good && index < stream.batch.count; index++)
+            is_good = add_kind(kinds, count,
+                               (hashes[index] & ~(uint64_t)HAS_BOTH) | 1U << outcomes.wins[index], error);
     }
-    buffer_free(&walk.heaps);
+    position_stream_close(&stream);
     if (!is_good || *count == 0) return is_good;
     for (size_t slot = 0, packed = 0; packed < *count; slot++)
         packed += (kinds->slots[packed] = kinds->slots[slot]) != 0;
@@ -157,11 +135,17 @@ bool stratify(struct generator *generator, struct error *error) {
 
 void mark_wanted(const struct generator *generator, const struct batch *batch, uint8_t *marks) {
     const struct generator_options *options = &generator->options;
-    if (!options->side.name || !options->is_stratified)
-        mark_side(generator->game->setup.kernel, &options->side, batch, marks);
-    else
+    const struct kernel *kernel = generator->game->setup.kernel;
+    if (options->side.name && options->is_stratified) {
+        uint64_t hashes[GROUP];
+        hash_for_split(kernel, &options->side, batch, hashes);
         for (size_t index = 0; index < batch->count; index++)
-            marks[index] = *find_slot(&generator->own_kinds,
-                                      kind_of(generator, batch_position(batch, index), HAS_BOTH)) != 0;
-    keep_playable(generator, batch, marks);
+            marks[index] = *find_slot(&generator->own_kinds, hashes[index] | HAS_BOTH) != 0;
+    } else {
+        mark_side(kernel, &options->side, batch, marks);
+    }
+    if (!options->is_playable) return;
+    uint8_t is_over[GROUP];
+    game_mark_over(generator->game, batch, NULL, is_over);
+    for (size_t index = 0; index < batch->count; index++) marks[index] &= !is_over[index];
 }

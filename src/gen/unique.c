@@ -1,29 +1,29 @@
 #include "gen/unique.h"
 
+#include <sched.h>
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum {
-    MOST_SPARE_HEAPS = 1 << 15, /* that are drawn at once */
-    LINE_CLAIMS = 7,
-    BYTES_PER_KEY = 15, /* so that few lines fill up, since a second line is a second cache miss */
-    SPARE_LINES = 16,   /* in a section, so that even a small one is more than 13 deviations from full */
-};
+enum { LINE_CLAIMS = 7, BYTES_PER_KEY = 12 };
 
-/* The set misses the cache for each key, so a key's highest bits choose one cache line, which is searched at
- * once. A full line sends a key on to the next line of its section. The line's place implies those highest
- * bits, which leaves room in a claim for the index. */
+#define LOCKED UINT64_MAX
+
+/* The set misses the cache for each key, so a key's highest bits choose one cache line, which is locked and
+ * searched at once. A full line sends a key on to the next. The line's place implies those highest bits,
+ * which leaves room in a claim for the index. */
 struct claim_line {
-    uint64_t head;                /* the lowest byte of each claim's key, and then the count of claims */
+    _Atomic uint64_t head; /* the lowest byte of each claim's key, and then the count of claims; or LOCKED */
     uint64_t claims[LINE_CLAIMS]; /* the key's next bits, above the index */
 };
 
-/* What is needed to find a key's line. A copy of it stays in registers while lines are written. */
-struct claim_table {
-    struct claim_line *first;
-    size_t count;
-    unsigned index_bits;
+struct key_claim {
+    struct claim_line *line; /* that is to be tried */
+    uint64_t word;           /* as a line holds it */
+    uint8_t low_byte;
 };
+
+enum claim_result { CLAIM_WON, CLAIM_LOST, LINE_IS_FULL };
 
 /* In a list of replacements, each is followed by its heaps. */
 struct replacement {
@@ -33,16 +33,13 @@ struct replacement {
 bool unique_open(struct unique *unique, const struct generator *generator, uint64_t end,
                  struct error *error) {
     *unique = (struct unique){.generator = generator,
-                              .section_lines =
-                                  end / SECTIONS * BYTES_PER_KEY / sizeof(struct claim_line) + SPARE_LINES,
+                              .line_count = (end / sizeof(struct claim_line) + 1) * BYTES_PER_KEY,
                               .index_bits = bit_length(end)};
-    for (size_t section = 0; section < SECTIONS; section++) pthread_mutex_init(&unique->locks[section], NULL);
     for (size_t is_win = 0; is_win < 2; is_win++) {
-        struct spares *spares = &unique->spares[is_win];
-        spares->generator = *generator;
-        spares->generator.position_key = mix(generator->position_key + 1 + is_win);
-        spares->generator.losses = is_win ? 0 : generator->count;
-        spares->wanted = is_win ? generator->count - generator->losses : generator->losses;
+        struct generator *stream = &unique->spares[is_win].stream.generator;
+        *stream = *generator;
+        stream->position_key = mix(generator->position_key + 1 + is_win);
+        stream->losses = is_win ? 0 : generator->count;
     }
     uint64_t most;
     if (listing_count(&generator->options.shape, &most) && most < generator->count)
@@ -51,9 +48,7 @@ bool unique_open(struct unique *unique, const struct generator *generator, uint6
                                      " different positions, and these limits hold only %" PRIu64
                                      "; lower " OPTION("count") " or widen the limits",
                     generator->count, most);
-    return (end < SIZE_MAX / 32 &&
-            key_table_open(&unique->memory,
-                           SECTIONS * unique->section_lines * sizeof(struct claim_line) / sizeof(uint64_t)) &&
+    return (end < SIZE_MAX / 32 && key_table_open(&unique->memory, unique->line_count * (LINE_CLAIMS + 1)) &&
             (unique->repeats = calloc(end / 64 + 1, sizeof *unique->repeats))) ||
            fail(error, ERROR_MEMORY,
                 "out of memory: " OPTION("unique") " needs %d bytes for each of %" PRIu64 " positions",
@@ -61,164 +56,139 @@ bool unique_open(struct unique *unique, const struct generator *generator, uint6
 }
 
 void unique_close(struct unique *unique) {
-    for (size_t section = 0; unique->generator && section < SECTIONS; section++)
-        pthread_mutex_destroy(&unique->locks[section]);
     key_table_close(&unique->memory);
     free((void *)unique->repeats);
-    for (struct spares *spares = unique->spares; spares < unique->spares + 2; spares++)
-        FREE_BUFFERS(&spares->heaps, &spares->starts, &spares->scratch, &spares->keys);
-}
-
-static struct claim_table lines_of(const struct unique *unique) {
-    return (struct claim_table){(void *)unique->memory.slots, SECTIONS * unique->section_lines,
-                                unique->index_bits};
-}
-
-static struct claim_line *line_of(struct claim_table lines, uint64_t key) {
-    return lines.first + (size_t)((uint128)key * lines.count >> 64);
-}
-
-static size_t section_of(uint64_t key) {
-    return key >> 56;
-}
-
-static void mark_repeat(const struct unique *unique, uint64_t index) {
-    unique->repeats[index / 64] |= UINT64_C(1) << index % 64;
-}
-
-/* Returns the line's claim to the same key, or null. */
-static uint64_t *find_rival(struct claim_line *line, uint64_t key, uint64_t claim, unsigned index_bits) {
-    for (size_t place = 0; place < line->head >> 56; place++)
-        if ((uint8_t)(line->head >> 8 * place) == (uint8_t)key &&
-            (line->claims[place] ^ claim) >> index_bits == 0)
-            return &line->claims[place];
-    return NULL;
-}
-
-/* Returns whether the index now has the key. If a higher index had it, that one is marked as a repeat. The
- * caller holds the lock of the key's section. */
-SPECIALISED bool claim_key(const struct unique *unique, struct claim_table lines, uint64_t key,
-                           uint64_t index) {
-    const uint64_t each_byte = UINT64_MAX / UINT8_MAX;
-    uint64_t claim = key >> 8 << lines.index_bits | index;
-    for (struct claim_line *line = line_of(lines, key);;) {
-        uint64_t count = line->head >> 56, differences = line->head ^ (uint8_t)key * each_byte, *rival;
-        bool has_equal_byte = (differences - each_byte) & ~differences & each_byte << 7;
-        if (UNLIKELY(has_equal_byte) && (rival = find_rival(line, key, claim, lines.index_bits))) {
-            if (*rival <= claim) return false;
-            mark_repeat(unique, *rival & low_bits(lines.index_bits));
-            *rival = claim;
-            return true;
-        }
-        if (!UNLIKELY(count == LINE_CLAIMS)) {
-            line->head += ((key & UINT8_MAX) << 8 * count) + (UINT64_C(1) << 56);
-            line->claims[count] = claim;
-            return true;
-        }
-        struct claim_line *section = lines.first + section_of(key) * unique->section_lines;
-        if (++line == section + unique->section_lines) line = section;
+    for (size_t is_win = 0; is_win < 2; is_win++) {
+        position_stream_close(&unique->spares[is_win].stream);
+        FREE_BUFFERS(&unique->spares[is_win].wins, &unique->spares[is_win].keys);
     }
 }
 
-/* Call this before each key of a list. A line goes to the second-level cache well ahead, since that cache can
- * wait for more lines at once than the first. Once a line is there, it says whether the next ones will be
- * needed. */
-SPECIALISED void prefetch_lines(struct claim_table lines, const uint64_t *keys, size_t index, size_t count) {
-    enum { FAR = 64, NEAR = 24 };
-    if (UNLIKELY(index == 0))
-        for (size_t at = 0; at < smaller(FAR, count); at++)
-            __builtin_prefetch(line_of(lines, keys[at]), 0, 2);
-    if (index + FAR >= count) return;
-    __builtin_prefetch(line_of(lines, keys[index + FAR]), 0, 2);
-    const struct claim_line *line = line_of(lines, keys[index + NEAR]);
-    if (UNLIKELY(line->head >> 56 == LINE_CLAIMS)) {
-        __builtin_prefetch(line + 1, 0, 2);
-        __builtin_prefetch(line + 2, 0, 2);
-    }
+static uint64_t key_of(const uint8_t *bytes, size_t size, uint8_t is_win) {
+    return (XXH3_64bits(bytes, size) & ~UINT64_C(1)) | is_win;
 }
 
-/* Positions that padding would make equal get one key. */
-__attribute__((flatten)) static void hash_positions(struct batch batch, uint64_t pad,
-                                                    uint64_t *restrict keys) {
-    for (size_t index = 0; index < batch.count; index++) {
+/* A key is a hash, with the verdict as its lowest bit. Positions that padding would make equal get one key.
+ * Rows of 4 to 8 bytes have their own loop, since XXH3's choice of a way would cost as much as their hash. */
+__attribute__((flatten)) static bool make_keys(const struct generator *generator, uint64_t first,
+                                               struct batch batch, struct buffer *wins, struct buffer *buffer,
+                                               struct error *error) {
+    if (!buffer_resize(wins, batch.count, error) ||
+        !buffer_resize(buffer, batch.count * sizeof(uint64_t), error))
+        return false;
+    uint64_t *restrict keys = ITEMS(uint64_t, *buffer), pad = generator->options.pad;
+    size_t index = 0, size = batch.starts || pad ? 0 : batch.length * batch.width;
+    choose_wins(generator, first, batch.count, wins->bytes);
+    for (; size >= 4 && size <= 8 && index < batch.count; index++)
+        keys[index] = key_of(batch.heaps + index * size, size, wins->bytes[index]);
+    for (; index < batch.count; index++) {
         struct span heaps = batch_position(&batch, index);
         while (heaps.length - 1 < pad && span_heap(heaps, heaps.length - 1) == 0) heaps.length--;
-        keys[index] = XXH3_64bits(heaps.heaps, heaps.length * heaps.width);
-    }
-}
-
-/* A key is a hash, with the verdict as its lowest bit. */
-static uint64_t key_of(uint64_t hash, bool is_win) {
-    return (hash & ~UINT64_C(1)) | is_win;
-}
-
-/* Sorts the keys by section, so that one lock serves many keys and neighbouring keys share the page tables.
- * Batches start at different sections, so that threads do not queue behind each other. */
-bool unique_claim(struct unique *unique, uint64_t first, const struct batch *batch, struct buffer *wins,
-                  struct buffer *scratch, struct error *error) {
-    size_t count = batch->count, turn = (size_t)mix(first), starts[SECTIONS + 1] = {0};
-    if (!buffer_resize(wins, count, error) ||
-        !buffer_resize(scratch, count * (2 * sizeof(uint64_t) + sizeof(uint32_t)), error))
-        return false;
-    uint64_t *keys = ITEMS(uint64_t, *scratch), *sorted = keys + count;
-    uint32_t *places = (uint32_t *)(sorted + count);
-    const uint8_t *is_win = wins->bytes;
-    choose_wins(unique->generator, first, count, ITEMS(bool, *wins));
-    hash_positions(*batch, unique->generator->options.pad, keys);
-    for (size_t place = 0; place < count; place++) starts[(section_of(keys[place]) + turn) % SECTIONS]++;
-    for (size_t step = 1; step <= SECTIONS; step++) starts[step] += starts[step - 1];
-    for (size_t place = count; place-- > 0;) {
-        size_t at = --starts[(section_of(keys[place]) + turn) % SECTIONS];
-        sorted[at] = key_of(keys[place], is_win[place]);
-        places[at] = (uint32_t)place;
-    }
-    const struct claim_table lines = lines_of(unique);
-    for (size_t step = 0; step < SECTIONS; step++) {
-        pthread_mutex_t *lock = &unique->locks[(step - turn) % SECTIONS];
-        pthread_mutex_lock(lock);
-        for (size_t at = starts[step], end = starts[step + 1]; at < end; at++) {
-            prefetch_lines(lines, sorted, at, count);
-            if (!claim_key(unique, lines, sorted[at], first + places[at]))
-                mark_repeat(unique, first + places[at]);
-        }
-        pthread_mutex_unlock(lock);
+        keys[index] = key_of(heaps.heaps, heaps.length * heaps.width, wins->bytes[index]);
     }
     return true;
 }
 
-static bool claim_spare(struct unique *unique, uint64_t key, uint64_t index) {
-    pthread_mutex_lock(&unique->locks[section_of(key)]);
-    bool is_new = claim_key(unique, lines_of(unique), key, index);
-    pthread_mutex_unlock(&unique->locks[section_of(key)]);
-    return is_new;
+static struct claim_line *home_line(const struct unique *unique, uint64_t key) {
+    return (struct claim_line *)(void *)unique->memory.slots +
+           (size_t)((uint128)key * unique->line_count >> 64);
+}
+
+static struct key_claim claim_for(const struct unique *unique, uint64_t key, uint64_t index) {
+    return (struct key_claim){home_line(unique, key), key >> 8 << unique->index_bits | index, (uint8_t)key};
+}
+
+/* Returns the line's head. Taking the lock is a write, which matters: a huge page that is first touched by a
+ * read is later split into small ones. */
+static uint64_t lock_line(struct claim_line *line) {
+    uint64_t head;
+    while (UNLIKELY((head = atomic_exchange_explicit(&line->head, LOCKED, memory_order_acquire)) == LOCKED))
+        sched_yield();
+    return head;
+}
+
+static void unlock_line(struct claim_line *line, uint64_t head) {
+    atomic_store_explicit(&line->head, head, memory_order_release);
+}
+
+/* Tries one line. Where the key has a claim already, the higher index of the two is marked as a repeat. A
+ * full line moves the claim on. */
+SPECIALISED enum claim_result try_claim(const struct unique *unique, struct key_claim *claim) {
+    const uint64_t each_byte = UINT64_MAX / UINT8_MAX, low_byte = claim->low_byte;
+    struct claim_line *line = claim->line;
+    uint64_t own = claim->word, head = lock_line(line);
+    uint64_t count = head >> 56, differences = head ^ low_byte * each_byte;
+    bool has_equal_byte = (differences - each_byte) & ~differences & each_byte << 7;
+    for (size_t place = 0; UNLIKELY(has_equal_byte) && place < count; place++) {
+        uint64_t rival = line->claims[place], repeat = larger(rival, own) & low_bits(unique->index_bits);
+        if ((rival ^ own) >> unique->index_bits || (uint8_t)(differences >> 8 * place)) continue;
+        line->claims[place] = smaller(rival, own);
+        unlock_line(line, head);
+        unique->repeats[repeat / 64] |= UINT64_C(1) << repeat % 64;
+        return own < rival ? CLAIM_WON : CLAIM_LOST;
+    }
+    if (UNLIKELY(count == LINE_CLAIMS)) {
+        unlock_line(line, head);
+        claim->line = line == home_line(unique, UINT64_MAX) ? home_line(unique, 0) : line + 1;
+        return LINE_IS_FULL;
+    }
+    line->claims[count] = own;
+    unlock_line(line, head + (low_byte << 8 * count) + (UINT64_C(1) << 56));
+    return CLAIM_WON;
+}
+
+/* Returns whether the index now has the key. */
+static bool finish_claim(const struct unique *unique, struct key_claim claim) {
+    enum claim_result result = LINE_IS_FULL;
+    while (result == LINE_IS_FULL) result = try_claim(unique, &claim);
+    return result == CLAIM_WON;
+}
+
+/* Lines are fetched ahead in short bursts, since misses of the TLB overlap only if they are close together. A
+ * claim that meets a full line waits while the next is fetched, and the oldest waiting claim goes on. */
+bool unique_claim(struct unique *unique, uint64_t first, const struct batch *batch, struct buffer *wins,
+                  struct buffer *scratch, struct error *error) {
+    enum { BURST = 8, AHEAD = 48, WAITING = 16, HUGE_PAGE_LINES = 1 << 15 };
+    /* The first batches share out the set's pages, since threads that fault on one page each clear it. */
+    for (size_t at; (at = atomic_fetch_add(&unique->touched, HUGE_PAGE_LINES)) < unique->line_count;)
+        unlock_line(home_line(unique, 0) + at, lock_line(home_line(unique, 0) + at));
+    if (!make_keys(unique->generator, first, *batch, wins, scratch, error)) return false;
+    const uint64_t *keys = ITEMS(uint64_t, *scratch);
+    struct key_claim waiting[WAITING] = {0};
+    for (size_t index = 0, count = batch->count, turn = 0; index < count; index++) {
+        if (index % BURST == 0 && index + AHEAD + BURST <= count)
+#pragma GCC unroll 8
+            for (size_t at = 0; at < BURST; at++)
+                __builtin_prefetch(home_line(unique, keys[index + AHEAD + at]), 0, 2);
+        struct key_claim claim = claim_for(unique, keys[index], first + index);
+        while (claim.line && try_claim(unique, &claim) == LINE_IS_FULL) {
+            __builtin_prefetch(claim.line, 0, 2);
+            struct key_claim oldest = waiting[turn % WAITING];
+            waiting[turn++ % WAITING] = claim;
+            claim = oldest;
+        }
+    }
+    for (size_t at = 0; at < WAITING && waiting[at].line; at++) finish_claim(unique, waiting[at]);
+    return true;
 }
 
 /* Draws few spares at first, since a run may need just one, and each may be slow to draw. */
 static bool draw_spares(struct spares *spares, struct error *error) {
-    uint64_t room = MOST_SPARE_HEAPS / (spares->generator.options.shape.lengths.high + 1);
-    struct position_range range = {spares->drawn, .count = larger(1, smaller(spares->drawn, room))};
-    struct part part;
-    if (!generator_make(&spares->generator, range, &spares->heaps, &spares->starts, &spares->scratch, &part,
-                        error) ||
-        !buffer_resize(&spares->keys, range.count * sizeof(uint64_t), error))
-        return false;
-    hash_positions(part.batch, spares->generator.options.pad, ITEMS(uint64_t, spares->keys));
-    spares->drawn += range.count;
-    spares->batch = part.batch;
+    struct position_stream *stream = &spares->stream;
     spares->taken = 0;
-    return true;
+    return next_positions(stream, stream->next, error) &&
+           make_keys(&stream->generator, 0, stream->batch, &spares->wins, &spares->keys, error);
 }
 
-static bool fail_too_few(const struct unique *unique, bool is_win, uint64_t found, struct error *error) {
-    const struct generator_options *options = &unique->generator->options;
-    fail(error, ERROR_USAGE, OPTION("unique") " needs %" PRIu64 " different %s, and these limits hold fewer",
-         unique->spares[is_win].wanted,
-         !options->is_balanced ? "positions"
-         : is_win              ? "wins"
-                               : "losses");
-    if (options->side.name) error_append(error, " on the %s side", options->side.name);
-    return error_append(error, " (%" PRIu64 " were found); lower " OPTION("count") " or widen the limits",
-                        found);
+/* Takes the next spare, and returns whether the index now has its key. */
+static bool claim_spare(const struct unique *unique, struct spares *spares, uint64_t index) {
+    enum { AHEAD = 16 };
+    const uint64_t *key = ITEMS(uint64_t, spares->keys) + spares->taken++;
+    if (spares->taken + AHEAD <= spares->stream.batch.count) {
+        __builtin_prefetch(home_line(unique, key[AHEAD]), 0, 2);
+        __builtin_prefetch(home_line(unique, key[AHEAD]) + 1, 0, 2);
+    }
+    return finish_claim(unique, claim_for(unique, *key, index));
 }
 
 /* Lengths are uniform, and so are the positions of each. If enough positions are left, a spare is therefore
@@ -226,22 +196,25 @@ static bool fail_too_few(const struct unique *unique, bool is_win, uint64_t foun
  * chance below 10^-27, and is taken to show that too few exist. */
 static bool replace(struct unique *unique, size_t index, bool is_win, uint64_t found,
                     struct buffer *replacements, struct error *error) {
+    const struct generator *generator = unique->generator;
+    const struct generator_options *options = &generator->options;
     struct spares *spares = &unique->spares[is_win];
-    struct range lengths = spares->generator.options.shape.lengths;
-    uint128 patience = (uint128)spares->wanted * 64 * (lengths.high - lengths.low + 1);
-    for (uint128 spent = 0; spent < patience; spent += spares->wanted - found) {
-        if (spares->taken == spares->batch.count &&
-            !(game_may_go_on(unique->generator->game, error) && draw_spares(spares, error)))
-            return false;
-        const uint64_t *keys = ITEMS(const uint64_t, spares->keys);
-        prefetch_lines(lines_of(unique), keys, spares->taken, spares->batch.count);
-        if (!claim_spare(unique, key_of(keys[spares->taken++], is_win), unique->done + index)) continue;
-        struct span heaps = batch_position(&spares->batch, spares->taken - 1);
+    uint64_t wanted = is_win ? generator->count - generator->losses : generator->losses;
+    uint128 patience = (uint128)wanted * 64 * (options->shape.lengths.high - options->shape.lengths.low + 1);
+    for (uint128 spent = 0; spent < patience; spent += wanted - found) {
+        if (spares->taken == spares->stream.batch.count && !draw_spares(spares, error)) return false;
+        if (!claim_spare(unique, spares, unique->done + index)) continue;
+        struct span heaps = batch_position(&spares->stream.batch, spares->taken - 1);
         struct replacement replacement = {(uint32_t)index, (uint32_t)heaps.length};
         return buffer_append(replacements, &replacement, sizeof replacement, error) &&
                buffer_append(replacements, heaps.heaps, heaps.length * heaps.width, error);
     }
-    return fail_too_few(unique, is_win, found, error);
+    const char *kind = is_win ? "wins" : "losses";
+    fail(error, ERROR_USAGE, OPTION("unique") " needs %" PRIu64 " different %s, and these limits hold fewer",
+         wanted, options->is_balanced ? kind : "positions");
+    if (options->side.name) error_append(error, " on the %s side", options->side.name);
+    return error_append(error, " (%" PRIu64 " were found); lower " OPTION("count") " or widen the limits",
+                        found);
 }
 
 /* Returns the first repeat from that index on, or `end`. */
@@ -272,34 +245,29 @@ bool unique_find_spares(struct unique *unique, const struct buffer *wins, struct
     return true;
 }
 
-/* Reads the next replacement, and returns its heaps. After the last comes an empty one past the batch. */
-static const uint8_t *read_replacement(const struct buffer *list, size_t *at, const struct batch *batch,
-                                       struct replacement *next) {
-    *next = (struct replacement){(uint32_t)batch->count, 0};
-    if (*at == list->size) return list->bytes;
-    memcpy(next, list->bytes + *at, sizeof *next);
-    *at += sizeof *next + (size_t)next->length * batch->width;
-    return list->bytes + *at - (size_t)next->length * batch->width;
-}
-
 bool unique_replace(struct batch *batch, const struct buffer *replacements, struct buffer *heaps,
                     uint32_t *starts, struct buffer *scratch, struct error *error) {
     size_t width = batch->width, at = 0;
     struct replacement next;
-    while (!batch->starts && at < replacements->size) {
-        const uint8_t *spare = read_replacement(replacements, &at, batch, &next);
-        memcpy(heaps->bytes + batch_start(batch, next.index) * width, spare, next.length * width);
+    for (; !batch->starts && at < replacements->size; at += sizeof next + next.length * width) {
+        memcpy(&next, replacements->bytes + at, sizeof next);
+        memcpy(heaps->bytes + starts[next.index] * width, replacements->bytes + at + sizeof next,
+               next.length * width);
     }
     if (at == replacements->size) return true;
 
     /* Lengths differ, so the heaps are copied afresh: the positions up to a replacement, and then its own. */
     if (!buffer_resize(scratch, heaps->size + replacements->size, error)) return false;
     uint32_t written = 0;
-    for (size_t done = 0; done <= batch->count;) {
-        const uint8_t *spare = read_replacement(replacements, &at, batch, &next);
+    for (size_t done = 0; done <= batch->count; at += next.length * width) {
+        next = (struct replacement){(uint32_t)batch->count, 0}; /* stands for the end of the list */
+        if (at < replacements->size) {
+            memcpy(&next, replacements->bytes + at, sizeof next);
+            at += sizeof next;
+        }
         uint32_t from = starts[done], size = starts[next.index] - from;
         memcpy(scratch->bytes + written * width, heaps->bytes + from * width, size * width);
-        memcpy(scratch->bytes + (written + size) * width, spare, next.length * width);
+        memcpy(scratch->bytes + (written + size) * width, replacements->bytes + at, next.length * width);
         for (; done <= next.index; done++) starts[done] += written - from;
         written += size + next.length;
     }

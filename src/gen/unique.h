@@ -8,31 +8,22 @@
  * order. */
 #pragma once
 
-#include <pthread.h>
-
 #include "gen/generator.h"
-
-enum { SECTIONS = 256 }; /* of the set of hashes, each with a lock */
-
-struct spares {
-    struct generator generator;
-    uint64_t wanted; /* positions of this verdict in the whole dataset */
-    uint64_t drawn;  /* from this stream */
-    struct batch batch;
-    size_t taken; /* of the batch */
-    struct buffer heaps, starts, scratch, keys;
-};
 
 struct unique {
     const struct generator *generator;
     struct key_table memory; /* that the lines of claims lie in */
-    size_t section_lines;
+    size_t line_count;
+    atomic_size_t touched; /* how many of the first lines have had their page faults dealt to a thread */
     unsigned index_bits;
-    pthread_mutex_t locks[SECTIONS];
     _Atomic uint64_t *repeats; /* a bit for each index */
 
-    uint64_t done, wins;     /* the positions that are free of repeats so far, and the wins among them */
-    struct spares spares[2]; /* losses and wins; with no balance, the second stream has both */
+    uint64_t done, wins; /* the positions that are free of repeats so far, and the wins among them */
+    struct spares {
+        struct position_stream stream;
+        struct buffer wins, keys; /* of the stream's batch */
+        size_t taken;             /* of the stream's batch */
+    } spares[2];                  /* losses and wins; with no balance, the second stream has both */
 };
 
 /* Prepares for the positions before index `end`. Close it even if this fails. */

@@ -77,7 +77,7 @@ bool try_making_loss(const struct verdicts *verdicts, struct random *random, uin
 static void walk_from_example(const struct verdicts *verdicts, bool is_win, struct random *random,
                               uint64_t *heaps, size_t length) {
     const struct shape *shape = &verdicts->shape;
-    const struct buffer *example = &verdicts->examples[is_win][length_class(shape, length)].heaps;
+    const struct buffer *example = &verdicts->examples[is_win][length_class(length)].heaps;
     for (size_t index = 0; index < length; index++)
         heaps[index] = ITEMS(uint64_t, *example)[index < ITEM_COUNT(uint64_t, *example) ? index : 0];
     for (size_t step = 0; length && step < WALK_STEPS; step++) {

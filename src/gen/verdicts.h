@@ -48,21 +48,13 @@ void draw_after_trials(const struct verdicts *verdicts, bool is_win, struct rand
 /* The heaps must be within the shape, for which verdicts_open() has prepared the game. */
 bool has_verdict(const struct verdicts *verdicts, bool is_win, const uint64_t *heaps, size_t length);
 
-static inline size_t length_class(const struct shape *shape, uint64_t length) {
-    return shape->board ? 0 : length < LONG_LENGTH ? length : LONG_LENGTH + length % 4;
+static inline size_t length_class(uint64_t length) {
+    return length < LONG_LENGTH ? length : LONG_LENGTH + length % 4;
 }
 
 static inline bool verdict_fits_length(const struct verdicts *verdicts, bool is_win, uint64_t length) {
     if (verdicts->rule) return verdicts->rule->allows(verdicts->game, is_win, length, verdicts->shape.sizes);
-    return verdicts->examples[is_win][length_class(&verdicts->shape, length)].exists;
-}
-
-/* The verdict must be possible. */
-static inline uint64_t draw_length_for(const struct verdicts *verdicts, bool is_win, struct random *random) {
-    for (;;) {
-        uint64_t length = random_in(random, verdicts->shape.lengths);
-        if (verdict_fits_length(verdicts, is_win, length)) return length;
-    }
+    return verdicts->examples[is_win][length_class(length)].exists;
 }
 
 /* Whether the game's values come from a table or a file, and its losses from no formula. */

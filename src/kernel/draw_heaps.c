@@ -14,24 +14,38 @@ SPECIALISED void make_steps(vector steps[PARTS]) {
         steps[place / VECTOR_WORDS][place % VECTOR_WORDS] = (place + 1) * GOLDEN_STEP;
 }
 
-SPECIALISED void mix_parts(vector bits[PARTS]) {
+/* All of mix() but its last step. */
+SPECIALISED void start_mixing(vector bits[PARTS]) {
     for (size_t part = 0; part < PARTS; part++) bits[part] = MIX_FIRST(bits[part]);
     for (size_t part = 0; part < PARTS; part++) bits[part] = MIX_SECOND(bits[part]);
-    for (size_t part = 0; part < PARTS; part++) bits[part] = MIX_LAST(bits[part]);
 }
 
-/* The high word of bits times size. Lemire's method can want a second try only if the 32 bits below that word
- * are all 0, which sets the highest bit of a doubt. */
-SPECIALISED vector scale(vector bits, uint32_t size, vector *doubts) {
-    vector product = times(bits >> 32, size) + (times(bits, size) >> 32);
-    *doubts |= (product & UINT32_MAX) - 1;
-    return product >> 32;
+/* Turns counters into numbers below the size: the high word of their mix times the size. Lemire's method can
+ * want a second try only if the 32 bits below that word are all 0, which sets the low half of a doubt. A
+ * power of two needs no second try, and takes only the highest bits, which the mix's last step leaves alone.
+ */
+SPECIALISED void draw_below(vector bits[PARTS], uint32_t size, vector *doubts) {
+    if (size == 1) {
+        for (size_t part = 0; part < PARTS; part++) bits[part] = (vector){0};
+        return;
+    }
+    start_mixing(bits);
+    if ((size & (size - 1)) == 0) {
+        for (size_t part = 0; part < PARTS; part++) bits[part] >>= 64 - lowest_bit(size);
+        return;
+    }
+    for (size_t part = 0; part < PARTS; part++) bits[part] = MIX_LAST(bits[part]);
+    for (size_t part = 0; part < PARTS; part++) {
+        vector product = times(bits[part] >> 32, size) + (times(bits[part], size) >> 32);
+        *doubts |= (vector)((lanes_32)product == 0);
+        bits[part] = product >> 32;
+    }
 }
 
 SPECIALISED bool is_sure(vector doubts) {
     uint64_t any = 0;
     for (size_t word = 0; word < VECTOR_WORDS; word++) any |= doubts[word];
-    return any >> 63 == 0;
+    return (uint32_t)any == 0;
 }
 
 /* Stores so many vectors at a time, and lets the next position overwrite what is too much. */
@@ -65,9 +79,9 @@ bool OWN(draw)(const uint64_t *counters, const uint32_t *starts, size_t count, u
     for (size_t at = starts[0]; at < end; at += DRAW_SPILL) {
         for (size_t part = 0; part < PARTS; part++)
             bits[part] = load_vector(heaps + at + part * VECTOR_WORDS);
-        mix_parts(bits);
+        draw_below(bits, size, &doubts);
         for (size_t part = 0; part < PARTS; part++)
-            store_vector(heaps + at + part * VECTOR_WORDS, scale(bits[part], size, &doubts) + low);
+            store_vector(heaps + at + part * VECTOR_WORDS, bits[part] + low);
     }
     return is_sure(doubts);
 }
@@ -80,12 +94,14 @@ bool OWN(draw_lengths)(uint64_t key, uint64_t first, size_t count, uint64_t low,
     for (size_t at = 0; at < count; at += DRAW_SPILL) {
         for (size_t part = 0; part < PARTS; part++)
             bits[part] = steps[part] + (key + (first + at - 1) * GOLDEN_STEP);
-        mix_parts(bits);
+        start_mixing(bits);
+        for (size_t part = 0; part < PARTS; part++) {
+            bits[part] = MIX_LAST(bits[part]) + GOLDEN_STEP;
+            store_vector(counters + at + part * VECTOR_WORDS, bits[part]);
+        }
+        draw_below(bits, size, &doubts);
         for (size_t part = 0; part < PARTS; part++)
-            store_vector(counters + at + part * VECTOR_WORDS, bits[part] += GOLDEN_STEP);
-        mix_parts(bits);
-        for (size_t part = 0; part < PARTS; part++)
-            store_vector(lengths + at + part * VECTOR_WORDS, scale(bits[part], size, &doubts) + low);
+            store_vector(lengths + at + part * VECTOR_WORDS, bits[part] + low);
     }
     return is_sure(doubts);
 }

@@ -2,18 +2,14 @@
  * may come twice, repeats are marked as they are made, then given spares (ordered) and replaced (parallel).
  */
 #include "engine/pipeline.h"
-#include "engine/team.h"
 #include "gen/unique.h"
 #include "source/source.h"
-
-enum { SHARE_SLOTS = 1 << 20 };
 
 struct generating {
     const struct generator *generator;
     struct range indexes;
     struct position_range last;
     struct unique unique;
-    atomic_size_t shares_touched; /* of the unique's table */
 };
 
 static bool plan(struct task *task) {
@@ -54,15 +50,6 @@ static bool replace_repeats(struct task *task) {
            drop_parts_from(task, parts_of(task));
 }
 
-/* Every page of the table is written first. Each key reads its slot before it writes, and a huge page that is
- * first touched by a read is later split into small ones. */
-static void touch_table(void *context) {
-    struct generating *source = context;
-    size_t shares = source->unique.memory.size / SHARE_SLOTS;
-    for (size_t share; (share = source->shares_touched++) < shares;)
-        key_table_touch(&source->unique.memory, share, shares);
-}
-
 static bool generate(struct pass *pass, const struct generator *generator, uint64_t positions,
                      struct error *error) {
     static const struct stage stages[] = {{IN_ORDER, plan}, {IN_PARALLEL, make}, {IN_ORDER, number_parts}};
@@ -82,10 +69,6 @@ static bool generate(struct pass *pass, const struct generator *generator, uint6
     if (is_unique) indexes.low = 0;
     struct generating source = {generator, indexes, .last = {.first = indexes.low}};
     bool is_good = !is_unique || unique_open(&source.unique, generator, indexes.high, error);
-    size_t shares = source.unique.memory.size / SHARE_SLOTS;
-    if (shares > 1)
-        run_team((unsigned)smaller(pass->threads ? pass->threads : default_thread_count(), shares),
-                 touch_table, &source);
     pipeline.next_index = indexes.low;
     struct intake intake = {&source, is_unique ? unique_stages : stages,
                             is_unique ? COUNT_OF(unique_stages) : COUNT_OF(stages), .size = UNKNOWN};

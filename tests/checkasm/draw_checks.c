@@ -4,7 +4,8 @@
 
 static struct range some_range(void) {
     uint64_t low = any_heap(63);
-    return (struct range){low, low + larger(1, any_heap(32)) - 1};
+    uint64_t size = any_below(4) ? larger(1, any_heap(32)) : UINT64_C(1) << any_below(32);
+    return (struct range){low, low + size - 1};
 }
 
 static bool leaves_drawing_to_gen(const struct kernel *kernel) {
