@@ -201,14 +201,17 @@ struct consumer whole_case_consumer(struct case_judge *judge) {
 bool write_answer(void *report, const struct judged *judged, struct sink *sink, struct error *error) {
     if (!judged->game) return sink_write(sink, "\n", 1, error);
     struct batch batch = batch_of_one(judged->position);
-    struct outcomes outcomes;
-    outcomes.sums[0] = judged->verdict.sum;
-    outcomes.win_count = outcomes.wins[0] = judged->verdict.is_win;
-    struct evaluated evaluated = {&batch, &outcomes, .first_index = judged->index,
-                                  .positions_done = judged->index};
-    if (!(judged->move ? report_write_move(report, judged->game, &evaluated, judged->move, judged->move_count,
-                                           sink, error)
-                       : report_write(report, judged->game, &evaluated, sink, &(uint64_t){0}, error)))
+    struct question question =
+        judged->move ? (struct question){0} : ((const struct report *)report)->question;
+    question.first_index = judged->index;
+    struct answers answers;
+    answers_open(&answers);
+    answer_by_verdict(&batch, &judged->verdict, &answers);
+    if (judged->move) answers.moves = moves_of_one(judged->move);
+    answers.counts = span_of(&judged->move_count, 1); /* unless the question asks for it */
+    struct evaluated evaluated = {&answers, judged->index, .positions_done = judged->index};
+    if (!game_answer(judged->game, &question, &answers, error) ||
+        !report_write(report, judged->game, &evaluated, sink, &(uint64_t){0}, error))
         return false;
     sink->buffer.size -= judged->join != NULL;
     return !judged->join || sink_write(sink, judged->join, strlen(judged->join), error);

@@ -23,7 +23,7 @@ static bool evaluate_some(const struct evaluation *evaluation, const struct part
     question.rows = part->rows;
     question.given.heaps = moves[0];
     question.given.takes = moves[1];
-    bool is_good = part->is_fragment ? game_solve_fold(game, &part->batch, part->fold, answers)
+    bool is_good = part->is_fragment ? answer_by_verdict(&part->batch, part->fold, answers)
                                      : game_solve(game, &part->batch, &question, answers, error);
     size_t count = answers->batch.count;
     if (count == 0) return false;
@@ -33,9 +33,12 @@ static bool evaluate_some(const struct evaluation *evaluation, const struct part
     if (!evaluation->take) return is_good;
     struct kept_row chosen[MOST_OUTCOMES];
     struct kept_cells kept = part->kept ? kept_cells_of(part, count, chosen) : (struct kept_cells){0};
-    struct evaluated evaluated = {
-        &answers->batch,    &answers->outcomes,        part->index,       part->rows, part->positions_done,
-        part->first_length, part->kept ? &kept : NULL, .answers = answers};
+    struct evaluated evaluated = {answers,
+                                  part->index,
+                                  part->rows,
+                                  part->positions_done,
+                                  part->first_length,
+                                  .kept = part->kept ? &kept : NULL};
     return evaluation->take(evaluation->context, game, &evaluated, sink, totals, error) && is_good;
 }
 

@@ -94,7 +94,8 @@ struct answers {
     unsigned paths; /* the set of those that were taken since answers_open() */
 
     uint64_t own_keys[MOST_OUTCOMES];
-    struct buffer rows, narrowed, padded, decoded;
+    uint32_t action_heaps[MOST_OUTCOMES], action_takes[MOST_OUTCOMES];
+    struct buffer rows, narrowed, padded;
 };
 
 /* Use this in place of an initialiser, which would clear all the arrays. */
@@ -106,13 +107,13 @@ void answers_close(struct answers *answers);
 bool game_solve(const struct game *game, const struct batch *batch, const struct question *question,
                 struct answers *answers, struct error *error);
 
-/* The same for plain rows whose outcomes are known. */
-bool game_answer(const struct game *game, const struct batch *batch, const struct outcomes *outcomes,
-                 const struct question *question, struct answers *answers, struct error *error);
+/* The same where `answers` has its batch, as plain rows, and its outcomes already. */
+bool game_answer(const struct game *game, const struct question *question, struct answers *answers,
+                 struct error *error);
 
-/* Gives the verdict and the sum of a position from its last fragment and the total of its folds. */
-bool game_solve_fold(const struct game *game, const struct batch *last, const void *total,
-                     struct answers *answers);
+/* Gives one position that verdict, such as the total of its folds; the batch may be its last fragment.
+ * Returns true. */
+bool answer_by_verdict(const struct batch *batch, const struct verdict *verdict, struct answers *answers);
 
 /* Makes each row's move in a copy of its position, which is the row's own or the one that `position_of`
  * names. A row with no move keeps the position. Of the moves, a game with takes reads only `heap` and `take`.
@@ -144,11 +145,6 @@ bool game_mask(const struct game *game, const struct batch *positions, const str
 /* Sets the legal move of that number, from 0, in order of heap and then of take; or zeros if there are too
  * few. Returns how many moves it passed over, so the largest number counts them all. */
 uint128 game_legal_move(const struct game *game, struct span position, uint128 number, struct move *move);
-
-/* Whether a take changes the rules for the next move. If it does, game_remember() changes a copy of the game.
- */
-bool game_has_memory(const struct game *game);
-void game_remember(struct game *copy, uint64_t take);
 
 /* A width that holds every heap that play from these positions can make. */
 unsigned game_width_in_play(const struct game *game, const struct batch *openings);

@@ -49,36 +49,28 @@ static bool apply_by_rows(const struct game *game, const struct batch *positions
 enum { GROUP = 8 };
 
 /* Whether a row has a move is hard to predict, so a row with none takes no stones from its first heap. The
- * places of a group are all found before its first store, which the compiler could not do by itself. */
-SPECIALISED void subtract_takes(struct batch next, unsigned width, uint8_t *heaps, const uint8_t *indexes,
-                                unsigned index_width, const void *takes) {
-    size_t row = 0, stride = next.length + next.gap, places[GROUP];
-    for (; !next.starts && row + GROUP <= next.count; row += GROUP) {
+ * places of a group are all read before its first store, which the compiler could not do by itself. */
+SPECIALISED void subtract_takes(uint8_t *heaps, unsigned width, const uint32_t *places, const void *takes,
+                                size_t count) {
+    for (size_t row = 0, group[GROUP]; row < count; row += GROUP) {
+#pragma GCC unroll 8
+        for (size_t at = 0; at < GROUP; at++) group[at] = places[row + at];
 #pragma GCC unroll 8
         for (size_t at = 0; at < GROUP; at++)
-            places[at] = (row + at) * stride + load_number(indexes, index_width, row + at);
-#pragma GCC unroll 8
-        for (size_t at = 0; at < GROUP; at++)
-            store_number(heaps, width, places[at],
-                         load_number(heaps, width, places[at]) - load_number(takes, width, row + at));
-    }
-    for (; row < next.count; row++) {
-        size_t place = batch_start(&next, row) + load_number(indexes, index_width, row);
-        store_number(heaps, width, place, load_number(heaps, width, place) - load_number(takes, width, row));
+            store_number(heaps, width, group[at],
+                         load_number(heaps, width, group[at]) - load_number(takes, width, row + at));
     }
 }
 
-/* Returns how many rows come before the first in which stones that are passed down make a heap overflow. */
-SPECIALISED size_t take_at_width(struct batch next, unsigned width, uint8_t *heaps, struct span indexes,
-                                 const void *takes, bool passes_down) {
-    FOR_WIDTH(indexes.width, subtract_takes(next, width, heaps, indexes.heaps, WIDTH, takes));
-    for (size_t row = 0; passes_down && row < next.count; row++) {
-        uint64_t index = span_heap(indexes, row), has_below = -(uint64_t)(index > 0);
-        uint64_t take = load_number(takes, width, row) & has_below;
-        size_t at = batch_start(&next, row) + ((index - 1) & has_below);
-        uint64_t heap = load_number(heaps, width, at) + take;
+/* Adds each take to the heap before its own. Returns how many rows come before the first that overflows. */
+static size_t pass_down(struct batch next, uint8_t *heaps, const uint32_t *places, const void *takes) {
+    unsigned width = next.width;
+    for (size_t row = 0; row < next.count; row++) {
+        bool has_below = places[row] > batch_start(&next, row);
+        uint64_t take = load_number(takes, width, row) & -(uint64_t)has_below;
+        uint64_t heap = load_number(heaps, width, places[row] - has_below) + take;
         if (heap < take) return row;
-        store_number(heaps, width, at, heap);
+        store_number(heaps, width, places[row] - has_below, heap);
     }
     return next.count;
 }
@@ -87,10 +79,10 @@ static unsigned width_for_any(uint128 heap) {
     return width_for(heap > UINT64_MAX ? UINT64_MAX : (uint64_t)heap);
 }
 
-/* The heaps' indexes count from 0. */
+/* The heaps' indexes count from 0, and become their places among all the heaps of the copy. */
 static bool apply_takes(const struct game *game, const struct batch *positions, const uint16_t *position_of,
-                        struct span indexes, struct span takes, struct buffer *storage, struct batch *next,
-                        struct error *error) {
+                        uint32_t *restrict places, struct span takes, struct buffer *storage,
+                        struct batch *next, struct error *error) {
     const struct kernel *kernel = game->setup.kernel;
     bool passes_down = game->type->take_rule->passes_stones_down;
     uint128 largest =
@@ -100,7 +92,14 @@ static bool apply_takes(const struct game *game, const struct batch *positions, 
     if (!heaps) return false;
     uint64_t fitted[MOST_OUTCOMES];
     copy_heaps(fitted, width, takes);
-    FOR_WIDTH(width, next->count = take_at_width(*next, WIDTH, heaps, indexes, fitted, passes_down));
+    if (next->starts)
+        for (size_t row = 0; row < takes.length; row++) places[row] += next->starts[row];
+    else
+        for (size_t row = 0; row < takes.length; row++)
+            places[row] += (uint32_t)row * (uint32_t)(next->length + next->gap);
+    for (size_t row = takes.length; row % GROUP; row++) store_number(fitted, width, row, places[row] = 0);
+    FOR_WIDTH(width, subtract_takes(heaps, WIDTH, places, fitted, takes.length));
+    if (passes_down) next->count = pass_down(*next, heaps, places, fitted);
     return next->count == takes.length ||
            fail_at_position(
                error, next->count,
@@ -117,9 +116,8 @@ bool game_apply(const struct game *game, const struct batch *positions, const ui
     uint32_t indexes[MOST_OUTCOMES];
     copy_heaps(indexes, sizeof *indexes, moves->heap);
     for (size_t row = 0; row < count; row++) indexes[row] -= indexes[row] > 0;
-    return apply_takes(game, positions, position_of,
-                       (struct span){(uint8_t *)indexes, count, sizeof *indexes},
-                       span_slice(moves->take, 0, count), storage, next, error);
+    return apply_takes(game, positions, position_of, indexes, span_slice(moves->take, 0, count), storage,
+                       next, error);
 }
 
 bool game_apply_one(const struct game *game, struct span position, const struct move *move,
@@ -135,7 +133,7 @@ bool game_apply_one(const struct game *game, struct span position, const struct 
  * move, and the numbers are first narrowed to it, since NumPy's usual 64 bits would take several times as
  * long. */
 static struct span keep_legal(const struct kernel *kernel, struct span numbers, unsigned width,
-                              unsigned least, const uint8_t *restrict grades, uint8_t *kept) {
+                              unsigned least, const uint8_t *restrict grades, void *kept) {
     if (numbers.width > width)
         kernel->narrow(numbers, width, kept);
     else
@@ -154,12 +152,12 @@ bool game_apply_given(const struct game *game, const struct batch *positions, co
     const struct given_moves *given = &answers->given;
     size_t count = positions->count;
     const uint8_t *grades = answers->grades + first;
-    uint8_t kept[2][MOST_OUTCOMES * sizeof(uint64_t)];
-    unsigned index_width = positions->starts ? sizeof(uint32_t) : width_for(positions->length);
-    struct span indexes = keep_legal(kernel, span_slice(given->heaps, first, count), index_width,
-                                     !given->is_zero_based, grades, kept[0]),
-                takes = keep_legal(kernel, span_slice(given->takes, first, count), positions->width, 0,
-                                   grades, kept[1]);
+    uint32_t indexes[MOST_OUTCOMES];
+    uint64_t kept[MOST_OUTCOMES];
+    keep_legal(kernel, span_slice(given->heaps, first, count), sizeof *indexes, !given->is_zero_based, grades,
+               indexes);
+    struct span takes =
+        keep_legal(kernel, span_slice(given->takes, first, count), positions->width, 0, grades, kept);
     return apply_takes(game, positions, NULL, indexes, takes, storage, next, error);
 }
 
@@ -170,14 +168,6 @@ unsigned game_width_in_play(const struct game *game, const struct batch *opening
     if (!game->type->take_rule->passes_stones_down) return width_for(largest);
     for (size_t row = 0; row < openings->count; row++) longest = larger(longest, batch_length(openings, row));
     return width_for_any((uint128)largest * 4 * (longest + 1));
-}
-
-bool game_has_memory(const struct game *game) {
-    return game->type->take_rule && game->type->take_rule->remember;
-}
-
-void game_remember(struct game *copy, uint64_t take) {
-    copy->type->take_rule->remember(copy, take);
 }
 
 /* A position nearly always has a stone in its first eight bytes. So in a matrix one pass tests those with no
@@ -206,7 +196,7 @@ void game_mark_over(const struct game *game, const struct batch *batch, const ui
                     uint8_t *marks) {
     /* Where a take limits the next one, every take allows a next take of 1. */
     struct game moved = *game;
-    if (game_has_memory(game)) game_remember(&moved, 1);
+    if (game->type->remember) game->type->remember(&moved, 1);
     if (batch->count && !game->type->can_move) mark_empty(game->setup.kernel, *batch, marks);
     for (size_t row = 0; game->type->can_move && row < batch->count; row++) {
         const struct game *rules = grades && grades[row] != GRADE_ILLEGAL ? &moved : game;

@@ -63,13 +63,12 @@ static bool read_claim(const struct inquiry *inquiry, size_t index, struct move 
 
 static bool wins_by_rule(const struct inquiry *inquiry, struct move *move) {
     const struct game *game = inquiry->game;
-    const struct take_rule *takes = game->type->take_rule;
     const struct heap_rule *rule = game->type->heap_rule;
     if (move->after > move->before) return false;
     uint64_t target = rule->value(game, move->before) ^ inquiry->sum;
-    if (!takes) return rule->check_move(game, target, move);
+    if (!game->type->take_rule) return rule->check_move(game, target, move);
     move->part = 0;
-    return takes_hold(takes->legal_takes(game, inquiry->position, move->heap - 1), move->take) &&
+    return allows_take(game, &inquiry->position, move->heap - 1, move->take) &&
            rule->value(game, move->after) == target;
 }
 

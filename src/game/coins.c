@@ -84,11 +84,14 @@ SPECIALISED struct coin scan(struct span position, size_t index) {
                          (higher % 2 ? above - square : square - below) - 1};
 }
 
+static struct coin scan_many(const struct span *position, size_t index) {
+    FOR_WIDTH(position->width, return scan((struct span){position->heaps, position->length, WIDTH}, index));
+}
+
 /* Told that the coins are few, the compiler unrolls the scan, which beats setting up vectors for it. */
-SPECIALISED struct coin coin_by_scan(struct span position, size_t index) {
-    return position.length <= 8
-               ? scan((struct span){position.heaps, smaller(position.length, 8), position.width}, index)
-               : scan(position, index);
+SPECIALISED struct coin coin_at(const struct span *position, size_t index) {
+    if (position->length > 8) return scan_many(position, index);
+    return scan((struct span){position->heaps, smaller(position->length, 8), position->width}, index);
 }
 
 static struct coin coin_by_search(const uint64_t *sorted, size_t length, uint64_t square) {
@@ -108,28 +111,25 @@ static uint64_t slide_to_win(struct coin coin, uint64_t sum) {
 SPECIALISED uint64_t winning_take(const struct game *game, struct span position, uint64_t sum, uint64_t note,
                                   size_t index) {
     (void)game, (void)note;
-    return slide_to_win(coin_by_scan(position, index), sum);
+    return slide_to_win(coin_at(&position, index), sum);
 }
 
-SPECIALISED struct takes legal_takes(const struct game *game, struct span position, size_t index) {
+static struct takes legal_takes(const struct game *game, const struct span *position, size_t index) {
     (void)game;
-    FOR_WIDTH(
-        position.width,
-        return takes_up_to(coin_by_scan((struct span){position.heaps, position.length, WIDTH}, index).room));
+    return takes_up_to(coin_at(position, index).room);
 }
 
-SPECIALISED bool leaves_loss(const struct game *game, struct span position, uint64_t sum, size_t index,
-                             uint64_t take) {
-    return take == winning_take(game, position, sum, 0, index);
+static enum grade grade(const struct game *game, const struct span *position, uint64_t sum, size_t index,
+                        uint64_t take) {
+    (void)game;
+    struct coin coin = coin_at(position, index);
+    return grade_of(take - 1 < coin.room, take == slide_to_win(coin, sum));
 }
-
-DEFINE_STEPS_OF_WINNING_TAKE(NULL)
-DEFINE_GRADE(leaves_loss)
 
 /* A scan costs a pass over all the coins. So among many coins, they are sorted after a few scans, if there is
- * the memory. Wins are listed only among few coins, and only if more than the first is wanted. */
-static bool next_move_of_any(const struct game *game, struct span position, uint64_t sum, struct move *move) {
-    if (position.length <= FEW_COINS) return next_move(game, position, sum, move);
+ * the memory. */
+static bool next_move(const struct game *game, struct span position, uint64_t sum, struct move *move) {
+    (void)game;
     struct buffer sorted = {0};
     struct error unused;
     bool is_found = false;
@@ -137,7 +137,7 @@ static bool next_move_of_any(const struct game *game, struct span position, uint
         if (++scans == FEW_COINS) copy_sorted(position, &sorted, &unused);
         struct coin coin =
             sorted.size ? coin_by_search(ITEMS(uint64_t, sorted), position.length, span_heap(position, index))
-                        : scan(position, index);
+                        : coin_at(&position, index);
         uint64_t take = slide_to_win(coin, sum);
         is_found = take && !is_skipped(move) && take_from(move, position, index, take);
     }
@@ -145,15 +145,16 @@ static bool next_move_of_any(const struct game *game, struct span position, uint
     return is_found;
 }
 
-static bool list_wins_of_few(const struct game *game, const struct batch *tile, const uint64_t *sums,
-                             struct win_list *list) {
+/* Wins are listed only among few coins, and only if more than the first is wanted. */
+static bool list_wins(const struct game *game, const struct batch *tile, const uint64_t *sums,
+                      struct win_list *list) {
     return !list->wants_only_first && batch_heap_count(tile) <= FEW_COINS * tile->count &&
-           list_wins(game, tile, sums, list);
+           list_takes(winning_take, NULL, *game, *tile, tile->width, sums, list);
 }
 
 static uint64_t share_of_sum(const struct game *game, struct span position, size_t index) {
     (void)game;
-    struct coin coin = coin_by_scan(position, index);
+    struct coin coin = coin_at(&position, index);
     return coin.is_upper ? coin.pair_gap : 0;
 }
 
@@ -259,25 +260,18 @@ static void draw(const struct game *game, bool wants_win, uint64_t *squares, siz
 }
 
 const struct game_type coins_game = {
-    .name = "coins",
-    .syntax = "coins",
-    .description =
-        "each heap is the square, from 1, of a coin on a strip; slide one towards 1 without meeting "
-        "another",
     .explaining.theorem =
         "Pair the coins off from the highest down; one that is left over pairs with square 0. If the lower "
-        "coin "
-        "of a\npair moves, the upper one can follow it. So the upper coin counts as a Nim heap of the empty "
-        "squares in its\npair, and the player to move wins when the XOR of these is not 0.",
+        "coin of a\npair moves, the upper one can follow it. So the upper coin counts as a Nim heap of the "
+        "empty squares in its\npair, and the player to move wins when the XOR of these is not 0.",
     .explaining.share_of_sum = share_of_sum,
     .explaining.describe_move = describe_move,
     .has_tokens = true,
     .needs_distinct_heaps = true,
     .take_rule = &(const struct take_rule){legal_takes, grade, .shape = TAKES_UP_TO_LIMIT},
     .evaluate = evaluate,
-    .next_move = next_move_of_any,
-    .can_move = can_take,
-    .shortcuts.list_wins = list_wins_of_few,
+    .next_move = next_move,
+    .shortcuts.list_wins = list_wins,
     .drawing.rule = &(const struct draw_rule){allows, draw},
     .trapping.mistakes =
         (const struct mistake[]){{"the coins not sorted", 1, leave_unsorted, NULL},

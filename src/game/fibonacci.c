@@ -10,9 +10,8 @@ struct zeckendorf {
 };
 
 static bool open_game(struct game *game, const char *argument, struct error *error) {
-    (void)argument;
-    struct zeckendorf *terms = game->own = calloc(1, sizeof *terms);
-    if (!terms) return fail_memory(error);
+    (void)argument, (void)error;
+    struct zeckendorf *terms = game->own;
     for (size_t index = 0; index < TERM_COUNT; index++)
         terms->all[index] = index < 2 ? index + 1 : terms->all[index - 1] + terms->all[index - 2];
     const uint64_t *largest = terms->all;
@@ -59,19 +58,18 @@ static bool evaluate(const struct game *game, const struct batch *batch, struct 
     return evaluate_singly(is_win, game, batch, outcomes, error);
 }
 
-static struct takes legal_takes(const struct game *game, struct span position, size_t index) {
-    uint64_t heap = span_heap(position, index);
+static struct takes legal_takes(const struct game *game, const struct span *position, size_t index) {
+    uint64_t heap = span_heap(*position, index);
     return takes_up_to(game->parameter ? smaller(game->parameter, heap) : heap - (heap > 0));
 }
 
-static bool leaves_loss(const struct game *game, struct span position, uint64_t sum, size_t index,
+static enum grade grade(const struct game *game, const struct span *position, uint64_t sum, size_t index,
                         uint64_t take) {
     (void)sum;
-    uint64_t after = span_heap(position, index) - take;
-    return after == 0 || smallest_term(game, after) > (uint128)2 * take;
+    bool is_legal = take - 1 < legal_takes(game, position, index).most;
+    uint64_t after = (span_heap(*position, index) - take) & -(uint64_t)is_legal;
+    return grade_of(is_legal, after == 0 || smallest_term(game, after) > (uint128)2 * take);
 }
-
-DEFINE_GRADE(leaves_loss)
 
 static void remember(struct game *copy, uint64_t take) {
     copy->parameter = take > UINT64_MAX / 2 ? UINT64_MAX : 2 * take;
@@ -82,9 +80,9 @@ static bool next_move(const struct game *game, struct span position, uint64_t su
     uint64_t heap = span_heap(position, 0);
     for (uint64_t take = move->take; take < heap;) {
         take += smallest_term(game, heap - take);
-        if (take > legal_takes(game, position, 0).most) break;
-        if (leaves_loss(game, position, sum, 0, take) && !is_skipped(move))
-            return take_from(move, position, 0, take);
+        enum grade found = grade(game, &position, sum, 0, take);
+        if (found == GRADE_ILLEGAL) break;
+        if (found == GRADE_BEST && !is_skipped(move)) return take_from(move, position, 0, take);
     }
     return false;
 }
@@ -142,33 +140,23 @@ static void list_too_few(struct replay *replay, struct span *position, struct ve
 
 /* Each Fibonacci number, between its neighbours. */
 static size_t hard_case(size_t number, uint64_t heaps[LONGEST_HARD_CASE]) {
-    uint64_t before = 1, current = 1;
-    for (size_t step = 0; step < number / 3; step++) {
-        current += before;
-        before = current - before;
-    }
-    heaps[0] = current + number % 3 - 1;
+    heaps[0] = fibonacci_number(number / 3 + 2) + number % 3 - 1;
     return number / 3 < TERM_COUNT;
 }
 
 const struct game_type fibonacci_game = {
-    .name = "fibonacci",
-    .syntax = "fibonacci",
-    .description =
-        "one heap; the first move takes some but not all, and each later one at most twice the last",
-    .explaining.theorem = "Write the heap as a sum of Fibonacci numbers, each as large as it can be. Taking "
-                          "the smallest of them "
-                          "wins,\nas the next is out of reach. The first move may not take all, so it loses "
-                          "when the sum has only "
-                          "one term.",
+    .explaining.theorem =
+        "Write the heap as a sum of Fibonacci numbers, each as large as it can be. Taking the smallest of "
+        "them wins,\nas the next is out of reach. The first move may not take all, so it loses when the sum "
+        "has only one term.",
     .lacks = 1 << FIELD_SUM,
     .fixed_length = 1,
-    .take_rule =
-        &(const struct take_rule){legal_takes, grade, TAKES_FROM_SET, longest_of_set, .remember = remember},
+    .take_rule = &(const struct take_rule){legal_takes, .grade = grade},
+    .own_size = sizeof(struct zeckendorf),
     .open = open_game,
     .evaluate = evaluate,
     .next_move = next_move,
-    .can_move = can_take,
+    .remember = remember,
     .explaining.explain = explain,
     .trapping.mistakes = (const struct mistake[]){{"too few Fibonacci numbers", 4, list_too_few, NULL}, {0}},
     .trapping.hard_case = hard_case,

@@ -39,11 +39,14 @@ struct game_setup {
 
 struct game {
     const struct game_type *type;
+    struct game_type *own_type; /* the same: a copy, which its `open` may change to suit the argument */
     struct game_setup setup;
     uint64_t parameter;
     void *own;
     char *path; /* of the file that its rules were read from, which no output may replace; or null */
-    struct move_indexes *indexes; /* see move_index.c */
+    struct move_indexes *indexes; /* see heap_sum.c */
+    struct buffer takes;          /* of struct range; see struct take_rule */
+    uint64_t longest_take;        /* that any heap allows; UINT64_MAX where there is no limit */
 };
 
 struct verdict {
@@ -78,7 +81,7 @@ enum { VALUE_TILE = 2048 };
 
 #define ANY_PART UINT64_MAX
 
-/* The rules of one heap, for a sum of independent heaps. Such a game needs only `value` and `next_move`. */
+/* The rules of one heap, for a sum of independent heaps. They need only `value` and `next_move`. */
 struct heap_rule {
     uint64_t (*value)(const struct game *game, uint64_t heap);
     /* As the game's own next_move(), for the moves in the heap `move->before` that leave the value `target`.
@@ -178,19 +181,20 @@ struct shortcuts {
                       struct win_list *list);
 };
 
-/* A game needs its names, a theorem, `evaluate` and `next_move`. Any other member may be null. */
+/* A game needs a theorem, `evaluate` and `next_move`; or, if it is a sum of heaps, only a heap rule. */
 struct game_type {
-    const char *name, *syntax, *description;
-    unsigned lacks;            /* the set of fields that mean nothing in it */
-    bool has_tokens;           /* its "heaps" are places, so 0 is not an empty one */
-    bool needs_distinct_heaps; /* and none of 0 */
+    const char *name, *description; /* game_open() sets these */
+    unsigned lacks;                 /* the set of fields that mean nothing in it */
+    bool has_tokens;                /* its "heaps" are places, so 0 is not an empty one */
+    bool needs_distinct_heaps;      /* and none of 0 */
     uint64_t fixed_length;
     bool (*ignores_heap)(const struct game *game, size_t index); /* in its verdict */
     const struct heap_rule *heap_rule;
     const struct take_rule *take_rule; /* see steps.h; for a game whose move is a heap and a take */
 
-    /* The argument is what follows the colon, or null. This may change `game->type` to another of the same
-     * name, which suits the argument better. `close` frees all but `game->own` itself. */
+    /* `game->own` starts as so many zeroed bytes, and `close` frees what those point to. The argument is what
+     * follows the colon, or null.  */
+    size_t own_size;
     bool (*open)(struct game *game, const char *argument, struct error *error);
     void (*close)(struct game *game);
 
@@ -200,20 +204,23 @@ struct game_type {
     /* Steps to a won position's next winning move, or returns false. It defines the order of the moves. */
     bool (*next_move)(const struct game *game, struct span position, uint64_t sum, struct move *move);
 
-    /* Each fragment of a long position is folded into `fold_size` bytes, on any thread. The folds are merged
-     * in order, and the total gives the verdict. A game with no fold is given its positions whole. */
+    /* Each fragment of a long position is folded into `fold_size` bytes, on any thread, and the folds are
+     * merged in order. A fold starts with the verdict of its heaps; if that is all, game_open() sets the size
+     * and `merge`. A game with no fold is given its positions whole. */
     size_t fold_size;
     bool (*fold)(const struct game *game, struct span heaps, uint64_t heaps_before, void *fold,
                  struct error *error);
     void (*merge)(const struct game *game, void *total, const void *next);
-    struct verdict (*finish)(const struct game *game, const void *total);
 
     /* For a move that may change several heaps: makes it in `next`, which is a copy of the position. */
     void (*apply)(const struct game *game, struct span position, const struct move *move, uint64_t *next);
-    /* Whether one heap has any legal move. Without this, every heap but an empty one has. */
+    /* Whether one heap has any legal move. Without this, every heap but an empty one has. game_open() sets it
+     * for a game with takes. */
     bool (*can_move)(const struct game *game, struct span position, size_t index);
     /* Where next_move() does not give every winning move: whether one leads to `next`. */
     bool (*can_win_with)(const struct game *game, struct span position, const uint64_t *next);
+    /* Where a take limits the next one: changes a copy of the game to the rules after that take. */
+    void (*remember)(struct game *copy, uint64_t take);
 
     struct shortcuts shortcuts;
     struct drawing_steps drawing;
@@ -221,8 +228,15 @@ struct game_type {
     struct trapping_steps trapping;
 };
 
+struct named_game {
+    const char *name, *syntax;
+    const struct game_type *type;
+    const char *argument; /* where the name stands for one */
+    const char *description;
+};
+
 /* The games that there are. Null past the last. */
-const struct game_type *game_type_at(size_t index);
+const struct named_game *named_game_at(size_t index);
 
 /* Opens "bash:3" and the like. Close the game even if this fails. */
 bool game_open(struct game *game, const char *text, const struct game_setup *setup, struct error *error);

@@ -10,13 +10,11 @@ enum {
     STEPS_A_HEAP = 2048,
 };
 
-void *grundy_open(struct game *game, size_t state_size, struct error *error) {
-    struct grundy_table *table = game->own = calloc(1, state_size);
-    if (table) pthread_mutex_init(&table->lock, NULL);
-    if (table) table->latest = calloc(1, sizeof(struct snapshot) + sizeof(uint32_t));
-    if (table && table->latest != NULL) return table;
-    fail_memory(error);
-    return NULL;
+bool grundy_open(struct game *game, struct error *error) {
+    struct grundy_table *table = game->own;
+    pthread_mutex_init(&table->lock, NULL);
+    table->latest = calloc(1, sizeof(struct snapshot) + sizeof(uint32_t));
+    return table->latest != NULL || fail_memory(error);
 }
 
 void grundy_close(struct game *game) {
@@ -31,13 +29,14 @@ void grundy_close(struct game *game) {
 
 /* This is the Z algorithm, from the end: `matches[p]` is how many of the last values equal those p before
  * them. */
-static bool find_period(const struct grundy_table *table, struct snapshot *snapshot, struct error *error) {
+static bool find_period(const struct game *game, struct snapshot *snapshot, struct error *error) {
+    const struct grundy_table *table = game->own;
     size_t size = snapshot->size;
-    if (table->longest_take >= size) return true;
+    if (game->longest_take >= size) return true;
     uint32_t *matches = calloc(size, sizeof *matches);
     if (!matches) return fail_memory(error);
     const uint32_t *last = snapshot->values + size - 1;
-    for (size_t period = 1, left = 0, right = 0; period < size - table->longest_take; period++) {
+    for (size_t period = 1, left = 0, right = 0; period < size - game->longest_take; period++) {
         size_t match = period < right ? smaller(right - period, matches[period - left]) : 0;
         while (period + match < size && *(last - match) == *(last - match - period)) match++;
         matches[period] = (uint32_t)match;
@@ -47,7 +46,7 @@ static bool find_period(const struct grundy_table *table, struct snapshot *snaps
         }
         /* Heap 0 follows other rules than the rest, so a proof starts at 1 or later. */
         size_t preperiod = size - period - match, start = larger(preperiod, 1);
-        if (start + period + table->longest_take + (table->has_splits ? start + period : 0) > size) continue;
+        if (start + period + game->longest_take + (table->has_splits ? start + period : 0) > size) continue;
         snapshot->period = (struct period){preperiod, period};
         break;
     }
@@ -81,7 +80,7 @@ static bool grow(const struct game *game, uint64_t heap, uint64_t limit, struct 
     *snapshot = (struct snapshot){.older = older, .size = size};
     memcpy(snapshot->values, older->values, older->size * sizeof(uint32_t));
     if (!table->extend(game, snapshot->values, older->size, size, error) ||
-        (needs_period && !find_period(table, snapshot, error)) ||
+        (needs_period && !find_period(game, snapshot, error)) ||
         (table->sorts_heaps && !sort_heaps(snapshot, error))) {
         free(snapshot);
         return false;
@@ -101,7 +100,7 @@ static bool grow_towards(const struct game *game, uint64_t heap, struct error *e
     bool is_good = true;
     pthread_mutex_lock(&table->lock);
     while (is_good && !covers(table->latest, heap) && table->latest->size <= limit &&
-           (heap <= limit || (table->longest_take < limit && table->work < budget)))
+           (heap <= limit || (game->longest_take < limit && table->work < budget)))
         is_good = grow(game, heap, limit, error);
     pthread_mutex_unlock(&table->lock);
     return is_good;
@@ -136,16 +135,10 @@ uint64_t grundy_value(const struct game *game, uint64_t heap) {
 
 struct span grundy_values(const struct game *game, struct span heaps, uint64_t *scratch) {
     const struct snapshot *snapshot = grundy_snapshot(game);
-    const uint32_t *values = snapshot->values;
-    if (!snapshot->period.length || low_bits(8 * (size_t)heaps.width) < snapshot->size)
-        return look_up_heaps((struct span){(const uint8_t *)values, snapshot->size, sizeof *values}, heaps,
-                             scratch);
-    heaps = wrap_heaps(game->setup.kernel, heaps, snapshot->period, scratch);
-    if (heaps.width > sizeof *values) copy_heaps(scratch, sizeof *values, heaps);
-#pragma GCC unroll 8
-    for (size_t index = 0; index < heaps.length; index++)
-        store_number(scratch, 4, index, values[load_number(scratch, 4, index)]);
-    return (struct span){(const uint8_t *)scratch, heaps.length, sizeof *values};
+    if (snapshot->period.length && low_bits(8 * (size_t)heaps.width) >= snapshot->size)
+        heaps = wrap_heaps(game->setup.kernel, heaps, snapshot->period, scratch);
+    return look_up_heaps((struct span){(const uint8_t *)snapshot->values, snapshot->size, sizeof(uint32_t)},
+                         heaps, scratch);
 }
 
 bool grundy_prove_period(const struct game *game, struct period *period, struct error *error) {
@@ -153,7 +146,7 @@ bool grundy_prove_period(const struct game *game, struct period *period, struct 
     const struct snapshot *snapshot = grundy_snapshot(game);
     *period = snapshot->period;
     if (period->length) return true;
-    if (((const struct grundy_table *)game->own)->longest_take == UINT64_MAX)
+    if (game->longest_take == UINT64_MAX)
         return fail(error, ERROR_INPUT,
                     "no period is proved: no theorem turns a repeat into a period for this game");
     return fail(error, ERROR_INPUT,
@@ -169,7 +162,7 @@ struct period grundy_period_of_moves(const struct game *game, bool only_first) {
     struct period period = grundy_snapshot(game)->period;
     if (!period.length || (table->has_splits && !only_first)) return (struct period){0};
     uint64_t start = table->has_splits ? 2 * (period.preperiod + period.length) : period.preperiod;
-    return (struct period){start + table->longest_take + 1, period.length};
+    return (struct period){start + game->longest_take + 1, period.length};
 }
 
 bool grundy_sample(const struct game *game, struct range sizes, struct buffer *heaps, struct error *error) {

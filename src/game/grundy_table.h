@@ -22,9 +22,8 @@ struct grundy_table {
     /* Computes the values from `done` up to `size`, and adds the steps that took to `work`. */
     bool (*extend)(const struct game *game, uint32_t *values, size_t done, size_t size, struct error *error);
 
-    /* Values that repeat over this many heaps repeat for ever. With splits, by the Guy-Smith theorem, they
-     * must repeat over a further preperiod and period. It is UINT64_MAX if no theorem applies. */
-    uint64_t longest_take;
+    /* Values that repeat over as many heaps as the game's longest take repeat for ever. With splits, by the
+     * Guy-Smith theorem, they must repeat over a further preperiod and period. */
     bool has_splits;
     bool sorts_heaps;
 
@@ -33,8 +32,7 @@ struct grundy_table {
     _Atomic(struct snapshot *) latest;
 };
 
-/* Allocates the game's own state, zeroed but for the table that opens it. Returns null on failure. */
-void *grundy_open(struct game *game, size_t state_size, struct error *error);
+bool grundy_open(struct game *game, struct error *error);
 void grundy_close(struct game *game);
 
 static inline const struct snapshot *grundy_snapshot(const struct game *game) {
@@ -44,13 +42,6 @@ static inline const struct snapshot *grundy_snapshot(const struct game *game) {
 /* For a heap that has been prepared, or a smaller one. */
 static inline uint32_t snapshot_value(const struct snapshot *snapshot, uint64_t heap) {
     return snapshot->values[heap < snapshot->size ? heap : wrap_heap(heap, snapshot->period)];
-}
-
-static inline bool grundy_leaves_loss(const struct game *game, struct span position, uint64_t sum,
-                                      size_t index, uint64_t take) {
-    const struct snapshot *snapshot = grundy_snapshot(game);
-    uint64_t heap = span_heap(position, index);
-    return (snapshot_value(snapshot, heap) ^ snapshot_value(snapshot, heap - take)) == sum;
 }
 
 bool grundy_prepare(const struct game *game, const struct batch *batch, struct error *error);

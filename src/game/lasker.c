@@ -24,16 +24,13 @@ static bool prepare(const struct game *game, const struct batch *batch, struct e
     return true;
 }
 
-SPECIALISED void swap_narrow(struct span heaps, unsigned width, uint32_t *restrict values) {
-    for (size_t index = 0; index < heaps.length; index++) {
-        uint32_t heap = (uint32_t)load_number(heaps.heaps, width, index);
-        store_number(values, 4, index, heap + (heap % 4 == 3) - ((heap % 4 == 0) & (heap != 0)));
-    }
-}
-
 static struct span values(const struct game *game, struct span heaps, uint64_t *scratch) {
     if (heaps.width < 4 || (heaps.width == 4 && game->setup.kernel->or_span(heaps) < UINT32_MAX)) {
-        FOR_WIDTH(heaps.width, swap_narrow(heaps, WIDTH, (uint32_t *)scratch));
+        unaligned_32 *narrow = (unaligned_32 *)scratch;
+        copy_heaps(narrow, sizeof *narrow, heaps);
+        for (size_t index = 0; index < heaps.length; index++)
+            narrow[index] +=
+                (uint32_t)(narrow[index] % 4 == 3) - ((narrow[index] % 4 == 0) & (narrow[index] != 0));
         return (struct span){(const uint8_t *)scratch, heaps.length, sizeof(uint32_t)};
     }
     for (size_t index = 0; index < heaps.length; index++) scratch[index] = swapped(span_heap(heaps, index));
@@ -179,15 +176,11 @@ static void miss_the_swap(struct replay *replay, struct span *position, struct v
 }
 
 const struct game_type lasker_game = {
-    .name = "lasker",
-    .syntax = "lasker",
-    .description = "take any number of stones from one heap, or split one in two",
     .explaining.theorem =
         SPRAGUE_GRUNDY "\nHere a heap's value is its size, except that 3 and 4 change places, as do 7 and 8, "
                        "and so on.",
     .heap_rule = &(const struct heap_rule){value, next_move, prepare, values, .check_move = check_move,
                                            .draw_heap = draw_heap},
-    HEAP_SUM_STEPS,
     .trapping.mistakes =
         (const struct mistake[]){{"the wrong Grundy values for Lasker's Nim", 4, miss_the_swap, NULL}, {0}},
     .drawing.build_loss = build_loss,

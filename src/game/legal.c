@@ -1,4 +1,5 @@
-/* Legal moves and masks, for the games whose move is a heap and a take. All of it goes by the take rule. */
+/* Legal moves, grades and masks, for the games whose move is a heap and a take. All of it goes by the take
+ * rule. */
 #include "base/limits.h"
 #include "data/layouts.h"
 #include "game/steps.h"
@@ -8,6 +9,83 @@ bool require_takes(const struct game *game, const char *what, struct error *erro
            fail(error, ERROR_USAGE,
                 "%s needs a game whose move is a heap and a take, and in %s not every move is", what,
                 game->type->name);
+}
+
+bool add_takes(struct game *game, uint64_t low, uint64_t high, struct error *error) {
+    struct range *ranges = ITEMS(struct range, game->takes);
+    size_t count = ITEM_COUNT(struct range, game->takes);
+    if (count == 0 || ranges[count - 1].high != low - 1)
+        return buffer_append(&game->takes, &(struct range){low, high}, sizeof *ranges, error);
+    ranges[count - 1].high = high;
+    return true;
+}
+
+SPECIALISED struct takes legal_takes(const struct game *game, const struct span *position, size_t index) {
+    const struct take_rule *rule = game->type->take_rule;
+    return rule->legal_takes ? rule->legal_takes(game, position, index)
+                             : takes_of_set(game, span_heap(*position, index));
+}
+
+/* Whether a model's take is legal is hard to predict, so no branch depends on it. */
+SPECIALISED bool takes_hold(struct takes takes, uint64_t take) {
+    const struct range *range = takes.ranges;
+    for (size_t unsure = takes.range_count, half; (half = unsure / 2) > 0; unsure -= half)
+        range += half * (range[half].low <= take);
+    return ((take - 1 < takes.most) & (take - range->low <= range->high - range->low)) |
+           (takes.last && take == takes.last);
+}
+
+bool allows_take(const struct game *game, const struct span *position, size_t index, uint64_t take) {
+    return takes_hold(legal_takes(game, position, index), take);
+}
+
+/* In a sum of heaps, a move wins if it changes its heap's value by the position's sum. `sizes` has the heap
+ * of each move, and room for what the moves leave, so that all those values are found as one tile. */
+static void grade_by_values(const struct game *game, uint64_t *sizes, const uint64_t *takes,
+                            struct answers *answers) {
+    const struct take_rule rule = *game->type->take_rule;
+    const size_t count = answers->batch.count;
+    const struct span all = span_of(sizes, 2 * count);
+    uint64_t narrowed[VALUE_TILE], scratch[VALUE_TILE];
+    bool are_legal[MOST_OUTCOMES];
+    struct takes set = takes_of_set(game, 0);
+    for (size_t row = 0; row < count; row++) {
+        set.most = sizes[row];
+        are_legal[row] =
+            rule.legal_takes ? allows_take(game, &all, row, takes[row]) : takes_hold(set, takes[row]);
+        sizes[count + row] = set.most - (takes[row] & -(uint64_t)are_legal[row]);
+    }
+    struct span heaps = {(const uint8_t *)narrowed, all.length, answers->batch.width};
+    copy_heaps(narrowed, heaps.width, all);
+    game->setup.kernel->widen(heap_values(game, heaps, scratch), sizes);
+    for (size_t row = 0; row < count; row++)
+        answers->grades[row] = (uint8_t)grade_of(are_legal[row], (sizes[row] ^ sizes[count + row]) ==
+                                                                     answers->outcomes.sums[row]);
+}
+
+/* A move in a heap that is not there becomes a take of 0, which no game allows, from the first heap. */
+void grade_given_moves(const struct game *game, struct answers *answers) {
+    const struct batch batch = answers->batch;
+    const struct take_rule rule = *game->type->take_rule;
+    uint64_t heaps[2 * MOST_OUTCOMES], takes[MOST_OUTCOMES];
+    game->setup.kernel->widen(span_slice(answers->given.heaps, 0, batch.count), heaps);
+    game->setup.kernel->widen(span_slice(answers->given.takes, 0, batch.count), takes);
+    for (size_t row = 0, first_heap = !answers->given.is_zero_based; row < batch.count; row++) {
+        struct span position = batch_position(&batch, row);
+        uint64_t is_there = -(uint64_t)(heaps[row] - first_heap < position.length),
+                 index = (heaps[row] - first_heap) & is_there;
+        takes[row] &= is_there;
+        if (!rule.grade)
+            heaps[row] = position.length ? span_heap(position, index) : 0;
+        else
+            answers->grades[row] =
+                position.length
+                    ? (uint8_t)rule.grade(game, &position, answers->outcomes.sums[row], index, takes[row])
+                    : GRADE_ILLEGAL;
+    }
+    if (!rule.grade) grade_by_values(game, heaps, takes, answers);
+    for (size_t row = 0; row < batch.count; row++)
+        answers->grades[row] += (answers->grades[row] == GRADE_BLUNDER) & !answers->outcomes.wins[row];
 }
 
 /* Gives the take after `*skips` others, or 0. It lowers `*skips` by the number of takes that it passes. */
@@ -22,17 +100,18 @@ SPECIALISED uint64_t skip_takes(struct takes takes, uint128 *skips) {
 }
 
 bool can_take(const struct game *game, struct span position, size_t index) {
-    return skip_takes(game->type->take_rule->legal_takes(game, position, index), &(uint128){0});
+    return skip_takes(legal_takes(game, &position, index), &(uint128){0});
 }
 
 uint128 game_legal_move(const struct game *game, struct span position, uint128 number, struct move *move) {
-    const struct take_rule *rule = game->type->take_rule;
+    struct takes set = takes_of_set(game, 0);
+    bool is_plain = !game->type->can_move && set.range_count == 1; /* the takes go from 1 up to a limit */
     uint128 skips = number;
     *move = (struct move){0};
     for (size_t index = 0; index < position.length; index++) {
-        uint64_t take = rule->shape == TAKES_ANY_NUMBER
-                            ? skip_takes(takes_up_to(span_heap(position, index)), &skips)
-                            : skip_takes(rule->legal_takes(game, position, index), &skips);
+        uint64_t take =
+            is_plain ? skip_takes(takes_up_to(smaller(span_heap(position, index), set.ranges->high)), &skips)
+                     : skip_takes(legal_takes(game, &position, index), &skips);
         if (take && take_from(move, position, index, take)) return number;
     }
     return number - skips;
@@ -46,23 +125,19 @@ static uint64_t largest_take(struct takes takes) {
     return largest;
 }
 
-uint64_t longest_of_set(const struct game *game, uint64_t heap) {
-    return largest_take(game->type->take_rule->legal_takes(game, span_of(&heap, 1), 0));
-}
-
 /* Gives the number of positions whose takes fit in a mask, which is all of them unless it sets the error. */
 static size_t count_fitting(const struct game *game, const struct batch *batch, uint64_t max_take,
                             struct error *error) {
-    const struct take_rule *rule = game->type->take_rule;
     uint64_t bits = game->setup.kernel->or_span(batch_extent(batch));
-    if ((rule->longest_take && rule->longest_take(game, bits) <= max_take) ||
-        all_at_most(game->setup.kernel, batch_extent(batch), max_take))
+    uint64_t longest =
+        game->type->take_rule->legal_takes ? game->longest_take : largest_take(takes_of_set(game, bits));
+    if (longest <= max_take || all_at_most(game->setup.kernel, batch_extent(batch), max_take))
         return batch->count;
     for (size_t row = 0; row < batch->count; row++) {
         struct span position = batch_position(batch, row);
         for (size_t index = 0; index < position.length; index++) {
             if (span_heap(position, index) <= max_take) continue;
-            uint64_t take = largest_take(rule->legal_takes(game, position, index));
+            uint64_t take = largest_take(legal_takes(game, &position, index));
             if (take <= max_take) continue;
             fail_at_position(error, row,
                              "allows a take of %" PRIu64
@@ -77,7 +152,7 @@ static size_t count_fitting(const struct game *game, const struct batch *batch, 
 static void mark_legal_plainly(const struct game *game, struct span position, struct actions actions,
                                uint8_t *row) {
     for (size_t index = 0; index < position.length; index++) {
-        struct takes takes = game->type->take_rule->legal_takes(game, position, index);
+        struct takes takes = legal_takes(game, &position, index);
         for (size_t at = 0; at < takes.range_count && takes.ranges[at].low <= takes.most; at++)
             for (uint64_t take = takes.ranges[at].low, last = smaller(takes.ranges[at].high, takes.most);
                  take <= last; take++)
@@ -97,14 +172,12 @@ struct allowed_sizes {
     byte_lanes low_lanes[MOST_COMPARED_TAKES], count_lanes[MOST_COMPARED_TAKES];
 };
 
-static bool size_allows(const struct game *game, uint64_t heap, uint64_t take) {
-    const struct take_rule *rule = game->type->take_rule;
-    return rule->shape != TAKES_FROM_SET || takes_hold(rule->legal_takes(game, span_of(&heap, 1), 0), take);
-}
-
 static void find_allowed_sizes(const struct game *game, uint64_t max_take, struct allowed_sizes *allowed) {
     for (unsigned take = 1; take <= max_take; take++) {
-        bool may_empty = size_allows(game, take, take), may_leave = size_allows(game, take + 1, take);
+        struct span sizes = span_of((uint64_t[]){take, take + 1}, 2);
+        bool has_limit = game->type->take_rule->shape == TAKES_UP_TO_LIMIT,
+             may_empty = has_limit || allows_take(game, &sizes, 0, take),
+             may_leave = has_limit || allows_take(game, &sizes, 1, take);
         uint8_t low = (uint8_t)(take + !may_empty), count = may_leave ? (uint8_t)-low : may_empty;
         allowed->low_lanes[take - 1] = (byte_lanes){0} + (allowed->lows[take - 1] = low);
         allowed->count_lanes[take - 1] = (byte_lanes){0} + (allowed->counts[take - 1] = count);
@@ -123,7 +196,7 @@ static void list_sizes(const struct game *game, const struct batch *tile, uint8_
     for (size_t row = 0; rule->shape == TAKES_UP_TO_LIMIT && row < tile->count; row++, sizes += tile->gap) {
         struct span position = batch_position(tile, row);
         for (size_t index = 0; index < position.length; index++)
-            *sizes++ = (uint8_t)rule->legal_takes(game, position, index).most;
+            *sizes++ = (uint8_t)rule->legal_takes(game, &position, index).most;
     }
 }
 

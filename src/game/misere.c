@@ -3,26 +3,8 @@
  * so the game is Nim on those remainders while one is above 1. After that the verdict turns round. */
 #include "game/steps.h"
 
-static const struct game_type limited_game;
-
-static bool open_game(struct game *game, const char *argument, struct error *error) {
-    game->parameter = UINT64_MAX;
-    if (argument && !parse_parameter(game, argument))
-        return fail(error, ERROR_USAGE,
-                    "write misere, or misere:M, where M, from 1 up, is the most that a move may take");
-    if (argument) game->type = &limited_game;
-    return open_take_range(game, (struct range){1, game->parameter}, error);
-}
-
 static bool has_limit(const struct game *game) {
     return game->parameter < UINT64_MAX;
-}
-
-/* The same moves, played to take the last stone. */
-static struct game normal_play(const struct game *game) {
-    struct game normal = *game;
-    normal.type = &bash_game;
-    return normal;
 }
 
 SPECIALISED uint64_t remainder_of(const struct game *game, uint64_t heap) {
@@ -72,16 +54,15 @@ SPECIALISED void turn_verdicts(const struct game *game, struct batch batch, unsi
 
 static bool evaluate(const struct game *game, const struct batch *batch, struct outcomes *outcomes,
                      struct error *error) {
-    struct game normal = normal_play(game);
-    (has_limit(game) ? heap_sum_evaluate : nim_game.evaluate)(&normal, batch, outcomes, error);
+    const struct game *normal = game->own;
+    normal->type->evaluate(normal, batch, outcomes, error);
     FOR_WIDTH(batch->width, turn_verdicts(game, *batch, WIDTH, outcomes));
     return true;
 }
 
 static unsigned solve(const struct game *game, const struct batch *batch, unsigned needs,
                       struct answers *answers) {
-    struct game normal = normal_play(game);
-    return has_limit(game) ? solve_by_index(&normal, true, batch, needs, answers)
+    return has_limit(game) ? solve_by_index(game->own, true, batch, needs, answers)
                            : solve_in_lanes(game, &(struct lane_game){LIKE_NIM, .is_misere = true}, batch,
                                             needs, answers);
 }
@@ -96,31 +77,28 @@ SPECIALISED uint64_t winning_take(const struct game *game, struct span position,
     return (now - target + ((most + 1) & -(uint64_t)(target > now))) & -(uint64_t)(target <= most);
 }
 
-SPECIALISED struct takes legal_takes(const struct game *game, struct span position, size_t index) {
-    return takes_up_to(smaller(span_heap(position, index), game->parameter));
-}
-
 SPECIALISED uint64_t note_large(const struct game *game, struct span position) {
     return count_large(game, position, 2);
 }
 
 /* The large remainders need counting only if those of the other heaps cancel, but for the last bit. */
-SPECIALISED bool leaves_loss(const struct game *game, struct span position, uint64_t sum, size_t index,
-                             uint64_t take) {
-    uint64_t large = (remainder_at(game, position, index) ^ sum) > 1 ? 2 : note_large(game, position);
-    return take == winning_take(game, position, sum, large, index);
+static enum grade grade(const struct game *game, const struct span *position, uint64_t sum, size_t index,
+                        uint64_t take) {
+    uint64_t large = (remainder_at(game, *position, index) ^ sum) > 1 ? 2 : note_large(game, *position);
+    return grade_of(take - 1 < smaller(span_heap(*position, index), game->parameter),
+                    take == winning_take(game, *position, sum, large, index));
 }
 
 DEFINE_STEPS_OF_WINNING_TAKE(note_large)
-DEFINE_GRADE(leaves_loss)
 
 static bool complete_loss(const struct game *game, uint64_t *heaps, size_t length, size_t index,
                           struct range sizes, uint64_t random) {
     uint64_t sum = heaps[index] = 0;
     for (size_t other = 0; other < length; other++) sum ^= remainder_of(game, heaps[other]);
     heaps[index] = sum ^ !count_large(game, span_of(heaps, length), 1);
-    return has_limit(game) ? bash_game.heap_rule->draw_heap(game, heaps[index], sizes, random, &heaps[index])
-                           : range_holds(sizes, heaps[index]);
+    if (!has_limit(game)) return range_holds(sizes, heaps[index]);
+    const struct game *normal = game->own;
+    return normal->type->heap_rule->draw_heap(normal, heaps[index], sizes, random, &heaps[index]);
 }
 
 /* An odd number of ones lose, and so do larger remainders that cancel. */
@@ -154,34 +132,46 @@ static void miss_all_ones(struct replay *replay, struct span *position, struct v
         is_turned && !has_limit(replay->game) ? position->length % 2 == 0 : (verdict->sum != 0) != is_turned;
 }
 
-static const struct mistake mistakes[] = {{"the misère all-ones rule missed", 2, miss_all_ones, NULL}, {0}};
+static void describe_limit(struct game_type *type) {
+    type->description = "take 1 to M stones from one heap; whoever takes the last stone loses";
+    type->explaining = (struct explaining_steps){
+        "Each heap counts as its remainder when divided by M + 1. While some remainder is above 1, the "
+        "player to\nmove wins when their XOR is not 0. With none above 1, that player wins when the number "
+        "of ones is even.",
+        .if_turned = "But no remainder is above 1, so the verdict is the opposite of Nim's.",
+        .share_of_sum = remainder_at};
+}
 
-#define MISERE_GAME                                                                     \
-    .name = "misere", .syntax = "misere[:M]", .open = open_game, .evaluate = evaluate,  \
-    .next_move = next_move, FOLDS_BY(fold_to_verdict), .shortcuts = {solve, list_wins}, \
-    .drawing = {complete_loss, .build_loss = build_loss},                               \
-    .trapping = {mistakes, .wins_with_sum = wins_with_sum}
+/* The game's own state is normal play: the same moves, played to take the last stone. */
+static bool open_game(struct game *game, const char *argument, struct error *error) {
+    game->parameter = UINT64_MAX;
+    if (argument && !parse_parameter(game, argument))
+        return fail(error, ERROR_USAGE,
+                    "write misere, or misere:M, where M, from 1 up, is the most that a move may take");
+    if (argument) describe_limit(game->own_type);
+    char normal[32] = "nim";
+    if (has_limit(game)) snprintf(normal, sizeof normal, "bash:%" PRIu64, game->parameter);
+    return game_open(game->own, normal, &game->setup, error) && add_takes(game, 1, game->parameter, error);
+}
+
+static void close_game(struct game *game) {
+    game_close(game->own);
+}
 
 const struct game_type misere_game = {
-    MISERE_GAME,
-    .description = "as nim, but whoever takes the last stone loses; with :M a move takes at most M",
-    .take_rule = &(const struct take_rule){legal_takes, grade, .shape = TAKES_ANY_NUMBER},
     .explaining.theorem =
         "While some heap is above 1, the player to move wins when the XOR of the heaps is not 0, as in Nim.\n"
         "With no heap above 1, the player to move wins when the number of ones is even.",
     .explaining.if_turned = "But no heap is above 1, so the verdict is the opposite of Nim's.",
-};
-
-static const struct game_type limited_game = {
-    MISERE_GAME,
-    .description = "take 1 to M stones from one heap; whoever takes the last stone loses",
-    .take_rule =
-        &(const struct take_rule){legal_takes, grade, TAKES_FROM_SET, .longest_take = longest_of_set},
-    .explaining.theorem = "Each heap counts as its remainder when divided by M + 1. While some remainder is "
-                          "above 1, the player "
-                          "to\nmove wins when their XOR is not 0. With none above 1, that player wins when "
-                          "the number of ones is "
-                          "even.",
-    .explaining.if_turned = "But no remainder is above 1, so the verdict is the opposite of Nim's.",
-    .explaining.share_of_sum = remainder_at,
+    .take_rule = &(const struct take_rule){.grade = grade},
+    .own_size = sizeof(struct game),
+    .open = open_game,
+    .close = close_game,
+    .evaluate = evaluate,
+    .next_move = next_move,
+    .fold = fold_to_verdict,
+    .shortcuts = {solve, list_wins},
+    .drawing = {complete_loss, .build_loss = build_loss},
+    .trapping = {(const struct mistake[]){{"the misère all-ones rule missed", 2, miss_all_ones, NULL}, {0}},
+                 .wins_with_sum = wins_with_sum},
 };

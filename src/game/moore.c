@@ -8,6 +8,7 @@ static uint64_t left_over(const struct game *game, uint64_t ones) {
 }
 
 struct bit_counts {
+    struct verdict verdict;
     uint64_t ones[64];
 };
 
@@ -35,16 +36,15 @@ SPECIALISED void count_at_width(struct span heaps, unsigned width, struct bit_co
         }
 }
 
+static void judge_counts(const struct game *game, struct bit_counts *columns) {
+    bool is_win = false;
+    for (unsigned column = 0; column < 64; column++) is_win |= left_over(game, columns->ones[column]) != 0;
+    columns->verdict = (struct verdict){is_win, is_win};
+}
+
 static void count_ones(struct span heaps, struct bit_counts *columns) {
     *columns = (struct bit_counts){0};
     FOR_WIDTH(heaps.width, count_at_width(heaps, WIDTH, columns));
-}
-
-static struct verdict finish(const struct game *game, const void *total) {
-    bool is_win = false;
-    for (unsigned column = 0; column < 64; column++)
-        is_win |= left_over(game, ((const struct bit_counts *)total)->ones[column]) != 0;
-    return (struct verdict){is_win, is_win};
 }
 
 /* A win nearly always shows in the first few columns that are counted. */
@@ -62,7 +62,8 @@ static bool position_wins(const struct game *game, struct span position) {
         FOR_WIDTH(position.width, return short_position_wins(game, position, WIDTH));
     struct bit_counts columns;
     count_ones(position, &columns);
-    return finish(game, &columns).is_win;
+    judge_counts(game, &columns);
+    return columns.verdict.is_win;
 }
 
 static bool evaluate(const struct game *game, const struct batch *batch, struct outcomes *outcomes,
@@ -72,15 +73,16 @@ static bool evaluate(const struct game *game, const struct batch *batch, struct 
 
 static bool fold(const struct game *game, struct span heaps, uint64_t heaps_before, void *columns,
                  struct error *error) {
-    (void)game, (void)heaps_before, (void)error;
+    (void)heaps_before, (void)error;
     count_ones(heaps, columns);
+    judge_counts(game, columns);
     return true;
 }
 
 static void merge(const struct game *game, void *total, const void *next) {
-    (void)game;
     for (size_t column = 0; column < 64; column++)
         ((struct bit_counts *)total)->ones[column] += ((const struct bit_counts *)next)->ones[column];
+    judge_counts(game, total);
 }
 
 /* Lowers at most K heaps so that the position is lost, preferring those from `first` on. It goes from the
@@ -284,9 +286,6 @@ static void draw(const struct game *game, bool wants_win, uint64_t *heaps, size_
 }
 
 const struct game_type moore_game = {
-    .name = "moore",
-    .syntax = "moore:K",
-    .description = "take from 1 to K heaps, any number from each",
     .explaining.theorem =
         "Write the heaps in binary, one under another. A move changes at most K ones in a column, and the "
         "player to\nmove loses exactly when the count of ones in every column is a multiple of K + 1.",
@@ -296,7 +295,6 @@ const struct game_type moore_game = {
     .fold_size = sizeof(struct bit_counts),
     .fold = fold,
     .merge = merge,
-    .finish = finish,
     .next_move = next_move,
     .apply = apply,
     .can_win_with = can_win_with,

@@ -3,6 +3,11 @@
 #include "data/layouts.h"
 #include "game/steps.h"
 
+static bool open_game(struct game *game, const char *argument, struct error *error) {
+    (void)argument;
+    return add_takes(game, 1, UINT64_MAX, error);
+}
+
 static bool evaluate(const struct game *game, const struct batch *batch, struct outcomes *outcomes,
                      struct error *error) {
     (void)error;
@@ -46,11 +51,15 @@ static unsigned solve_columns(const struct game *game, const struct batch *batch
 static unsigned solve_in_groups(const struct game *game, const struct batch *batch, unsigned needs,
                                 struct answers *answers) {
     struct solution *solution = &answers->solution;
-    unsigned met = NEEDS_WIN | NEEDS_SUM | NEEDS_COUNT | (answers->keys ? 0 : NEEDS_MOVE | NEEDS_SIZES);
+    unsigned met =
+        NEEDS_WIN | NEEDS_SUM | NEEDS_COUNT | NEEDS_GRADE | (answers->keys ? 0 : NEEDS_MOVE | NEEDS_SIZES);
     game->setup.kernel->xor_batch(batch, EVERY_PLACE, solution->sums);
     answer_by_sums(game, batch, sizeof(uint64_t), PATH_GROUPS, answers);
     if (needs & met & NEEDS_MOVE) game->setup.kernel->find_moves(batch, solution->sums, &solution->moves);
     if (needs & NEEDS_COUNT) game->setup.kernel->count_moves(batch, solution->sums, solution->counts);
+    if (needs & NEEDS_GRADE)
+        game->setup.kernel->grade_moves(batch, solution->sums, answers->given.heaps, answers->given.takes,
+                                        !answers->given.is_zero_based, answers->grades);
     answers->counts = span_of(solution->counts, batch->count);
     answers->moves = moves_of_columns(&solution->moves, batch->count);
     answers->moves.part.heaps = NULL;
@@ -69,7 +78,8 @@ static unsigned solve(const struct game *game, const struct batch *batch, unsign
     /* Groups find the first move sooner than lanes would fill positions of several lengths up. */
     const struct lane_game rules = {.family = LIKE_NIM};
     unsigned met = !batch->starts || answers->keys ? solve_in_lanes(game, &rules, batch, needs, answers) : 0;
-    bool suits_groups = batch_is_plain(batch) && needs & (NEEDS_COUNT | (answers->keys ? 0 : NEEDS_MOVE));
+    bool suits_groups =
+        batch_is_plain(batch) && needs & (NEEDS_COUNT | NEEDS_GRADE | (answers->keys ? 0 : NEEDS_MOVE));
     return met || !suits_groups ? met : solve_in_groups(game, &some, needs, answers);
 }
 
@@ -82,17 +92,6 @@ SPECIALISED uint64_t winning_take(const struct game *game, struct span position,
 }
 
 DEFINE_STEPS_OF_WINNING_TAKE(NULL)
-
-static struct takes legal_takes(const struct game *game, struct span position, size_t index) {
-    (void)game;
-    return takes_up_to(span_heap(position, index));
-}
-
-static void grade(const struct game *game, const struct batch *batch, const struct outcomes *outcomes,
-                  struct given_moves given, uint8_t *grades) {
-    game->setup.kernel->grade_moves(batch, outcomes->sums, given.heaps, given.takes, !given.is_zero_based,
-                                    grades);
-}
 
 static bool complete_loss(const struct game *game, uint64_t *heaps, size_t length, size_t index,
                           struct range sizes, uint64_t random) {
@@ -124,20 +123,17 @@ static uint64_t value(const struct game *game, uint64_t heap) {
 }
 
 const struct game_type nim_game = {
-    .name = "nim",
-    .syntax = "nim",
-    .description = "take any number of stones from one heap",
-    .explaining.theorem = "Write the heaps in binary, one under another. A move changes one heap, so from a "
-                          "position where every\n"
-                          "column has an even number of ones it must leave an odd column; and from one with "
-                          "an odd column, some\n"
-                          "move makes them all even. The game ends with all columns even, so whoever is "
-                          "handed even columns loses.",
+    .explaining.theorem =
+        "Write the heaps in binary, one under another. A move changes one heap, so from a position where "
+        "every\ncolumn has an even number of ones it must leave an odd column; and from one with an odd "
+        "column, some\nmove makes them all even. The game ends with all columns even, so whoever is handed "
+        "even columns loses.",
     .heap_rule = &(const struct heap_rule){.value = value},
-    .take_rule = &(const struct take_rule){legal_takes, grade, .shape = TAKES_ANY_NUMBER},
+    .take_rule = &(const struct take_rule){0},
+    .open = open_game,
     .evaluate = evaluate,
     .next_move = next_move,
-    FOLDS_BY(fold_to_verdict),
+    .fold = fold_to_verdict,
     .shortcuts = {solve, list_wins},
     .drawing = {complete_loss, build_loss, .cancels_sums = true},
 };

@@ -1,43 +1,95 @@
-/* The games that there are. A new one is a file with a `struct game_type NAME_game`, and its name here. */
+/* The games that there are, and how one is opened by its name. */
 #include "game/steps.h"
 
-// clang-format off
-#define EACH_GAME(DO)                                                                           \
-    DO(nim) DO(misere) DO(staircase) DO(bash) DO(subtract) DO(wythoff) DO(octal) DO(grundy)     \
-    DO(graph) DO(moore) DO(lasker) DO(fibonacci) DO(coins) DO(values) DO(kayles) DO(dawson) DO(rules)
-// clang-format on
+extern const struct game_type nim_game, misere_game, staircase_game, bash_game, subtract_game, wythoff_game,
+    octal_game, graph_game, moore_game, lasker_game, fibonacci_game, coins_game, values_game, rules_game;
 
-#define DECLARE_GAME(name) extern const struct game_type name##_game;
-#define GAME_ROW(name) &name##_game,
-EACH_GAME(DECLARE_GAME)
-static const struct game_type *const types[] = {EACH_GAME(GAME_ROW)};
+static const struct named_game games[] = {
+    {"nim", "nim", &nim_game, NULL, "take any number of stones from one heap"},
+    {"misere", "misere[:M]", &misere_game, NULL,
+     "as nim, but whoever takes the last stone loses; with :M a move takes at most M"},
+    {"staircase", "staircase[:0]", &staircase_game, NULL,
+     "heap i is stair i; move stones one stair down, and off stair 1. With :0 the first heap is the ground"},
+    {"bash", "bash:M", &bash_game, NULL, "take 1 to M stones from one heap"},
+    {"subtract", "subtract:SET", &subtract_game, NULL,
+     "take a number in SET from one heap: 1,3,4 or 2..5,9 or squares, fibonacci or primes"},
+    {"wythoff", "wythoff", &wythoff_game, NULL, "two heaps; take any number from one, or the same from both"},
+    {"octal", "octal:CODE", &octal_game, NULL,
+     "a take-and-break game: octal:0.77 is Kayles, octal:0.137 is Dawson's chess"},
+    {"grundy", "grundy", &octal_game, "4.", "split one heap into two unequal ones"},
+    {"graph", "graph:FILE", &graph_game, NULL,
+     "each heap is a token on a vertex of the acyclic graph in FILE; move one along an edge"},
+    {"moore", "moore:K", &moore_game, NULL, "take from 1 to K heaps, any number from each"},
+    {"lasker", "lasker", &lasker_game, NULL, "take any number of stones from one heap, or split one in two"},
+    {"fibonacci", "fibonacci", &fibonacci_game, NULL,
+     "one heap; the first move takes some but not all, and each later one at most twice the last"},
+    {"coins", "coins", &coins_game, NULL,
+     "each heap is the square, from 1, of a coin on a strip; slide one towards 1 without meeting another"},
+    {"values", "values:FILE", &values_game, NULL,
+     "each heap has the Grundy value that the b-file FILE gives it; the moves are not known"},
+    {"kayles", "kayles", &octal_game, "0.77",
+     "knock down one pin of a row, or two that are neighbours: octal:0.77"},
+    {"dawson", "dawson", &octal_game, "0.137",
+     "Dawson's chess: take one stone of a row, and its neighbours with it: octal:0.137"},
+    {"rules", "rules:FILE", &rules_game, NULL,
+     "your own game: each line of FILE is a move, such as 7 -> 4 or 7 -> 2 3"},
+};
 
-const struct game_type *game_type_at(size_t index) {
-    return index < COUNT_OF(types) ? types[index] : NULL;
+const struct named_game *named_game_at(size_t index) {
+    return index < COUNT_OF(games) ? &games[index] : NULL;
+}
+
+/* Misère play turns the verdict of a position only if it turns that of every fragment. */
+static void merge_verdicts(const struct game *game, void *total, const void *next) {
+    (void)game;
+    struct verdict *first = total, second = *(const struct verdict *)next;
+    bool is_turned = first->is_win != (first->sum != 0) && second.is_win != (second.sum != 0);
+    first->sum ^= second.sum;
+    first->is_win = (first->sum != 0) != is_turned;
+}
+
+static bool open_named(struct game *game, const struct named_game *named, const char *argument,
+                       struct error *error) {
+    struct game_type *type = malloc(sizeof *type);
+    if (!type) return fail_memory(error);
+    *type = *named->type;
+    type->name = named->name;
+    type->description = named->description;
+    game->type = game->own_type = type;
+    if (argument && !strchr(named->syntax, ':'))
+        return fail(error, ERROR_USAGE, "%s takes nothing after a colon", type->name);
+    if (type->own_size && !(game->own = calloc(1, type->own_size))) return fail_memory(error);
+    if ((!type->evaluate && !open_heap_sum(game, error)) ||
+        (type->open && !type->open(game, argument ? argument : named->argument, error)))
+        return false;
+    if (type->take_rule && !type->can_move &&
+        (type->take_rule->legal_takes || takes_of_set(game, 1).ranges[0].low > 1))
+        type->can_move = can_take;
+    if (type->fold && !type->merge) {
+        type->fold_size = sizeof(struct verdict);
+        type->merge = merge_verdicts;
+    }
+    return true;
 }
 
 bool game_open(struct game *game, const char *text, const struct game_setup *setup, struct error *error) {
-    *game = (struct game){.setup = *setup};
+    *game = (struct game){.setup = *setup, .longest_take = UINT64_MAX};
     size_t size = strcspn(text, ":");
-    const char *argument = text[size] ? text + size + 1 : NULL;
-    for (size_t index = 0; index < COUNT_OF(types); index++)
-        if (strlen(types[index]->name) == size && memcmp(types[index]->name, text, size) == 0)
-            game->type = types[index];
-    if (!game->type)
-        return fail(error, ERROR_USAGE, "there is no game '%s'; `nimsum list games` shows them",
-                    excerpt_of(text, strlen(text)).text);
-    bool is_open = argument && !strchr(game->type->syntax, ':')
-                       ? fail(error, ERROR_USAGE, "%s takes nothing after a colon", game->type->name)
-                       : !game->type->open || game->type->open(game, argument, error);
-    if (is_open) return open_move_indexes(game, error);
-    return error->kind == ERROR_USAGE &&
-           error_prefix(error, "game '%s': ", excerpt_of(text, strlen(text)).text);
+    for (const struct named_game *named = games; named < games + COUNT_OF(games); named++)
+        if (is_word(text, size, named->name))
+            return open_named(game, named, text[size] ? text + size + 1 : NULL, error) ||
+                   (error->kind == ERROR_USAGE &&
+                    error_prefix(error, "game '%s': ", excerpt_of(text, strlen(text)).text));
+    return fail(error, ERROR_USAGE, "there is no game '%s'; `nimsum list games` shows them",
+                excerpt_of(text, strlen(text)).text);
 }
 
 void game_close(struct game *game) {
     if (game->own && game->type->close) game->type->close(game);
+    close_heap_sum(game);
+    buffer_free(&game->takes);
     free(game->own);
-    close_move_indexes(game);
+    free(game->own_type);
     free(game->path);
-    game->own = game->path = NULL;
+    *game = (struct game){0};
 }

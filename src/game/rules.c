@@ -21,9 +21,7 @@ struct listing {
     struct period period;  /* of the moves, as period_of_moves() gives it */
 
     /* Only if every move leaves one smaller heap or none. */
-    struct buffer takes;   /* struct range */
-    uint32_t *first_takes; /* by place, and one more */
-    uint64_t longest_take;
+    uint32_t *first_takes; /* by place, and one more: where its ranges start in the game's `takes` */
 };
 
 static size_t place_of(const struct listing *own, uint64_t heap) {
@@ -186,26 +184,28 @@ static struct period find_period(const struct listing *own) {
 }
 
 /* Joins each heap's takes, which rise, into ranges. */
-static bool join_takes(struct listing *own, struct error *error) {
+static bool join_takes(struct game *game, struct error *error) {
+    struct listing *own = game->own;
+    game->longest_take = 0;
     if (!(own->first_takes = calloc(own->count + 2, sizeof(uint32_t)))) return fail_memory(error);
     const struct rule *rules = ITEMS(const struct rule, own->rules);
     for (size_t place = 0; place <= own->count; place++) {
         for (size_t first = own->first_rules[place], at = first; at < own->first_rules[place + 1]; at++) {
             uint64_t take = rules[at].heap - rules[at].rest;
-            own->longest_take = larger(own->longest_take, take);
+            game->longest_take = larger(game->longest_take, take);
             if (at > first && rules[at - 1].rest == rules[at].rest + 1)
-                ITEMS(struct range, own->takes)[ITEM_COUNT(struct range, own->takes) - 1].high = take;
-            else if (!buffer_append(&own->takes, &(struct range){take, take}, sizeof(struct range), error))
+                ITEMS(struct range, game->takes)[ITEM_COUNT(struct range, game->takes) - 1].high = take;
+            else if (!buffer_append(&game->takes, &(struct range){take, take}, sizeof(struct range), error))
                 return false;
         }
-        own->first_takes[place + 1] = (uint32_t)ITEM_COUNT(struct range, own->takes);
+        own->first_takes[place + 1] = (uint32_t)ITEM_COUNT(struct range, game->takes);
     }
     return true;
 }
 
 static void close_game(struct game *game) {
     struct listing *own = game->own;
-    FREE_BUFFERS(&own->sparse, &own->rules, &own->takes);
+    FREE_BUFFERS(&own->sparse, &own->rules);
     free((void *)own->values.heaps);
     free(own->first_rules);
     free(own->values_left);
@@ -296,33 +296,22 @@ static bool sample(const struct game *game, struct range sizes, struct buffer *h
     return true;
 }
 
-static struct takes legal_takes(const struct game *game, struct span position, size_t index) {
+static struct takes legal_takes(const struct game *game, const struct span *position, size_t index) {
     const struct listing *own = game->own;
-    uint64_t heap = span_heap(position, index);
+    uint64_t heap = span_heap(*position, index);
     const uint32_t *first = own->first_takes + place_of(own, heap);
     if (first[0] == first[1]) return takes_up_to(0);
-    return (struct takes){ITEMS(const struct range, own->takes) + first[0], first[1] - first[0], heap, 0};
-}
-
-static bool leaves_loss(const struct game *game, struct span position, uint64_t sum, size_t index,
-                        uint64_t take) {
-    uint64_t heap = span_heap(position, index);
-    return (value(game, heap) ^ value(game, heap - take)) == sum;
-}
-
-DEFINE_GRADE(leaves_loss)
-
-static uint64_t longest_take(const struct game *game, uint64_t heap) {
-    return smaller(heap, ((const struct listing *)game->own)->longest_take);
+    return (struct takes){ITEMS(const struct range, game->takes) + first[0], first[1] - first[0], heap, 0};
 }
 
 /* Reads the file, where `line` says what each line should be. */
 static bool load(struct game *game, const char *path, const char *line, bool has_arrows,
                  struct error *error) {
     if (!path || !*path)
-        return fail(error, ERROR_USAGE, "write %s, where each line of FILE is %s", game->type->syntax, line);
-    struct listing *own = game->own = calloc(1, sizeof *own);
-    if (!own || !(game->path = strdup(path))) return fail_memory(error);
+        return fail(error, ERROR_USAGE, "write %s:FILE, where each line of FILE is %s", game->type->name,
+                    line);
+    struct listing *own = game->own;
+    if (!(game->path = strdup(path))) return fail_memory(error);
     return game->setup.load_rules(game, has_arrows, &own->rules, error) ||
            (error->kind == ERROR_INPUT && error_append(error, " (each line is %s)", line));
 }
@@ -336,18 +325,15 @@ static bool copy_given_rules(struct game *game, struct error *error) {
     const struct given_rules *given = game->setup.given_rules;
     if (given->count > MOST_RULES)
         return fail(error, ERROR_INPUT, "the game has more than the limit of %d moves", MOST_RULES);
-    struct listing *own = game->own = calloc(1, sizeof *own);
-    if (!own) return fail_memory(error);
+    struct listing *own = game->own;
     own->heaps.high = given->largest_heap;
     return buffer_append(&own->rules, given->rules, given->count * sizeof(struct rule), error);
 }
 
-static const struct game_type one_heap_game, growing_game;
-
-/* Puts the smaller heap of each split first, finds a file's largest heap, and settles the game's type. */
+/* Puts the smaller heap of each split first, finds a file's largest heap, and settles which fields there are.
+ */
 static bool check_rules(struct game *game, struct error *error) {
     struct listing *own = game->own;
-    bool has_takes = true, grows = false;
     for (size_t at = 0; at < ITEM_COUNT(struct rule, own->rules); at++) {
         struct rule *rule = &ITEMS(struct rule, own->rules)[at];
         *rule = (struct rule){rule->heap, smaller(rule->part, rule->rest), larger(rule->part, rule->rest)};
@@ -360,10 +346,9 @@ static bool check_rules(struct game *game, struct error *error) {
         if (fault)
             return fail(error, ERROR_INPUT, "a move from heap %" PRIu64 " leaves %" PRIu64 ", but %s",
                         rule->heap, rule->rest, fault);
-        has_takes &= rule->part == 0;
-        grows |= after(rule) > rule->heap;
+        if (after(rule) > rule->heap) game->own_type->lacks = 1 << FIELD_TAKE;
+        if (rule->part || game->type->lacks) game->own_type->take_rule = NULL;
     }
-    if (grows || has_takes) game->type = grows ? &growing_game : &one_heap_game;
     return !game->path || own->rules.size || fail(error, ERROR_INPUT, "it lists no moves");
 }
 
@@ -375,7 +360,7 @@ static bool open_rules(struct game *game, const char *path, struct error *error)
     if (!check_rules(game, error) || !place_rules(own, compare_moves, error) || !find_values(game, error))
         return blame_file(game, error);
     own->period = find_period(own);
-    return !game->type->take_rule || join_takes(own, error);
+    return !game->type->take_rule || join_takes(game, error);
 }
 
 static bool open_graph(struct game *game, const char *path, struct error *error) {
@@ -413,25 +398,16 @@ static const struct heap_rule listed_rule = {
     value,        next_move,       prepare,          values,
     prove_period, period_of_moves, .sample = sample, .samples_all_but_zeros = true};
 
-#define LISTED_GAME \
-    .explaining.theorem = SPRAGUE_GRUNDY, .heap_rule = &listed_rule, .close = close_game, HEAP_SUM_STEPS
-#define RULES_GAME                                                                           \
-    .name = "rules", .syntax = "rules:FILE",                                                 \
-    .description = "your own game: each line of FILE is a move, such as 7 -> 4 or 7 -> 2 3", \
-    .open = open_rules, .can_move = can_move, LISTED_GAME
+#define LISTED_GAME .heap_rule = &listed_rule, .own_size = sizeof(struct listing), .close = close_game
 
-const struct game_type rules_game = {RULES_GAME};
-
-static const struct game_type one_heap_game = {
-    RULES_GAME, .take_rule = &(const struct take_rule){legal_takes, grade, .longest_take = longest_take}};
-
-/* Some move leaves more stones than it found. */
-static const struct game_type growing_game = {RULES_GAME, .lacks = 1 << FIELD_TAKE};
+const struct game_type rules_game = {
+    .take_rule = &(const struct take_rule){legal_takes, .shape = TAKES_IRREGULAR},
+    .open = open_rules,
+    LISTED_GAME,
+    .can_move = can_move,
+};
 
 const struct game_type graph_game = {
-    .name = "graph",
-    .syntax = "graph:FILE",
-    .description = "each heap is a token on a vertex of the acyclic graph in FILE; move one along an edge",
     .lacks = 1 << FIELD_TAKE,
     .has_tokens = true,
     .open = open_graph,
@@ -440,9 +416,6 @@ const struct game_type graph_game = {
 };
 
 const struct game_type values_game = {
-    .name = "values",
-    .syntax = "values:FILE",
-    .description = "each heap has the Grundy value that the b-file FILE gives it; the moves are not known",
     .lacks = 1 << FIELD_COUNT | 1 << FIELD_OVER | MOVE_FIELDS,
     .open = open_values,
     LISTED_GAME,

@@ -16,11 +16,11 @@ void name_paths(unsigned paths, char names[PATH_NAMES_SIZE]) {
 
 void answers_open(struct answers *answers) {
     answers->paths = 0;
-    answers->rows = answers->narrowed = answers->padded = answers->decoded = (struct buffer){0};
+    answers->rows = answers->narrowed = answers->padded = (struct buffer){0};
 }
 
 void answers_close(struct answers *answers) {
-    FREE_BUFFERS(&answers->rows, &answers->narrowed, &answers->padded, &answers->decoded);
+    FREE_BUFFERS(&answers->rows, &answers->narrowed, &answers->padded);
 }
 
 static bool choose_by_steps(const struct game *game, unsigned needs, size_t row, struct answers *answers,
@@ -43,9 +43,9 @@ static bool choose_by_steps(const struct game *game, unsigned needs, size_t row,
 
 /* The list's totals never fall, so a search of a fixed number of steps finds the heap of a move's number,
  * even though it looks past the position. A row with no move goes through the same steps, and is masked. */
-SPECIALISED void pick_listed(struct batch tile, unsigned width, const struct win_list *list, bool has_moves,
-                             size_t first_step, size_t first_row, struct answers *restrict answers) {
-    const uint8_t *heaps = batch_extent(&tile).heaps;
+static void pick_listed(struct batch tile, const struct win_list *list, size_t first_step, size_t first_row,
+                        struct answers *restrict answers) {
+    struct span heaps = batch_extent(&tile);
     const uint64_t *keys = answers->keys;
     for (size_t row = 0, at = 0, length; row < tile.count; row++, at += length) {
         const uint32_t *totals = list->totals + at;
@@ -56,11 +56,11 @@ SPECIALISED void pick_listed(struct batch tile, unsigned width, const struct win
         for (size_t step = first_step; step > 0; step /= 2)
             place += step & -(size_t)(totals[place + step] <= number);
         uint64_t entry = list->entries[(at + place) & has_move];
-        uint64_t before = load_number(heaps, width, (at + row * tile.gap + place) & has_move) & has_move;
+        uint64_t before = span_heap(heaps, (at + row * tile.gap + place) & has_move) & has_move;
         struct listed_move listed = {0};
-        if (has_moves) listed = list->moves[(entry + number - totals[place]) & has_move];
-        uint64_t take = (has_moves ? (uint64_t)listed.take : entry) & has_move,
-                 fall = has_moves ? (uint64_t)listed.fall & has_move : take;
+        if (list->moves) listed = list->moves[(entry + number - totals[place]) & has_move];
+        uint64_t take = (list->moves ? (uint64_t)listed.take : entry) & has_move,
+                 fall = list->moves ? (uint64_t)listed.fall & has_move : take;
         struct move move = {(place + 1) & has_move, take, before, before - fall,
                             .part = (uint64_t)listed.part & has_move};
         store_move(&answers->solution.moves, first_row + row, &move);
@@ -80,10 +80,7 @@ static void choose_from_list(const struct batch *tile, struct win_list *list, un
     if (!(needs & NEEDS_MOVE)) return;
     size_t reach = (size_t)1 << bit_length(longest - 1);
     memset(list->totals + heap_count + 1, UINT8_MAX, reach * sizeof *list->totals);
-    if (list->moves)
-        FOR_WIDTH(tile->width, pick_listed(*tile, WIDTH, list, true, reach / 2, first_row, answers));
-    else
-        FOR_WIDTH(tile->width, pick_listed(*tile, WIDTH, list, false, reach / 2, first_row, answers));
+    pick_listed(*tile, list, reach / 2, first_row, answers);
 }
 
 static bool choose_moves(const struct game *game, unsigned needs, struct answers *answers,
@@ -116,11 +113,11 @@ static bool choose_moves(const struct game *game, unsigned needs, struct answers
 
 /* An action outside the masks becomes a take of 0, which no game allows. The division is a multiply, since a
  * reciprocal, rounded up, divides every number of half as many bits exactly. */
-SPECIALISED void decode_actions(struct batch batch, struct span numbers, unsigned width,
-                                struct actions actions, uint32_t *restrict heaps, uint32_t *restrict takes) {
+static void decode_actions(struct batch batch, struct span numbers, struct actions actions,
+                           uint32_t *restrict heaps, uint32_t *restrict takes) {
     uint64_t divisor = 0, reciprocal = 0;
     for (size_t row = 0; row < batch.count; row++) {
-        uint64_t length = batch_length(&batch, row), action = load_number(numbers.heaps, width, row);
+        uint64_t length = batch_length(&batch, row), action = span_heap(numbers, row);
         uint64_t wanted = actions.is_heap_major ? actions.max_take : larger(length, 1);
         if (wanted != divisor) reciprocal = UINT64_MAX / (divisor = wanted) + 1;
         uint64_t is_inside = -(uint64_t)(action < length * actions.max_take);
@@ -144,11 +141,10 @@ static const uint64_t *keys_for(const struct game *game, const struct question *
     return keys;
 }
 
-/* Empties the answers, and sets the keys and the given moves of the positions that may be answered next. */
+/* Sets the keys and the given moves of the positions that may be answered next. */
 static bool read_question(const struct game *game, const struct batch *batch, const struct question *question,
                           struct answers *answers, struct error *error) {
     struct batch some = batch_slice(batch, 0, smaller(batch->count, MOST_OUTCOMES));
-    answers->batch = batch_slice(batch, 0, 0);
     answers->keys = keys_for(game, question, some.count, answers->own_keys);
     answers->given = question->given;
     answers->caps_counts = question->caps_counts;
@@ -157,10 +153,8 @@ static bool read_question(const struct game *game, const struct batch *batch, co
         return fail(error, ERROR_USAGE,
                     "moves in one column are actions, and those need " OPTION(
                         "max-take M") "; a heap and a take are two columns");
-    if (!buffer_resize(&answers->decoded, 2 * some.count * sizeof(uint32_t), error)) return false;
-    uint32_t *heaps = ITEMS(uint32_t, answers->decoded), *takes = heaps + some.count;
-    struct span numbers = question->given.heaps;
-    FOR_WIDTH(numbers.width, decode_actions(some, numbers, WIDTH, question->actions, heaps, takes));
+    uint32_t *heaps = answers->action_heaps, *takes = answers->action_takes;
+    decode_actions(some, question->given.heaps, question->actions, heaps, takes);
     answers->given = (struct given_moves){{(const uint8_t *)heaps, some.count, sizeof *heaps},
                                           {(const uint8_t *)takes, some.count, sizeof *takes},
                                           .is_zero_based = true};
@@ -171,27 +165,20 @@ static bool read_question(const struct game *game, const struct batch *batch, co
 static bool answer_rest(const struct game *game, unsigned needs, struct answers *answers,
                         struct error *error) {
     answers->sums = span_of(answers->outcomes.sums, answers->batch.count);
-    if (needs & NEEDS_GRADE)
-        game->type->take_rule->grade(game, &answers->batch, &answers->outcomes, answers->given,
-                                     answers->grades);
+    if (needs & NEEDS_GRADE) grade_given_moves(game, answers);
     return !(needs & (NEEDS_MOVE | NEEDS_COUNT)) || choose_moves(game, needs, answers, error);
 }
 
-bool game_answer(const struct game *game, const struct batch *batch, const struct outcomes *outcomes,
-                 const struct question *question, struct answers *answers, struct error *error) {
-    if (!read_question(game, batch, question, answers, error)) return false;
-    answers->batch = *batch;
-    memcpy(answers->outcomes.sums, outcomes->sums, batch->count * sizeof *outcomes->sums);
-    memcpy(answers->outcomes.wins, outcomes->wins, batch->count);
-    return answer_rest(game, question->needs, answers, error);
+bool game_answer(const struct game *game, const struct question *question, struct answers *answers,
+                 struct error *error) {
+    return read_question(game, &answers->batch, question, answers, error) &&
+           answer_rest(game, question->needs, answers, error);
 }
 
-bool game_solve_fold(const struct game *game, const struct batch *last, const void *total,
-                     struct answers *answers) {
-    struct verdict verdict = game->type->finish(game, total);
-    answers->batch = *last;
-    answers->outcomes.sums[0] = verdict.sum;
-    answers->outcomes.win_count = answers->outcomes.wins[0] = verdict.is_win;
+bool answer_by_verdict(const struct batch *batch, const struct verdict *verdict, struct answers *answers) {
+    answers->batch = *batch;
+    answers->outcomes.sums[0] = verdict->sum;
+    answers->outcomes.win_count = answers->outcomes.wins[0] = verdict->is_win;
     answers->sums = span_of(answers->outcomes.sums, 1);
     answers->paths |= 1U << PATH_FOLDS;
     return true;
@@ -199,6 +186,7 @@ bool game_solve_fold(const struct game *game, const struct batch *last, const vo
 
 bool game_solve(const struct game *game, const struct batch *batch, const struct question *question,
                 struct answers *answers, struct error *error) {
+    answers->batch = batch_slice(batch, 0, 0);
     if (!read_question(game, batch, question, answers, error)) return false;
     const struct shortcuts *shortcuts = &game->type->shortcuts;
     unsigned needs = question->needs & ANSWERED_NEEDS,

@@ -32,8 +32,8 @@ static unsigned solve(const struct game *game, const struct batch *batch, unsign
                           needs, answers);
 }
 
-SPECIALISED struct takes legal_takes(const struct game *game, struct span position, size_t index) {
-    return takes_up_to(index < game->parameter ? 0 : span_heap(position, index));
+static struct takes legal_takes(const struct game *game, const struct span *position, size_t index) {
+    return takes_up_to(index < game->parameter ? 0 : span_heap(*position, index));
 }
 
 /* An odd stair is lowered by its own stones, and raised by those of the stair above. */
@@ -50,14 +50,13 @@ SPECIALISED uint64_t winning_take(const struct game *game, struct span position,
 DEFINE_STEPS_OF_WINNING_TAKE(NULL)
 
 /* Which stair a given move is on is hard to predict, so this says the same with no branch. */
-SPECIALISED bool leaves_loss(const struct game *game, struct span position, uint64_t sum, size_t index,
-                             uint64_t take) {
+static enum grade grade(const struct game *game, const struct span *position, uint64_t sum, size_t index,
+                        uint64_t take) {
     bool is_even = ignores_heap(game, index);
-    uint64_t odd = span_heap(position, index - (is_even & (index > 0))), target = odd ^ sum;
-    return ((target > odd) == is_even) & (take == larger(odd, target) - smaller(odd, target));
+    uint64_t odd = span_heap(*position, index - (is_even & (index > 0))), target = odd ^ sum;
+    return grade_of((index >= game->parameter) & (take - 1 < span_heap(*position, index)),
+                    ((target > odd) == is_even) & (take == larger(odd, target) - smaller(odd, target)));
 }
-
-DEFINE_GRADE(leaves_loss)
 
 static bool complete_loss(const struct game *game, uint64_t *heaps, size_t length, size_t index,
                           struct range sizes, uint64_t random) {
@@ -92,10 +91,6 @@ static void use_wrong_stairs(struct replay *replay, struct span *position, struc
 }
 
 const struct game_type staircase_game = {
-    .name = "staircase",
-    .syntax = "staircase[:0]",
-    .description = "heap i is stair i; move stones one stair down, and off stair 1. With :0 the first heap "
-                   "is the ground",
     .explaining.theorem = "Stones moved off an even stair can be moved straight on by the other player, so "
                           "only the odd stairs\n"
                           "count. The player to move wins when the XOR of the odd stairs is not 0.",
@@ -106,8 +101,7 @@ const struct game_type staircase_game = {
     .open = open_game,
     .evaluate = evaluate,
     .next_move = next_move,
-    FOLDS_BY(fold),
-    .can_move = can_take,
+    .fold = fold,
     .shortcuts = {solve, list_wins},
     .drawing = {complete_loss, .build_loss = build_loss},
     .trapping.mistakes = (const struct mistake[]){{"the wrong stairs", 4, use_wrong_stairs, NULL}, {0}},

@@ -5,6 +5,15 @@ bool parse_parameter(struct game *game, const char *argument) {
     return argument && parse_count(argument, strlen(argument), &game->parameter) && game->parameter > 0;
 }
 
+uint64_t fibonacci_number(size_t index) {
+    uint64_t before = 1, current = 0;
+    while (index-- > 0) {
+        current += before;
+        before = current - before;
+    }
+    return current;
+}
+
 bool mark_nonzero_sums(const struct game *game, size_t count, struct outcomes *outcomes) {
     outcomes->win_count = game->setup.kernel->mark_wins(span_of(outcomes->sums, count), outcomes->wins);
     return true;
@@ -14,20 +23,6 @@ bool fold_to_verdict(const struct game *game, struct span heaps, uint64_t heaps_
                      struct error *error) {
     (void)heaps_before;
     return game_judge(game, heaps, fold, error);
-}
-
-/* Misère play turns the verdict of a position only if it turns that of every fragment. */
-void merge_verdicts(const struct game *game, void *total, const void *next) {
-    (void)game;
-    struct verdict *first = total, second = *(const struct verdict *)next;
-    bool is_turned = first->is_win != (first->sum != 0) && second.is_win != (second.sum != 0);
-    first->sum ^= second.sum;
-    first->is_win = (first->sum != 0) != is_turned;
-}
-
-struct verdict finish_verdict(const struct game *game, const void *total) {
-    (void)game;
-    return *(const struct verdict *)total;
 }
 
 bool game_judge(const struct game *game, struct span position, struct verdict *verdict, struct error *error) {

@@ -3,7 +3,9 @@
 
 #include "game/answers.h"
 
-extern const struct game_type nim_game, bash_game, take_range_game;
+static inline bool is_word(const char *item, size_t size, const char *word) {
+    return size == strlen(word) && memcmp(item, word, size) == 0;
+}
 
 /* Reads a number from 1 up into the game's parameter. */
 bool parse_parameter(struct game *game, const char *argument);
@@ -29,10 +31,6 @@ SPECIALISED bool evaluate_singly(bool (*wins)(const struct game *game, struct sp
 /* Where the verdict follows from an XOR, as in Nim or misère Nim, a fragment's own verdict is its fold. */
 bool fold_to_verdict(const struct game *game, struct span heaps, uint64_t heaps_before, void *fold,
                      struct error *error);
-void merge_verdicts(const struct game *game, void *total, const void *next);
-struct verdict finish_verdict(const struct game *game, const void *total);
-#define FOLDS_BY(function) \
-    .fold_size = sizeof(struct verdict), .fold = (function), .merge = merge_verdicts, .finish = finish_verdict
 
 /* A search calls this on each winning move that it finds, and goes on if the move is to be passed over. */
 static inline bool is_skipped(struct move *move) {
@@ -56,6 +54,9 @@ static inline uint64_t draw_in(uint64_t *key, uint64_t low, uint64_t high) {
     return low + (uint64_t)pick_below((uint128)(high - low) + 1, mix(*key += GOLDEN_STEP));
 }
 
+/* 0, 1, 1, 2, 3, 5 and so on, from index 0. */
+uint64_t fibonacci_number(size_t index);
+
 /* Fills every `stride`-th heap so that their XOR is 0, if the range allows it. */
 bool build_zero_xor(uint64_t *heaps, size_t count, size_t stride, struct range sizes);
 
@@ -72,75 +73,41 @@ static inline struct takes takes_up_to(uint64_t most) {
     return (struct takes){&every_take, 1, most, 0};
 }
 
-/* Whether a model's take is legal is hard to predict, so no branch depends on it. */
-SPECIALISED bool takes_hold(struct takes takes, uint64_t take) {
-    const struct range *range = takes.ranges;
-    for (size_t unsure = takes.range_count, half; (half = unsure / 2) > 0; unsure -= half)
-        range += half * (range[half].low <= take);
-    return ((take - 1 < takes.most) & (take - range->low <= range->high - range->low)) |
-           (takes.last && take == takes.last);
-}
-
-/* What is known of the legal takes, which lets masks be made without asking about each heap. */
-enum take_shape {
-    TAKES_IRREGULAR,
-    TAKES_ANY_NUMBER,  /* 1 to the heap's size */
-    TAKES_FROM_SET,    /* only the heap's size matters, and all heaps above a take agree on it */
-    TAKES_UP_TO_LIMIT, /* 1 to some number that depends on the whole position */
-};
-
-/* The position has been evaluated, and `index` counts from 0. The second step says whether a legal take wins,
- * and may give either answer for a take of 0. */
-typedef struct takes legal_takes_step(const struct game *game, struct span position, size_t index);
-typedef bool leaves_loss_step(const struct game *game, struct span position, uint64_t sum, size_t index,
-                              uint64_t take);
-
-/* For games whose move is a heap and a take. */
+/* For games whose move is a heap and a take. The position has been evaluated, and `index` counts from 0.
+ * The steps take a pointer to it, since copying a span for each call would stall the processor. */
 struct take_rule {
-    legal_takes_step *legal_takes;
-    /* Writes an enum grade for each position. DEFINE_GRADE() makes this. */
-    void (*grade)(const struct game *game, const struct batch *batch, const struct outcomes *outcomes,
-                  struct given_moves given, uint8_t *grades);
-    enum take_shape shape;
-    /* May be null. No heap up to that size allows a larger take, which spares masks a search of the heaps. */
-    uint64_t (*longest_take)(const struct game *game, uint64_t heap);
-    void (*remember)(struct game *copy, uint64_t take); /* null unless a take limits the next one */
+    /* If this is null, a heap allows those of `game->takes` that are at most its size. */
+    struct takes (*legal_takes)(const struct game *game, const struct span *position, size_t index);
+    /* Gives grade_of() a take, which may be 0. A sum of heaps needs no such step. */
+    enum grade (*grade)(const struct game *game, const struct span *position, uint64_t sum, size_t index,
+                        uint64_t take);
+    /* What is known of the legal takes, which lets masks be made without asking about each heap. */
+    enum take_shape {
+        TAKES_FROM_SET,    /* only the heap's size matters, and all heaps above a take agree on it */
+        TAKES_UP_TO_LIMIT, /* 1 to some number that depends on the whole position */
+        TAKES_IRREGULAR,
+    } shape;
     bool passes_stones_down; /* what is taken joins the heap before, if there is one */
 };
 
-/* The `longest_take` where a larger heap allows all that a smaller one does; and `can_move` for any takes. */
-uint64_t longest_of_set(const struct game *game, uint64_t heap);
-bool can_take(const struct game *game, struct span position, size_t index);
-
-SPECIALISED void grade_at_width(legal_takes_step *legal_takes, leaves_loss_step *leaves_loss,
-                                const struct game *game, struct batch batch, unsigned width,
-                                const struct outcomes *outcomes, struct given_moves given,
-                                uint8_t *restrict grades) {
-    uint64_t heaps[MOST_OUTCOMES], takes[MOST_OUTCOMES];
-    game->setup.kernel->widen(span_slice(given.heaps, 0, batch.count), heaps);
-    game->setup.kernel->widen(span_slice(given.takes, 0, batch.count), takes);
-    batch.width = width;
-    for (size_t at = 0; at < batch.count; at++) {
-        struct span position = batch_position(&batch, at);
-        grades[at] = GRADE_ILLEGAL;
-        if (UNLIKELY(position.length == 0)) continue;
-        uint64_t index = heaps[at] - !given.is_zero_based, take = takes[at];
-        bool is_legal = index < position.length;
-        index &= -(uint64_t)is_legal;
-        is_legal &= takes_hold(legal_takes(game, position, index), take);
-        bool wins = leaves_loss(game, position, outcomes->sums[at], index, take & -(uint64_t)is_legal);
-        unsigned grade = (unsigned)(GRADE_LOST - outcomes->wins[at] - wins);
-        grades[at] = (uint8_t)((grade | (unsigned)(is_legal - 1)) & GRADE_ILLEGAL);
-    }
+/* Every legal move that does not win is a blunder here, even in a lost position. Whether a given move is
+ * legal or wins is hard to predict, so no branch depends on either. */
+static inline enum grade grade_of(bool is_legal, bool wins) {
+    return (wins ? GRADE_BEST : GRADE_BLUNDER) | (!is_legal * GRADE_ILLEGAL);
 }
 
-/* Defines `grade` with the file's own legal_takes() and that leaves_loss() inlined. */
-#define DEFINE_GRADE(step)                                                                                 \
-    static void grade(const struct game *game, const struct batch *batch, const struct outcomes *outcomes, \
-                      struct given_moves given, uint8_t *grades) {                                         \
-        FOR_WIDTH(batch->width,                                                                            \
-                  grade_at_width(legal_takes, step, game, *batch, WIDTH, outcomes, given, grades));        \
-    }
+/* Adds a range to `game->takes`, or lengthens the last one if the two meet. */
+bool add_takes(struct game *game, uint64_t low, uint64_t high, struct error *error);
+
+static inline struct takes takes_of_set(const struct game *game, uint64_t most) {
+    return (struct takes){ITEMS(const struct range, game->takes), ITEM_COUNT(struct range, game->takes), most,
+                          0};
+}
+
+/* From legal.c. The first is `can_move` for any takes; the last grades the given moves of plain rows. */
+bool can_take(const struct game *game, struct span position, size_t index);
+bool allows_take(const struct game *game, const struct span *position, size_t index, uint64_t take);
+void grade_given_moves(const struct game *game, struct answers *answers);
 
 /* A move in a heap. `fall` is the heap's size less what is left of it. */
 struct listed_move {
@@ -170,14 +137,10 @@ typedef uint64_t winning_take_step(const struct game *game, struct span position
                                    size_t index);
 typedef uint64_t note_step(const struct game *game, struct span position);
 
-SPECIALISED uint64_t note_of(note_step *note, const struct game *game, struct span position) {
-    return note ? note(game, position) : 0;
-}
-
 SPECIALISED bool step_to_take(winning_take_step *winning_take, note_step *note, const struct game *game,
                               struct span position, unsigned width, uint64_t sum, struct move *move) {
     position.width = width;
-    if (move->take == 0) move->note = note_of(note, game, position);
+    if (note && move->take == 0) move->note = note(game, position);
     uint128 skips = move->skips;
     for (size_t index = move->heap; index < position.length; index++) {
         uint64_t take = winning_take(game, position, sum, move->note, index);
@@ -188,16 +151,16 @@ SPECIALISED bool step_to_take(winning_take_step *winning_take, note_step *note, 
     return false;
 }
 
-SPECIALISED void list_takes(winning_take_step *winning_take, note_step *note, struct game game,
+/* Returns true. */
+SPECIALISED bool list_takes(winning_take_step *winning_take, note_step *note, struct game game,
                             struct batch tile, unsigned width, const uint64_t *sums, struct win_list *list) {
-    list->moves = NULL;
     tile.width = width;
     uint32_t total = list->totals[0] = 0;
     uint8_t *restrict mask = list->masks;
     const struct actions actions = list->actions;
     for (size_t row = 0, at = 0; row < tile.count; row++) {
         struct span position = batch_position(&tile, row);
-        uint64_t sum = sums[row], noted = note_of(note, &game, position);
+        uint64_t sum = sums[row], noted = note ? note(&game, position) : 0;
         size_t take_step = action_number(actions, position.length, 0, 2),
                heap_step = action_number(actions, position.length, 1, 1);
         for (size_t index = 0; mask && index < position.length; index++) {
@@ -210,6 +173,8 @@ SPECIALISED void list_takes(winning_take_step *winning_take, note_step *note, st
             list->totals[at + 1] = total += take != 0;
         }
     }
+    list->moves = NULL;
+    return true;
 }
 
 /* Defines next_move() and list_wins() from the file's own winning_take(). */
@@ -220,8 +185,7 @@ SPECIALISED void list_takes(winning_take_step *winning_take, note_step *note, st
     }                                                                                                       \
     static bool list_wins(const struct game *game, const struct batch *tile, const uint64_t *sums,          \
                           struct win_list *list) {                                                          \
-        FOR_WIDTH(tile->width, list_takes(winning_take, note, *game, *tile, WIDTH, sums, list));            \
-        return true;                                                                                        \
+        FOR_WIDTH(tile->width, return list_takes(winning_take, note, *game, *tile, WIDTH, sums, list));     \
     }
 
 /* From lanes.c: the length that lanes would give the batch's first positions, or 0 if those do not suit them;
@@ -230,27 +194,19 @@ size_t lane_length(const struct batch *batch, unsigned needs);
 unsigned solve_in_lanes(const struct game *game, const struct lane_game *rules, const struct batch *batch,
                         unsigned needs, struct answers *answers);
 
-/* From move_index.c. In misère play, the values are played as misère Nim. */
-bool open_move_indexes(struct game *game, struct error *error);
-void close_move_indexes(struct game *game);
+/* From heap_sum.c. Opening gives a game with a heap rule all its other steps. Misère play may use the index
+ * of normal play, and plays its values as misère Nim. */
+bool open_heap_sum(struct game *game, struct error *error);
+void close_heap_sum(struct game *game);
 unsigned solve_by_index(const struct game *game, bool is_misere, const struct batch *batch, unsigned needs,
                         struct answers *answers);
-bool list_by_index(const struct game *game, const struct batch *tile, const uint64_t *sums,
-                   struct win_list *list);
-
-/* From heap_sum.c: the steps of any game that has a heap rule. */
-bool heap_sum_evaluate(const struct game *game, const struct batch *batch, struct outcomes *outcomes,
-                       struct error *error);
-bool heap_sum_next_move(const struct game *game, struct span position, uint64_t sum, struct move *move);
-unsigned heap_sum_solve(const struct game *game, const struct batch *batch, unsigned needs,
-                        struct answers *answers);
-#define HEAP_SUM_STEPS                                                                         \
-    .evaluate = heap_sum_evaluate, .next_move = heap_sum_next_move, FOLDS_BY(fold_to_verdict), \
-    .shortcuts = {heap_sum_solve, list_by_index}
 
 #define SPRAGUE_GRUNDY                                                                                  \
     "Each heap acts as a Nim heap whose size is its Grundy value: the smallest number that is not the " \
     "value of\nanything it can move to. The player to move wins when the XOR of these values is not 0."
+
+/* The values of up to VALUE_TILE prepared heaps, perhaps in `scratch`. */
+struct span heap_values(const struct game *game, struct span heaps, uint64_t *scratch);
 
 /* For a heap rule's `values`. The first lowers each heap by as many periods as leave it at the preperiod or
  * above. The second gives each heap's entry in a table, or else the last entry.
@@ -264,5 +220,5 @@ static inline uint64_t wrap_heap(uint64_t heap, struct period period) {
     return heap < period.preperiod ? heap : period.preperiod + (heap - period.preperiod) % period.length;
 }
 
-/* From subtract_range.c: sets `own` as bash_game and take_range_game read it. */
-bool open_take_range(struct game *game, struct range takes, struct error *error);
+/* From subtract_range.c: gives a subtraction game whose takes are one range the steps that need no table. */
+void use_take_range(struct game_type *type);

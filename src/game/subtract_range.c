@@ -1,15 +1,9 @@
 /* Take L to R stones, and Bash's game, in which L is 1. The values rise by one every L heaps, and start again
  * every L + R. */
-#include "game/subtract.h"
-
-bool open_take_range(struct game *game, struct range takes, struct error *error) {
-    if (!(game->own = malloc(sizeof takes))) return fail_memory(error);
-    *(struct range *)game->own = takes;
-    return true;
-}
+#include "game/steps.h"
 
 static struct range takes_of(const struct game *game) {
-    return *(const struct range *)game->own;
+    return *ITEMS(const struct range, game->takes);
 }
 
 static uint128 period_of(struct range takes) {
@@ -20,12 +14,9 @@ static uint64_t place_in_period(struct range takes, uint64_t heap) {
     return heap < period_of(takes) ? heap : heap % (takes.low + takes.high);
 }
 
-static uint64_t value_at(struct range takes, uint64_t place) {
-    return takes.low > 1 ? place / takes.low : place;
-}
-
 static uint64_t value(const struct game *game, uint64_t heap) {
-    return value_at(takes_of(game), place_in_period(takes_of(game), heap));
+    struct range takes = takes_of(game);
+    return takes.low > 1 ? place_in_period(takes, heap) / takes.low : place_in_period(takes, heap);
 }
 
 static struct span values(const struct game *game, struct span heaps, uint64_t *scratch) {
@@ -56,7 +47,7 @@ static bool prove_period(const struct game *game, struct period *period, struct 
     *period = (struct period){0, (uint64_t)period_of(takes_of(game))};
     return period_of(takes_of(game)) <= UINT64_MAX ||
            fail(error, ERROR_INPUT, "no period is proved: it would be %s, past the largest heap",
-                game->type == &bash_game ? "2^64" : "L + R");
+                game->parameter ? "2^64" : "L + R");
 }
 
 /* Every heap from R on has all the takes. */
@@ -88,20 +79,6 @@ static bool next_move(const struct game *game, uint64_t target, struct move *mov
     move->skips -= takes.high - first + 1;
     return false;
 }
-
-SPECIALISED struct takes legal_takes(const struct game *game, struct span position, size_t index) {
-    return (struct takes){game->own, 1, span_heap(position, index), 0};
-}
-
-SPECIALISED bool leaves_loss(const struct game *game, struct span position, uint64_t sum, size_t index,
-                             uint64_t take) {
-    struct range takes = takes_of(game);
-    uint64_t place = place_in_period(takes, span_heap(position, index)),
-             after = place - take + ((takes.low + takes.high) & -(uint64_t)(take > place));
-    return (value_at(takes, place) ^ value_at(takes, after)) == sum;
-}
-
-DEFINE_GRADE(leaves_loss)
 
 /* The first heap past this one's run of equal values. */
 static uint128 end_of_run(struct range takes, uint64_t heap) {
@@ -161,24 +138,18 @@ static size_t find_odd_loss(const struct game *game, struct range sizes, uint64_
 
 #define RANGE_RULE \
     value, next_move, .values = values, .prove_period = prove_period, .period_of_moves = period_of_moves
-static const struct take_rule take_rule = {legal_takes, grade, TAKES_FROM_SET,
-                                           .longest_take = longest_of_set};
 
-const struct game_type take_range_game = {
-    SUBTRACT_NAMES,
-    .explaining.theorem = SPRAGUE_GRUNDY
-    "\nWith takes from L to R, a heap's value is its remainder by L + R, divided by L and rounded down.",
-    .heap_rule = &(const struct heap_rule){RANGE_RULE, .sample = sample, .draw_heap = draw_heap,
-                                           .find_odd_loss = find_odd_loss},
-    .take_rule = &take_rule,
-    HEAP_SUM_STEPS,
-    .can_move = can_take,
-};
+void use_take_range(struct game_type *type) {
+    static const struct heap_rule rule = {RANGE_RULE, .sample = sample, .draw_heap = draw_heap,
+                                          .find_odd_loss = find_odd_loss};
+    type->heap_rule = &rule;
+    type->explaining.theorem = SPRAGUE_GRUNDY
+        "\nWith takes from L to R, a heap's value is its remainder by L + R, divided by L and rounded down.";
+}
 
 /* Bash's game differs only in how it draws losses, which may never change. Its parameter is M. */
 static bool open_bash(struct game *game, const char *argument, struct error *error) {
-    if (parse_parameter(game, argument))
-        return open_take_range(game, (struct range){1, game->parameter}, error);
+    if (parse_parameter(game, argument)) return add_takes(game, 1, game->parameter, error);
     return fail(error, ERROR_USAGE, "write bash:M, where M, from 1 up, is the most that a move may take");
 }
 
@@ -201,13 +172,9 @@ static bool build_bash_loss(const struct game *game, uint64_t *heaps, size_t len
 }
 
 const struct game_type bash_game = {
-    .name = "bash",
-    .syntax = "bash:M",
-    .description = "take 1 to M stones from one heap",
     .explaining.theorem = SPRAGUE_GRUNDY "\nHere a heap's value is its remainder when divided by M + 1.",
     .heap_rule = &(const struct heap_rule){RANGE_RULE, .draw_heap = draw_bash_heap},
-    .take_rule = &take_rule,
+    .take_rule = &(const struct take_rule){0},
     .open = open_bash,
-    HEAP_SUM_STEPS,
     .drawing.build_loss = build_bash_loss,
 };

@@ -108,20 +108,12 @@ static bool is_near_golden_ratio(struct span pair, uint64_t largest_heap) {
  * verdict. */
 static size_t hard_case(size_t number, uint64_t heaps[LONGEST_HARD_CASE]) {
     enum { FIBONACCI_NUMBERS = 92 };
-    uint64_t lower = 1, upper = 1;
-    for (size_t step = 0; step < number / 2; step++) {
-        upper += lower;
-        lower = upper - lower;
-    }
-    heaps[0] = lower - number % 2;
-    heaps[1] = upper - number % 2;
+    heaps[0] = fibonacci_number(number / 2 + 1) - number % 2;
+    heaps[1] = fibonacci_number(number / 2 + 2) - number % 2;
     return number / 2 < FIBONACCI_NUMBERS ? 2 : 0;
 }
 
 const struct game_type wythoff_game = {
-    .name = "wythoff",
-    .syntax = "wythoff",
-    .description = "two heaps; take any number from one, or the same from both",
     .explaining.theorem =
         "With d the difference of the heaps and phi the golden ratio, the player to move loses exactly when "
         "the\nsmaller heap is d times phi, rounded down: (0, 0), (1, 2), (3, 5), (4, 7), (6, 10) and so on.",

@@ -56,8 +56,8 @@ FILL_WITH(verdict, fill_win(filling, field, error))
 FILL_WITH(sum, view_column(filling, field, filling->answers->sums))
 FILL_WITH(count, view_column(filling, field, filling->answers->counts))
 FILL_WITH(grade, view_column(filling, field, (struct span){filling->answers->grades, MOST_OUTCOMES, 1}))
-FILL_WITH(game, view_column(filling, field, span_of(filling->evaluated->plies->games, MOST_OUTCOMES)))
-FILL_WITH(ply, view_column(filling, field, span_of(filling->evaluated->plies->numbers, MOST_OUTCOMES)))
+FILL_WITH(game, view_column(filling, field, span_of(filling->evaluated->games, MOST_OUTCOMES)))
+FILL_WITH(ply, view_column(filling, field, span_of(filling->evaluated->plies, MOST_OUTCOMES)))
 FILL_WITH(heaps, filling->results.lists[field] = filling->positions)
 FILL_WITH(heap, filling->results.numbers[field] = filling->moves.heap)
 FILL_WITH(take, filling->results.numbers[field] = filling->moves.take)
@@ -66,7 +66,7 @@ FILL_WITH(after, filling->results.numbers[field] = filling->moves.after)
 
 static bool fill_index(struct filling *filling, enum field field, struct error *error) {
     const struct evaluated *evaluated = filling->evaluated;
-    if (evaluated->plies) return fill_game(filling, field, error);
+    if (evaluated->games) return fill_game(filling, field, error);
     uint64_t *restrict indexes = new_column(filling, field, sizeof *indexes, error);
     uint64_t first_index = evaluated->first_index + !filling->report->options.counts_from_zero;
     const uint32_t *rows = evaluated->rows;
@@ -248,8 +248,7 @@ static bool write_all_moves(struct filling *filling, struct error *error) {
     return write_move_rows(filling, &rows, error);
 }
 
-/* Writes the positions at hand. `shown` has a move for each of the answers, or is null for all moves. */
-static bool write_positions_at_hand(struct filling *filling, const struct moves *shown, struct error *error) {
+static bool write_positions_at_hand(struct filling *filling, struct error *error) {
     const struct evaluated *evaluated = filling->evaluated;
     unsigned fields = filling->report->writer.fields;
     struct results *results = &filling->results;
@@ -259,20 +258,21 @@ static bool write_positions_at_hand(struct filling *filling, const struct moves 
                                &filling->positions.count, error);
     size_t count = filling->positions.count;
     if (count == 0) return is_good;
-    if (shown && fields & MOVE_FIELDS) filling->moves = moves_slice(shown, filling->first, count);
-    return (shown ? write_rows(filling, count, error) : write_all_moves(filling, error)) && is_good;
+    if (fields & MOVE_FIELDS && filling->report->options.has_all_moves && !evaluated->games)
+        return write_all_moves(filling, error) && is_good;
+    if (fields & MOVE_FIELDS) filling->moves = moves_slice(&filling->answers->moves, filling->first, count);
+    return write_rows(filling, count, error) && is_good;
 }
 
 /* Only the columns that are wanted are cleared, since clearing them all takes a tenth as long as Nim's
  * answers do. */
 static void open_filling(struct filling *filling, const struct report *report, const struct game *game,
-                         const struct evaluated *evaluated, const struct answers *answers,
-                         struct sink *sink) {
+                         const struct evaluated *evaluated, struct sink *sink) {
     struct results *results = &filling->results;
     filling->report = report;
     filling->game = game;
     filling->evaluated = evaluated;
-    filling->answers = answers;
+    filling->answers = evaluated->answers;
     filling->sink = sink;
     filling->rows_written = filling->first = 0;
     filling->spare = (struct buffer){0};
@@ -287,15 +287,12 @@ static void open_filling(struct filling *filling, const struct report *report, c
     results->neighbours = NULL;
 }
 
-/* `shown` may replace the answers' own moves. It leaves the error alone unless it fails. */
-static bool write_answers(const struct report *report, const struct game *game,
-                          const struct evaluated *evaluated, const struct answers *answers,
-                          const struct moves *shown, struct sink *sink, uint64_t *rows, struct error *error) {
+bool report_write(const struct report *report, const struct game *game, const struct evaluated *evaluated,
+                  struct sink *sink, uint64_t *rows, struct error *error) {
     struct filling filling;
-    open_filling(&filling, report, game, evaluated, answers, sink);
+    open_filling(&filling, report, game, evaluated, sink);
     unsigned fields = report->writer.fields;
-    if (!shown && !(report->options.has_all_moves && fields & MOVE_FIELDS)) shown = &answers->moves;
-    const struct batch *batch = &answers->batch;
+    const struct batch *batch = &evaluated->answers->batch;
     bool is_good = true;
     for (size_t count = batch->count; is_good && filling.first < batch->count; filling.first += count) {
         if (fields & LIST_FIELDS) {
@@ -303,7 +300,7 @@ static bool write_answers(const struct report *report, const struct game *game,
             count = larger(batch_fit(batch, filling.first, room), 1);
         }
         filling.positions = batch_slice(batch, filling.first, count);
-        is_good = write_positions_at_hand(&filling, shown, error);
+        is_good = write_positions_at_hand(&filling, error);
         if (!is_good) error->position += filling.first;
     }
     *rows += filling.rows_written;
@@ -311,35 +308,4 @@ static bool write_answers(const struct report *report, const struct game *game,
         buffer_free(&filling.storage[lowest_bit(left)]);
     buffer_free(&filling.spare);
     return is_good;
-}
-
-/* As report_write(), for positions that have no answers yet. `shown` may replace their moves. */
-static bool answer_and_write(const struct report *report, const struct game *game,
-                             const struct evaluated *evaluated, const struct moves *shown,
-                             const uint64_t *count, struct sink *sink, uint64_t *rows, struct error *error) {
-    struct question question = count ? (struct question){0} : report->question;
-    question.first_index = evaluated->first_index;
-    if (shown) question.given = (struct given_moves){shown->heap, .takes = shown->take};
-    struct answers answers;
-    answers_open(&answers);
-    bool is_good = game_answer(game, evaluated->batch, evaluated->outcomes, &question, &answers, error);
-    if (count) answers.counts = span_of(count, 1);
-    is_good &= write_answers(report, game, evaluated, &answers, shown, sink, rows, error);
-    answers_close(&answers);
-    return is_good;
-}
-
-bool report_write(const struct report *report, const struct game *game, const struct evaluated *evaluated,
-                  struct sink *sink, uint64_t *rows, struct error *error) {
-    if (evaluated->answers)
-        return write_answers(report, game, evaluated, evaluated->answers, NULL, sink, rows, error);
-    return answer_and_write(report, game, evaluated, evaluated->plies ? &evaluated->plies->moves : NULL, NULL,
-                            sink, rows, error);
-}
-
-bool report_write_move(const struct report *report, const struct game *game,
-                       const struct evaluated *evaluated, const struct move *move, uint64_t count,
-                       struct sink *sink, struct error *error) {
-    struct moves shown = moves_of_one(move);
-    return answer_and_write(report, game, evaluated, &shown, &count, sink, &(uint64_t){0}, error);
 }

@@ -5,7 +5,9 @@
 
 enum {
     LARGEST_GROUP = 256,
-    NOTED_BYTES = 4 << 20,    /* past which a group starts again smaller, and a lone game is gathered */
+    NOTED_BYTES = 4 << 20, /* past which a group starts again smaller, and a lone game is gathered */
+    SMALLEST_GROUP = 4,    /* has more room, since a lone game's plies take twice as long */
+    SMALLEST_GROUP_BYTES = 32 << 20,
     GATHERED_HEAPS = 1 << 15, /* a batch of rows ends with the row that takes it past this */
     COPIED_BYTES = 32,        /* a short position is copied with whatever follows it */
 };
@@ -17,17 +19,10 @@ struct noted_ply {
     bool is_win;
 };
 
-/* The rows that are being gathered for the report. */
-struct ply_rows {
-    struct move_columns moves;
-    struct outcomes outcomes;
-    uint64_t games[MOST_OUTCOMES], numbers[MOST_OUTCOMES];
-    uint32_t starts[MOST_OUTCOMES + 1];
-};
-
 struct playing {
     const struct report *report;
-    const struct evaluated *openings;
+    const struct evaluated *evaluated;
+    struct batch openings;
     struct sink *sink;
     uint64_t *rows_written;
     struct game game; /* as the last move left it */
@@ -45,41 +40,44 @@ struct playing {
     uint32_t last_plies[LARGEST_GROUP];
     uint64_t keys[LARGEST_GROUP], heaps[LARGEST_GROUP], takes[LARGEST_GROUP];
 
+    /* The rows that are being gathered for the report. The members from `games` on are too large to clear. */
     size_t row_count;
     struct buffer row_heaps;
-    struct ply_rows rows; /* this and the answers are too large to be cleared */
-    struct answers answers;
+    uint32_t starts[MOST_OUTCOMES + 1];
+    uint64_t games[MOST_OUTCOMES], numbers[MOST_OUTCOMES];
+    struct answers rows, answers; /* the second are those of the boards */
 };
 
 /* It leaves the error alone unless it fails. */
 static bool write_gathered(struct playing *playing, struct error *error) {
-    const struct evaluated *openings = playing->openings;
-    struct ply_rows *rows = &playing->rows;
-    const struct batch batch = {playing->row_heaps.bytes,
-                                playing->width,
-                                0,
-                                playing->row_count,
-                                openings->batch->length,
-                                .starts = openings->batch->starts ? rows->starts : NULL};
-    struct plies plies = {moves_of_columns(&rows->moves, batch.count), rows->games, rows->numbers};
-    const struct evaluated evaluated = {&batch, &rows->outcomes, .first_length = openings->first_length,
-                                        .plies = &plies};
-    plies.moves.part.heaps = NULL;
+    struct answers *rows = &playing->rows;
+    size_t count = playing->row_count;
+    if (count == 0) return true;
     playing->row_count = playing->row_heaps.size = 0;
-    if (batch.count == 0 || report_write(playing->report, &playing->game, &evaluated, playing->sink,
-                                         playing->rows_written, error))
-        return true;
-    if (error->kind == ERROR_INPUT)
-        error->position = rows->games[error->position] - 1 - openings->first_index;
-    return false;
+    rows->batch = (struct batch){playing->row_heaps.bytes,
+                                 playing->width,
+                                 0,
+                                 count,
+                                 playing->openings.length,
+                                 .starts = playing->openings.starts ? playing->starts : NULL};
+    rows->moves = moves_of_columns(&rows->solution.moves, count);
+    struct question question = playing->report->question;
+    question.given = (struct given_moves){rows->moves.heap, .takes = rows->moves.take};
+    const struct evaluated evaluated = {rows, .first_length = playing->evaluated->first_length,
+                                        .games = playing->games, .plies = playing->numbers};
+    bool is_good = game_answer(&playing->game, &question, rows, error);
+    is_good &= report_write(playing->report, &playing->game, &evaluated, playing->sink, playing->rows_written,
+                            error);
+    if (!is_good && error->kind == ERROR_INPUT)
+        error->position = playing->games[error->position] - 1 - playing->evaluated->first_index;
+    return is_good;
 }
 
 /* Turns the noted plies of one game of the group into rows. */
 static bool gather_game(struct playing *playing, size_t place, struct error *error) {
-    struct ply_rows *rows = &playing->rows;
+    struct answers *rows = &playing->rows;
     const struct noted_ply *plies = ITEMS(const struct noted_ply, playing->plies), *ply = &plies[place];
-    size_t length = batch_length(playing->openings->batch, playing->first + place),
-           size = length * playing->width;
+    size_t length = batch_length(&playing->openings, playing->first + place), size = length * playing->width;
     while (ply->next) {
         ply = &plies[ply->next];
         const uint8_t *heaps = playing->noted_heaps.bytes + (size_t)ply->start * playing->width;
@@ -89,14 +87,14 @@ static bool gather_game(struct playing *playing, size_t place, struct error *err
         playing->row_heaps.size += size;
         size_t row = playing->row_count++;
         uint64_t before = load_number(heaps, playing->width, ply->heap - 1);
-        store_move(&rows->moves, row,
+        store_move(&rows->solution.moves, row,
                    &(struct move){ply->heap, ply->take, before, .after = before - ply->take});
-        rows->starts[row + 1] = rows->starts[row] + (uint32_t)length;
+        playing->starts[row + 1] = playing->starts[row] + (uint32_t)length;
         rows->outcomes.wins[row] = ply->is_win;
         rows->outcomes.sums[row] = ply->sum;
-        rows->games[row] = playing->openings->first_index + playing->first + place + 1;
-        rows->numbers[row] = ply->number;
-        if ((row + 1 == MOST_OUTCOMES || rows->starts[row + 1] > GATHERED_HEAPS) &&
+        playing->games[row] = playing->evaluated->first_index + playing->first + place + 1;
+        playing->numbers[row] = ply->number;
+        if ((row + 1 == MOST_OUTCOMES || playing->starts[row + 1] > GATHERED_HEAPS) &&
             !write_gathered(playing, error))
             return false;
     }
@@ -201,12 +199,12 @@ static bool play_ply(struct playing *playing, struct error *error) {
     if (!choose_moves(playing, error) || !note_plies(playing, rows, &count, error)) return false;
 
     /* Where a take changes the rules, a field that is worked out from them cannot wait. */
-    if (count && game_has_memory(game)) {
+    if (count && game->type->remember) {
         unsigned fields = playing->report->writer.fields;
         if ((needs_of(fields) & (NEEDS_COUNT | NEEDS_TAKES) || is_among(FIELD_OVER, fields)) &&
             !(gather_games(playing, error) && write_gathered(playing, error)))
             return false;
-        game_remember(game, playing->takes[0]);
+        game->type->remember(game, playing->takes[0]);
     }
     struct moves moves = {span_of(playing->heaps, count), .take = span_of(playing->takes, count)};
     return game_apply(game, &boards, count < boards.count ? rows : NULL, &moves,
@@ -216,18 +214,18 @@ static bool play_ply(struct playing *playing, struct error *error) {
 /* Plays the group and gathers its rows. If several games run too long, or one of them breaks the rules, it
  * gathers nothing and sets `is_too_large`. */
 static bool play_group(struct playing *playing, bool *is_too_large, struct error *error) {
-    const struct evaluated *openings = playing->openings;
-    struct batch group = batch_slice(openings->batch, playing->first, playing->size);
+    struct batch group = batch_slice(&playing->openings, playing->first, playing->size);
     playing->game.setup.kernel->make_keys(
-        pick_counter(playing->report->options.seed, openings->first_index + playing->first), group.count,
-        playing->keys);
+        pick_counter(playing->report->options.seed, playing->evaluated->first_index + playing->first),
+        group.count, playing->keys);
     playing->ply = 1;
     if (!clear_notes(playing, error) || !batch_copy(&group, NULL, group.count, playing->width,
                                                     &playing->board_storage[1], &playing->boards, error))
         return false;
+    size_t room = group.count > 1 && group.count <= SMALLEST_GROUP ? SMALLEST_GROUP_BYTES : NOTED_BYTES;
     while (playing->boards.count) {
         bool is_good = play_ply(playing, error),
-             is_full = playing->plies.size + playing->noted_heaps.size > NOTED_BYTES;
+             is_full = playing->plies.size + playing->noted_heaps.size > room;
         if (!is_good && error->kind != ERROR_INPUT) return false;
         if ((*is_too_large = group.count > 1 && (is_full || !is_good))) return true;
         if (!is_good) error->position = playing->first;
@@ -241,22 +239,24 @@ bool report_play(const struct report *report, const struct game *game, const str
     if (!require_takes(game, "play", error)) return false;
     struct playing *playing = aligned_alloc(_Alignof(struct playing), sizeof *playing);
     if (!playing) return fail_memory(error);
-    memset(playing, 0, offsetof(struct playing, rows));
+    memset(playing, 0, offsetof(struct playing, games));
     playing->report = report;
-    playing->openings = evaluated;
+    playing->evaluated = evaluated;
+    playing->openings = evaluated->answers->batch;
     playing->sink = sink;
     playing->rows_written = rows;
-    playing->width = game_width_in_play(game, evaluated->batch);
-    playing->rows.starts[0] = 0;
+    playing->width = game_width_in_play(game, &playing->openings);
+    answers_open(&playing->rows);
     answers_open(&playing->answers);
     bool is_good = true, is_too_large = false;
-    for (size_t largest = game_has_memory(game) ? 1 : LARGEST_GROUP;
-         is_good && playing->first < evaluated->batch->count;) {
+    for (size_t largest = game->type->remember ? 1 : LARGEST_GROUP;
+         is_good && playing->first < playing->openings.count;) {
         playing->game = *game;
         playing->size =
-            larger(smaller(largest, batch_fit(evaluated->batch, playing->first, GATHERED_HEAPS)), 1);
+            larger(smaller(largest, batch_fit(&playing->openings, playing->first, GATHERED_HEAPS)), 1);
         is_good = play_group(playing, &is_too_large, error);
-        if (is_too_large) largest = playing->size / 4;
+        if (is_too_large)
+            largest = playing->size > SMALLEST_GROUP ? larger(playing->size / 4, SMALLEST_GROUP) : 1;
         playing->first += is_too_large ? 0 : playing->size;
     }
     /* The rows before a fault are still written, and an error in writing them takes precedence. */

@@ -35,35 +35,22 @@ bool report_open(struct report *report, const struct report_options *options, co
                  struct error *error);
 void report_close(struct report *report);
 
-/* The moves that were made in play, and the numbers of their games and plies, from 1. */
-struct plies {
-    struct moves moves;
-    const uint64_t *games, *numbers;
-};
-
-/* Up to MOST_OUTCOMES positions, their outcomes and their place. If a position came in fragments that nobody
- * needed whole, the batch has only the last of them. */
+/* The answers to the report's question about up to MOST_OUTCOMES positions, and the place of those. If a
+ * position came in fragments that nobody needed whole, the batch has only the last of them. */
 struct evaluated {
-    const struct batch *batch;
-    const struct outcomes *outcomes;
+    const struct answers *answers;
     uint64_t first_index;          /* in the whole input, from 0 */
     const uint32_t *rows;          /* null, or each position's index less `first_index` */
     uint64_t positions_done;       /* by this run before these */
     uint64_t first_length;         /* of the first position that this run handles */
     const struct kept_cells *kept; /* or null; its first row is the first position's */
-    const struct answers
-        *answers;              /* to the report's question; null to have them worked out from plain rows */
-    const struct plies *plies; /* null unless the positions arose in play */
+    const uint64_t *games, *plies; /* in play: the number of each position's game and ply, from 1 */
 };
 
-/* A fault is at a position, and its message goes on from "position N". Adds to the count of rows. */
+/* A fault is at a position, and its message goes on from "position N". Adds to the count of rows, and leaves
+ * the error alone unless it fails. */
 bool report_write(const struct report *report, const struct game *game, const struct evaluated *evaluated,
                   struct sink *sink, uint64_t *rows, struct error *error);
-
-/* The same for one won position, with this move in place of its first, and its `count` of winning moves. */
-bool report_write_move(const struct report *report, const struct game *game,
-                       const struct evaluated *evaluated, const struct move *move, uint64_t count,
-                       struct sink *sink, struct error *error);
 
 /* A game's rows are far larger than its position, so a task takes few. Its output can then wait in memory,
  * and its thread need not wait for its turn. */

@@ -11,9 +11,9 @@ static void list_kernels(void) {
 }
 
 static void list_games(void) {
-    const struct game_type *type;
-    for (size_t index = 0; (type = game_type_at(index)); index++)
-        printf("%-11s%-15s%s\n", type->name, type->syntax, type->description);
+    const struct named_game *game;
+    for (size_t index = 0; (game = named_game_at(index)); index++)
+        printf("%-11s%-15s%s\n", game->name, game->syntax, game->description);
 }
 
 /* Each line is the options that the problem stands for, to copy and change. */

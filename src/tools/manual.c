@@ -42,9 +42,9 @@ static void print_man_page(void) {
         putchar('\n');
     }
     puts(".SH GAMES");
-    for (size_t index = 0; game_type_at(index); index++) {
-        print_roff(".TP\n\\fB", game_type_at(index)->syntax, "\\fR\n");
-        print_roff("", game_type_at(index)->description, "\n");
+    for (size_t index = 0; named_game_at(index); index++) {
+        print_roff(".TP\n\\fB", named_game_at(index)->syntax, "\\fR\n");
+        print_roff("", named_game_at(index)->description, "\n");
     }
     puts(".SH ENVIRONMENT\n.TP\n.B OMP_NUM_THREADS\nLowers the default number of threads.\n"
          ".TP\n.B TMPDIR\nHolds output while a count that must open it is not yet known.\n"

@@ -57,15 +57,19 @@ static bool wins(const struct rules *rules, const uint8_t *heaps) {
 static void check_grades(const struct rules *rules, const struct game *game, const struct batch *batch,
                          const struct outcomes *outcomes, uint8_t (*positions)[LENGTH]) {
     for (unsigned round = 0; round < 200; round++) {
-        uint8_t heaps[POSITIONS], grades[POSITIONS];
+        uint8_t heaps[POSITIONS];
         uint64_t takes[POSITIONS], is_zero_based = round % 2;
         for (size_t at = 0; at < POSITIONS; at++) {
             heaps[at] = (uint8_t)draw_below(LENGTH + 2);
             takes[at] = draw_below(LARGEST + 3) - 1;
         }
-        game->type->take_rule->grade(
-            game, batch, outcomes,
-            (struct given_moves){{heaps, POSITIONS, 1}, span_of(takes, POSITIONS), is_zero_based}, grades);
+        static struct answers answers;
+        const uint8_t *grades = answers.grades;
+        struct question question = {
+            NEEDS_GRADE, .given = {{heaps, POSITIONS, 1}, span_of(takes, POSITIONS), is_zero_based}};
+        answers.batch = *batch;
+        answers.outcomes = *outcomes;
+        SUCCEEDS(game_answer(game, &question, &answers, &error));
         for (size_t at = 0; at < POSITIONS; at++) {
             uint64_t index = heaps[at] + is_zero_based - 1;
             enum grade wanted = wins(rules, positions[at]) ? GRADE_BLUNDER : GRADE_LOST;

@@ -311,10 +311,10 @@ static bool check_for_all(void *first, const struct judged *judged, struct sink 
 static bool check_batch(void *first, const struct game *game, const struct evaluated *evaluated,
                         struct sink *sink, struct totals *totals, struct error *error) {
     (void)totals;
-    for (size_t index = 0; index < evaluated->batch->count; index++) {
-        struct judged judged = {
-            game, batch_position(evaluated->batch, index),
-            .verdict = {evaluated->outcomes->wins[index], evaluated->outcomes->sums[index]}};
+    const struct answers *answers = evaluated->answers;
+    for (size_t index = 0; index < answers->batch.count; index++) {
+        struct judged judged = {game, batch_position(&answers->batch, index),
+                                .verdict = {answers->outcomes.wins[index], answers->outcomes.sums[index]}};
         judged.index = judged.case_index = evaluated->first_index + index;
         if (check_for_all(first, &judged, sink, error)) continue;
         error->position = index;
