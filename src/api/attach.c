@@ -57,7 +57,7 @@ static bool describe(const nimsum_array *arrays, size_t index, const char *name,
     if (!read_struct(&array, sizeof array, (const uint8_t *)arrays + index * arrays->size, error))
         return false;
     if (!name) name = array.field;
-    *own = (struct heap_array){array.data ? array.data : "", .rows = array.rows, .is_beside_last = index > 0};
+    *own = (struct heap_array){array.data ? array.data : "", .rows = array.rows};
     if (array.offsets)
         own->offsets = (struct span){array.offsets, array.rows + 1, (unsigned)array.offset_bytes};
     own->field = name ? field_named(name, strlen(name)) : FIELD_HEAPS;
@@ -111,7 +111,6 @@ static bool set_moves(nimsum_job *job, const nimsum_array *heaps, const nimsum_a
     if (takes && columns[0].rows != columns[1].rows)
         return fail(error, ERROR_USAGE, "the moves have %zu heap%s, but %zu take%s", columns[0].rows,
                     plural(columns[0].rows), columns[1].rows, plural(columns[1].rows));
-    columns[1].is_beside_last = true;
     return source_add_arrays(&job->moves, columns, takes ? 2 : 1, 0, error);
 }
 

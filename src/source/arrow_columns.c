@@ -398,7 +398,6 @@ static bool find_columns(struct arrow_layout layout, const struct ArrowArray *ar
              !find_arrow_levels(&column, is_table ? array->children[place] : array, first + rows, error)))
             return false;
         found[index] = outline_column(&column, rows, layout.count == 1);
-        found[index].is_beside_last = index > 0;
         if (!rows || (lies_as_heaps(&column) && view_column(&column, first, &found[index])) ||
             copy_arrow_cells(&column, first, layout.trusts_floats, &found[index], error))
             continue;

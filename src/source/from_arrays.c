@@ -4,36 +4,10 @@
 #include "engine/pipeline.h"
 #include "source/source.h"
 
-/* Arrays that stand side by side, and so hold the same positions. */
-struct joined {
-    const struct heap_array *arrays;
-    size_t count, columns;
-    unsigned width;       /* of the widest element */
-    bool lies_in_rows;    /* it is one array, with no gaps */
-    bool lies_in_columns; /* the elements are integers of one type, and no column has gaps */
-};
-
 struct viewing {
-    const struct heap_array *next, *end; /* the first array with positions left, and the end of all */
-    struct position_range last;          /* within `next` */
+    struct joined *next;        /* the first with positions left */
+    struct position_range last; /* within `next` */
 };
-
-static struct joined join_from(const struct heap_array *first, const struct heap_array *end) {
-    ptrdiff_t size = first->element.size;
-    struct joined joined = {first, .lies_in_columns = !first->offsets.heaps};
-    do {
-        const struct heap_array *array = first + joined.count++;
-        joined.columns += array->columns;
-        joined.width = (unsigned)larger(joined.width, array->element.size);
-        joined.lies_in_columns &= array->row_stride == size && array->element.size == size &&
-                                  array->element.kind == first->element.kind &&
-                                  is_direct_element(array->element);
-    } while (first + joined.count < end && first[joined.count].is_beside_last);
-    joined.lies_in_rows =
-        joined.count == 1 && (first->column_stride == size || first->columns <= 1) &&
-        (first->offsets.heaps || first->rows <= 1 || first->row_stride == size * (ptrdiff_t)first->columns);
-    return joined;
-}
 
 /* Where a row starts among the elements, counted row by row. */
 static uint64_t start_of(const struct joined *joined, size_t row) {
@@ -46,7 +20,7 @@ static bool check_bounds(const struct joined *joined, size_t row, struct error *
     fail(error, ERROR_INPUT,
          "runs from offset %" PRIu64 " to %" PRIu64 "; offsets must not fall, nor pass the %zu heaps", start,
          end, joined->columns);
-    return error_in_position(error, joined->arrays->first_index + row + 1, 0);
+    return error_in_position(error, joined->first_index + row + 1, 0);
 }
 
 /* How many rows from `first` on have at most `room` heaps. The offsets have not been checked yet, so the
@@ -65,32 +39,30 @@ static size_t count_fitting(const struct joined *joined, size_t first, size_t ro
 static bool plan(struct task *task) {
     enum { GATHERED_COST = 4 }; /* a copy must fit the cache beside what it is made from */
     struct viewing *viewing = task->source;
-    struct joined joined = join_from(viewing->next, viewing->end);
-    size_t rows = joined.arrays->rows;
-    bool is_viewed = joined.lies_in_rows ? is_direct_element(joined.arrays->element) : joined.lies_in_columns;
-    size_t heap_cost = (size_t)joined.width * (is_viewed ? 1 : GATHERED_COST);
-    size_t room = larger(task->pipeline->task_size / heap_cost, joined.count > 1 ? joined.columns : 1);
+    const struct joined *joined = task->origin = viewing->next;
+    size_t rows = joined->arrays->rows;
+    bool is_viewed =
+        joined->lies_in_rows ? is_direct_element(joined->arrays->element) : joined->lies_in_columns;
+    size_t heap_cost = (size_t)joined->width * (is_viewed ? 1 : GATHERED_COST);
+    size_t room = larger(task->pipeline->task_size / heap_cost, joined->count > 1 ? joined->columns : 1);
     struct position_range next = range_after(viewing->last);
-    task->origin = (void *)viewing->next;
     /* Tasks may grow, but a row that has begun in fragments must end in them. */
-    next.count = next.heaps_before ? 0 : count_fitting(&joined, next.first, room);
+    next.count = next.heaps_before ? 0 : count_fitting(joined, next.first, room);
     task->range = next;
     if (next.count == 0 && next.first < rows) {
-        if (!check_bounds(&joined, next.first, &task->error)) return false;
-        range_take_fragment(&next, start_of(&joined, next.first + 1) - start_of(&joined, next.first), room);
+        if (!check_bounds(joined, next.first, &task->error)) return false;
+        range_take_fragment(&next, start_of(joined, next.first + 1) - start_of(joined, next.first), room);
     }
     task->range = viewing->last = next;
     uint64_t end = next.first + next.count;
-    task->input_size =
-        heap_cost *
-        (next.whole_length ? next.heap_count : start_of(&joined, end) - start_of(&joined, next.first));
-    uint64_t done = joined.arrays->first_index + end - task->pipeline->first_index,
-             all = task->pipeline->positions;
+    task->input_size = heap_cost * (next.whole_length ? next.heap_count
+                                                      : start_of(joined, end) - start_of(joined, next.first));
+    uint64_t done = joined->first_index + end - task->pipeline->first_index, all = task->pipeline->positions;
     task->share = all == UNKNOWN ? -1 : (double)done / (double)larger(all, 1);
     if (end < rows) return true;
-    viewing->next += joined.count;
+    viewing->next = joined->next;
     viewing->last = (struct position_range){0};
-    return viewing->next < viewing->end;
+    return viewing->next != NULL;
 }
 
 static bool take_offsets(struct task *task, const struct joined *joined, struct batch *batch) {
@@ -113,11 +85,12 @@ static bool take_offsets(struct task *task, const struct joined *joined, struct 
 }
 
 /* Copies `count` elements from each of so many lines, to lie one after another. */
-static void gather(uint8_t *target, unsigned width, const uint8_t *first, size_t lines, ptrdiff_t line_stride,
-                   size_t count, ptrdiff_t stride) {
+SPECIALISED void gather(uint8_t *target, unsigned width, const uint8_t *first, size_t lines,
+                        ptrdiff_t line_stride, size_t count, ptrdiff_t stride) {
     for (size_t line = 0; line < lines; line++, target += count * width, first += line_stride)
-        FOR_WIDTH(width, for (size_t index = 0; index < count; index++)
-                             memcpy(target + index * WIDTH, first + (ptrdiff_t)index * stride, WIDTH));
+#pragma GCC unroll 4
+        for (size_t index = 0; index < count; index++)
+            store_number(target, width, index, load_number(first + (ptrdiff_t)index * stride, width, 0));
 }
 
 /* Checks the elements, and converts them into `copy` unless they are heaps as they lie. Returns how many come
@@ -150,8 +123,8 @@ static bool add_rows(struct task *task, const struct joined *joined) {
     struct span heaps = {is_in_place ? array->data + start * batch.width : copy, length, batch.width};
     size_t lines = larger(range.count, 1);
     if (!is_in_place)
-        gather(copy, batch.width, element_at(array, range.first, range.heaps_before), lines,
-               array->row_stride, length / lines, array->column_stride);
+        FOR_WIDTH(batch.width, gather(copy, WIDTH, element_at(array, range.first, range.heaps_before), lines,
+                                      array->row_stride, length / lines, array->column_stride));
 
     /* The consumer of whole positions checks their signs in its own pass over them. */
     batch.is_signed = is_direct && array->element.kind == 'i' && !range.whole_length;
@@ -159,7 +132,7 @@ static bool add_rows(struct task *task, const struct joined *joined) {
     if (good < length) {
         size_t row = range.first;
         while (start_of(joined, row + 1) <= start + good) row++;
-        return error_in_position(&task->error, joined->arrays->first_index + row + 1,
+        return error_in_position(&task->error, joined->first_index + row + 1,
                                  start + good - start_of(joined, row) + 1);
     }
     batch.heaps = heaps.heaps;
@@ -187,12 +160,12 @@ static bool add_columns(struct task *task, const struct joined *joined) {
             if (is_viewed) continue;
             uint8_t *copy = chunk->numbers.bytes + place * rows * joined->width;
             if (array->row_stride != (ptrdiff_t)heaps->width) {
-                gather(copy, heaps->width, heaps->heaps, 1, 0, rows, array->row_stride);
+                FOR_WIDTH(heaps->width, gather(copy, WIDTH, heaps->heaps, 1, 0, rows, array->row_stride));
                 heaps->heaps = copy;
             }
             size_t good = read_elements(task, array->element, heaps, copy);
             if (good < good_rows)
-                error_in_position(&task->error, joined->arrays->first_index + task->range.first + good + 1,
+                error_in_position(&task->error, joined->first_index + task->range.first + good + 1,
                                   place + 1);
             good_rows = good;
         }
@@ -203,26 +176,24 @@ static bool add_columns(struct task *task, const struct joined *joined) {
 
 static bool view(struct task *task) {
     enum { FEWEST_ROWS_BY_COLUMNS = 8 };
-    struct joined joined = join_from(task->origin, ((const struct viewing *)task->source)->end);
+    const struct joined *joined = task->origin;
     if (task->range.count == 0 && task->range.whole_length == 0) return true;
-    bool is_by_columns = !joined.lies_in_rows && task->range.count >= FEWEST_ROWS_BY_COLUMNS &&
-                         joined.arrays->row_stride == (ptrdiff_t)joined.width;
-    return (joined.count > 1 || is_by_columns ? add_columns : add_rows)(task, &joined);
+    bool is_by_columns = !joined->lies_in_rows && task->range.count >= FEWEST_ROWS_BY_COLUMNS &&
+                         joined->arrays->row_stride == (ptrdiff_t)joined->width;
+    return (joined->count > 1 || is_by_columns ? add_columns : add_rows)(task, joined);
 }
 
 bool feed_arrays(struct pipeline *pipeline, const struct arrays *arrays, struct error *error) {
     static const struct stage stages[] = {{IN_ORDER, plan}, {IN_PARALLEL, view}, {IN_ORDER, number_parts}};
-    if (arrays->items.size == 0) return true;
-    const struct heap_array *first = ITEMS(const struct heap_array, arrays->items);
-    struct viewing viewing = {first, .end = first + ITEM_COUNT(struct heap_array, arrays->items)};
-    return pipeline_run(pipeline, &(struct intake){&viewing, stages, COUNT_OF(stages), .size = arrays->size},
-                        error);
+    struct intake intake = {&(struct viewing){.next = arrays->first}, stages, COUNT_OF(stages),
+                            .size = arrays->size};
+    return !arrays->first || pipeline_run(pipeline, &intake, error);
 }
 
 static bool run(const struct source *source, struct pass *pass, struct error *error) {
     const struct arrays *arrays = &source->arrays;
     struct pipeline pipeline;
-    return pipeline_open(&pipeline, pass, arrays->first_index, arrays->rows, error) &&
+    return pipeline_open(&pipeline, pass, arrays->first->first_index, arrays->rows, error) &&
            pipeline_close(&pipeline, feed_arrays(&pipeline, arrays, error), error);
 }
 
@@ -237,15 +208,13 @@ static const struct integer_type *widen(const struct integer_type *held, struct 
 
 bool outline_arrays(const struct source *source, nimsum_outline *outline, struct error *error) {
     (void)error;
-    const struct heap_array *arrays = ITEMS(const struct heap_array, source->arrays.items);
     const struct integer_type *integer = NULL;
-    size_t count = ITEM_COUNT(struct heap_array, source->arrays.items);
-    for (size_t index = 0; index < count;) {
-        struct joined joined = join_from(arrays + index, arrays + count);
-        bool is_even = !arrays[index].offsets.heaps && (index == 0 || outline->length == joined.columns);
-        outline->length = is_even ? joined.columns : NIMSUM_UNKNOWN;
-        for (size_t end = index + joined.count; index < end; index++)
-            integer = widen(integer, arrays[index].element);
+    outline->length = source->arrays.first->columns;
+    for (const struct joined *joined = source->arrays.first; joined; joined = joined->next) {
+        if (joined->arrays->offsets.heaps || joined->columns != outline->length)
+            outline->length = NIMSUM_UNKNOWN;
+        for (size_t index = 0; index < joined->count; index++)
+            integer = widen(integer, joined->arrays[index].element);
     }
     if (integer) outline->type = integer->name;
     outline->positions = source->arrays.rows;
@@ -253,9 +222,11 @@ bool outline_arrays(const struct source *source, nimsum_outline *outline, struct
 }
 
 static void free_arrays(struct source *source) {
-    for (size_t index = 0; index < ITEM_COUNT(struct heap_array, source->arrays.items); index++)
-        free(ITEMS(struct heap_array, source->arrays.items)[index].owned);
-    buffer_free(&source->arrays.items);
+    for (struct joined *joined = source->arrays.first, *next; joined; joined = next) {
+        for (size_t index = 0; index < joined->count; index++) free(joined->arrays[index].owned);
+        next = joined->next;
+        free(joined);
+    }
 }
 
 const struct source_type arrays_type = {"arrays", run, outline_arrays, free_arrays};
@@ -263,18 +234,31 @@ const struct source_type arrays_type = {"arrays", run, outline_arrays, free_arra
 bool source_add_arrays(struct source *source, const struct heap_array *arrays, size_t count,
                        uint64_t first_index, struct error *error) {
     struct arrays *all = &source->arrays;
-    if (!buffer_append(&all->items, arrays, count * sizeof *arrays, error)) return false;
-    source->type = &arrays_type;
-    all->first_index = first_index;
-    struct heap_array *end = (void *)buffer_end(&all->items);
-    for (struct heap_array *array = end - count; array < end; array++) {
-        size_t rows = array->is_beside_last ? 0 : array->rows, heaps = array->rows * array->columns;
-        if (array->offsets.heaps)
-            heaps = smaller(span_heap(array->offsets, rows) - span_heap(array->offsets, 0), array->columns);
-        all->rows += rows;
-        array->first_index = first_index + all->rows - array->rows;
-        all->work += rows + heaps;
-        all->size += (rows + heaps) * array->element.size;
+    struct joined *joined = malloc(sizeof *joined + count * sizeof *arrays);
+    if (!joined) return fail_memory(error);
+    *joined =
+        (struct joined){NULL, first_index + all->rows, count, .lies_in_columns = !arrays->offsets.heaps};
+    memcpy(joined->arrays, arrays, count * sizeof *arrays);
+    ptrdiff_t size = arrays->element.size;
+    for (const struct heap_array *array = arrays; array < arrays + count; array++) {
+        joined->columns += array->columns;
+        joined->width = (unsigned)larger(joined->width, array->element.size);
+        joined->lies_in_columns &= array->row_stride == size && array->element.size == size &&
+                                   array->element.kind == arrays->element.kind &&
+                                   is_direct_element(array->element);
     }
+    joined->lies_in_rows = count == 1 && (arrays->column_stride == size || arrays->columns <= 1) &&
+                           (arrays->offsets.heaps || arrays->rows <= 1 ||
+                            arrays->row_stride == size * (ptrdiff_t)arrays->columns);
+
+    uint64_t heaps = start_of(joined, arrays->rows) - start_of(joined, 0);
+    if (arrays->offsets.heaps) heaps = smaller(heaps, arrays->columns); /* the offsets are not checked yet */
+    all->rows += arrays->rows;
+    all->work += arrays->rows + heaps;
+    all->size += (arrays->rows + heaps) * joined->width;
+    if (all->last) all->last->next = joined;
+    if (!all->first) all->first = joined;
+    all->last = joined;
+    source->type = &arrays_type;
     return true;
 }

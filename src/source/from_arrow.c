@@ -13,8 +13,8 @@ struct arrow_stream {
     struct ArrowSchema schema;
     struct arrow_layout layout;
     bool is_used, has_ended;
-    struct ArrowArray batches[GROUP_BATCHES];
-    size_t columns[]; /* the layout's */
+    struct buffer batches; /* struct ArrowArray: the group that is being read */
+    size_t columns[];      /* the layout's */
 };
 
 static bool check_call(struct ArrowArrayStream *stream, int code, struct error *error) {
@@ -31,18 +31,18 @@ static bool check_call(struct ArrowArrayStream *stream, int code, struct error *
 /* Fetches a group of batches, sends it through the pipeline, and releases it. */
 static bool feed_group(struct arrow_stream *own, struct pipeline *pipeline, struct error *error) {
     struct source group = {0};
-    size_t count = 0;
+    if (!buffer_resize(&own->batches, GROUP_BATCHES * sizeof(struct ArrowArray), error)) return false;
+    struct ArrowArray *first = ITEMS(struct ArrowArray, own->batches), *end = first;
     bool is_good = true;
-    while (is_good && group.arrays.work < GROUP_HEAPS && count < GROUP_BATCHES) {
-        struct ArrowArray *batch = memset(&own->batches[count], 0, sizeof *batch);
-        is_good = check_call(own->stream, own->stream->get_next(own->stream, batch), error);
-        own->has_ended = !is_good || !batch->release;
+    while (is_good && group.arrays.work < GROUP_HEAPS && end < first + GROUP_BATCHES) {
+        *end = (struct ArrowArray){0};
+        is_good = check_call(own->stream, own->stream->get_next(own->stream, end), error);
+        own->has_ended = !is_good || !end->release;
         if (own->has_ended) break;
-        count++;
-        is_good = source_add_arrow(&group, own->layout, batch, pipeline->next_index, error);
+        is_good = source_add_arrow(&group, own->layout, end++, pipeline->next_index, error);
     }
     is_good = is_good && feed_arrays(pipeline, &group.arrays, error);
-    for (size_t index = 0; index < count; index++) own->batches[index].release(&own->batches[index]);
+    for (struct ArrowArray *batch = first; batch < end; batch++) batch->release(batch);
     source_close(&group);
     return is_good;
 }
@@ -54,7 +54,7 @@ static bool run(const struct source *source, struct pass *pass, struct error *er
     if (own->is_used) return fail(error, ERROR_USAGE, "an Arrow stream can be read only once");
     own->is_used = true;
     struct pipeline pipeline;
-    if (!pipeline_open(&pipeline, pass, source->arrays.first_index, UNKNOWN, error)) return false;
+    if (!pipeline_open(&pipeline, pass, source->arrays.first->first_index, UNKNOWN, error)) return false;
     bool is_good = true;
     while (is_good && !own->has_ended) is_good = feed_group(own, &pipeline, error);
     return pipeline_close(&pipeline, is_good, error);
@@ -63,7 +63,8 @@ static bool run(const struct source *source, struct pass *pass, struct error *er
 static void close_stream(struct source *source) {
     struct arrow_stream *own = source->own;
     if (own->schema.release) own->schema.release(&own->schema);
-    buffer_free(&source->arrays.items);
+    buffer_free(&own->batches);
+    arrays_type.close(source);
     free(own);
 }
 
@@ -84,7 +85,7 @@ bool source_open_arrow_stream(struct source *source, struct ArrowArrayStream *st
 
     /* The source's arrays are the columns with no rows, which give the outline. */
     is_good = is_good && source_add_arrow(source, own->layout, NULL, first_index, error);
-    *source = (struct source){&type, .arrays = {source->arrays.items, first_index, .rows = UNKNOWN}, own};
+    *source = (struct source){&type, .arrays = {source->arrays.first, .rows = UNKNOWN}, own};
     if (!is_good) source_close(source);
     return is_good;
 }

@@ -52,9 +52,9 @@ struct supply {
 static void supply_arrays(struct supply *supply, const struct arrays *arrays) {
     supply->name = "the arrays of moves";
     supply->rows = arrays->rows;
-    supply->arrays.count = ITEM_COUNT(struct heap_array, arrays->items);
+    supply->arrays.count = arrays->first->count;
     for (size_t column = 0; column < supply->arrays.count; column++) {
-        const struct heap_array *array = ITEMS(const struct heap_array, arrays->items) + column;
+        const struct heap_array *array = &arrays->first->arrays[column];
         supply->arrays.items[column] = (struct given_column){array->data, array->row_stride, array->element};
     }
 }

@@ -22,20 +22,28 @@ struct heap_array {
     size_t rows, columns;
     ptrdiff_t row_stride, column_stride; /* in bytes */
     struct span offsets;                 /* its heaps are null for a matrix */
-    bool is_beside_last; /* it has more heaps of the same positions as the array before, not more positions */
-    uint64_t first_index; /* of its first position in the whole input; the source sets it */
-    uint8_t *owned;       /* a copy that the source made and frees; null for the caller's memory */
+    uint8_t *owned; /* a copy that the source made and frees; null for the caller's memory */
 
     /* A job's arrays for results are described in the same way, and are written to. */
     enum field field;
     const struct integer_type *integer; /* null if the elements cannot take results */
 };
 
+/* Arrays that stand side by side, and so hold the same positions. */
+struct joined {
+    struct joined *next;  /* which has the positions that follow, or null */
+    uint64_t first_index; /* of its first position in the whole input */
+    size_t count, columns;
+    unsigned width;       /* of the widest element */
+    bool lies_in_rows;    /* it is one array, with no gaps */
+    bool lies_in_columns; /* the elements are integers of one type, and no column has gaps */
+    struct heap_array arrays[];
+};
+
 struct arrays {
-    struct buffer items;  /* struct heap_array */
-    uint64_t first_index; /* how many positions came before the arrays */
-    uint64_t rows;        /* in the arrays */
-    uint64_t work, size;  /* roughly their heaps and rows together, and the bytes of those */
+    struct joined *first, *last;
+    uint64_t rows;       /* in the arrays */
+    uint64_t work, size; /* roughly their heaps and rows together, and the bytes of those */
 };
 
 /* A zeroed source has no type, and nothing to read. */
@@ -73,9 +81,9 @@ struct arrow_layout {
 };
 
 /* Each adds to a source that has no type yet or has the right one, and that must be closed in the end. The
- * first copies the path. The second copies the structs, but not their heaps. The third takes the columns of
- * an Arrow array, after checking that no cell is null or bad text; a null `array` stands for one with no
- * rows. `first_index` is how many positions came before the source. */
+ * first copies the path. The second takes arrays side by side, and copies the structs but not the heaps. The
+ * third takes the columns of an Arrow array, after checking that no cell is null or bad text; a null `array`
+ * stands for one with no rows. `first_index` is how many positions came before the source. */
 bool source_add_file(struct source *source, const char *path, struct error *error);
 bool source_add_arrays(struct source *source, const struct heap_array *arrays, size_t count,
                        uint64_t first_index, struct error *error);
