@@ -64,7 +64,7 @@ static size_t count_rows_held(const struct memory *memory, const struct heap_arr
         return count_numbers_held(kernel, results, rows, target->field, target->integer, error);
     const struct batch *batch = &results->lists[target->field];
     uint64_t largest = target->integer->largest;
-    if (lists_lie_ready(results, target->field, *memory->pad, target) &&
+    if ((target->offsets.width || lists_lie_ready(results, target->field, *memory->pad, target)) &&
         (low_bits(8 * (size_t)batch->width) <= largest || kernel->or_span(batch_extent(batch)) <= largest))
         return rows;
     size_t row = 0;
