@@ -248,13 +248,13 @@ static bool receive(void *context, struct view bytes, struct error *error) {
 /* Stores the positions themselves, for a command that evaluates none. */
 static bool copy_part(void *context, const struct part *part, struct sink *sink, struct totals *totals,
                       struct error *error) {
-    const struct memory *memory = context;
+    const struct result_writer *writer = &((const struct memory *)context)->report.writer;
     for (size_t done = 0; done < part->batch.count; done += MOST_OUTCOMES) {
         struct batch batch =
             batch_slice(&part->batch, done, smaller(MOST_OUTCOMES, part->batch.count - done));
         struct results results = {batch.count, .lists[FIELD_HEAPS] = batch, .positions = &batch,
                                   .positions_done = part->positions_done + done};
-        if (write_results(&memory->report.writer, &results, sink, error)) continue;
+        if (writer->format->results->write(writer, &results, sink, error)) continue;
         error->position += done;
         return false;
     }

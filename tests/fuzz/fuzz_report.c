@@ -1,5 +1,6 @@
 /* The parsers of games and of templates. Two bytes of options, then a game, or --print, --win and --lose a
  * line. */
+#include "api/options.h"
 #include "compare.h"
 
 static const char positions[] =
@@ -22,7 +23,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         fuzz.report.has_all_moves = bytes[1] & 2;
         const struct format *formats[] = {&text_format, &csv_format, &tsv_format, &jsonl_format, &npy_format};
         fuzz.report.format = formats[bytes[1] / 4 % COUNT_OF(formats)];
-        if (!parse_fields(strsep(&rest, "\n"), fields, &(struct error){0})) return 0;
+        char *names = strsep(&rest, "\n");
+        struct texts given[OPTION_END] = {[OPTION_PRINT] = {&names, 1}};
+        struct options options;
+        if (!parse_options(&options, given, EVAL, &(struct error){0})) return 0;
+        memcpy(fields, options.print, sizeof fields);
         fuzz.report.win = strsep(&rest, "\n");
         fuzz.report.lose = rest;
     }
