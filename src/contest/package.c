@@ -117,7 +117,7 @@ static const char *folder_of(const struct packing *packing, size_t subtask, char
 static void name_tests(struct packing *packing) {
     const struct judge_layout *layout = packing->layout;
     int digits = digits_of(larger(packing->highest_number, 10));
-    for (size_t index = 0; index < 2 * packing->package->tests; index++) {
+    for (size_t index = 0; index < ITEM_COUNT(struct suite_file, packing->files); index++) {
         struct suite_file *file = &ITEMS(struct suite_file, packing->files)[index];
         const char *ending = index % 2 ? layout->answer_ending : "in";
         char folder[48];

@@ -31,9 +31,8 @@ struct program {
     bool has_output_path;
     double seconds; /* of CPU time, for one run */
     uint64_t megabytes;
-    /* Has another process start a solution, watch it, kill it and wait for it. It is null for a reference,
-     * which is a setter's own program whose output is the right answer. That is held only to a time on the
-     * clock. */
+    /* Has another process start a solution, watch it, kill it and wait for it. This is null for a reference:
+     * a setter's own program, whose output is the right answer, and whose only limit is on the clock. */
     bool (*supervise)(const struct program *program, struct run *run, struct error *error);
 
     /* These are only for a reference. */

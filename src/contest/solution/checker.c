@@ -21,7 +21,7 @@ static bool add_to_token(const struct checker *checker, struct token *token, uin
     struct buffer *text = &token->text;
     if (!is_white_space(byte)) {
         text->bytes[text->size++] = byte;
-        size_t blank = is_answer_file(checker)
+        size_t blank = byte >= 0x80 && is_answer_file(checker)
                            ? blank_size_before((struct view){text->bytes, text->size}, text->size)
                            : 0;
         text->size -= blank;
@@ -234,7 +234,7 @@ static bool check_position(void *context, const struct judged *right, struct sin
     bool has_choice = problem->accepts_any_move && !problem->answers.has_all_moves && judged.verdict.is_win &&
                       winning_script(checker)->fields & MOVE_FIELDS;
     if (has_choice ? match_any_move(checker, judged, error) : match_answer(checker, &judged, error)) {
-        error->kind = ERROR_NONE; /* which a move that was tried in vain has set */
+        error->kind = ERROR_NONE; /* a move that was tried in vain has left a mismatch */
         return true;
     }
     if (error->kind != ERROR_MISMATCH) return false;
@@ -294,7 +294,8 @@ bool check_test(struct checker *checker, const struct test *test, struct error *
     return checker_close(checker, error) && is_right;
 }
 
-/* A wrong output does not end the reading of a file, whose input may yet turn out to be bad. */
+/* A wrong output does not end the reading of a file, whose input may yet turn out to be bad. The pipeline's
+ * error may hold that fault already, so the checker works in an error of its own. */
 static bool keep_mismatch(const struct checker *checker, struct error *error) {
     if (checker->fault.kind != ERROR_MISMATCH) *error = checker->fault;
     return checker->fault.kind == ERROR_MISMATCH;

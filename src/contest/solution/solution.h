@@ -34,8 +34,7 @@ struct checker {
  * none. */
 bool check_test(struct checker *checker, const struct test *test, struct error *error);
 
-/* Streams an input once against both outputs, and closes their streams. A wrong output only gets its fault.
- */
+/* Streams an input once against both outputs, and closes their streams. A wrong output gets a fault. */
 bool check_files(struct files input, struct checker *first, uint64_t *cases, struct error *error);
 
 /* One run of a solution on one test. A zeroed trial is valid. */
