@@ -178,17 +178,19 @@ static const char *type_of(const Py_buffer *view) {
     return NULL;
 }
 
-/* Describes a tuple of NumPy's arrays, which keep their memory while the job holds them. An array of one
- * dimension is a column, and one of two has a list in each row. */
+/* Describes a list or tuple of NumPy's arrays, which keep their memory while the job holds them. An array of
+ * one dimension is a column, and one of two has a list in each row. */
 static nimsum_array *lend(struct job *self, PyObject *objects, int flags) {
-    Py_ssize_t count = PyTuple_Size(objects);
+    Py_ssize_t count = PySequence_Size(objects);
     PyMem_Free(self->arrays);
     if (!(self->arrays = PyMem_Calloc((size_t)count, sizeof(nimsum_array) + 2 * sizeof(ptrdiff_t))))
         return (void *)PyErr_NoMemory();
     ptrdiff_t *strides = (ptrdiff_t *)(self->arrays + count);
     for (Py_ssize_t index = 0; index < count; index++, strides += 2) {
         Py_buffer view;
-        if (PyObject_GetBuffer(PyTuple_GetItem(objects, index), &view, flags) < 0) return NULL;
+        PyObject *object =
+            PyList_Check(objects) ? PyList_GetItem(objects, index) : PyTuple_GetItem(objects, index);
+        if (PyObject_GetBuffer(object, &view, flags) < 0) return NULL;
         const char *type = view.ndim == 1 || view.ndim == 2 ? type_of(&view) : NULL;
         if (type) {
             strides[0] = view.strides[0];
@@ -235,9 +237,8 @@ static PyObject *job_read_moves(struct job *self, PyObject *objects) {
 }
 
 static PyObject *job_write_arrays(struct job *self, PyObject *by_field) {
-    PyObject *values = PyDict_Values(by_field), *objects = values ? PyList_AsTuple(values) : NULL, *field;
+    PyObject *objects = PyDict_Values(by_field), *field;
     nimsum_array *arrays = objects ? lend(self, objects, PyBUF_RECORDS) : NULL;
-    Py_XDECREF(values);
     Py_XDECREF(objects);
     if (!arrays) return NULL;
     size_t count = 0;

@@ -209,14 +209,17 @@ static bool read_records(struct scan *scan, const uint8_t *end) {
     return true;
 }
 
+/* Each column is freed once it is copied, so that the next copy can have its memory. */
 static PyObject *findings_of(const struct scan *scan) {
     PyObject *keys = PyList_New(0), *columns = PyList_New(0);
     for (size_t index = 0; keys && index < name_count(&scan->keys); index++) {
         struct view key = name_at(&scan->keys, index);
         append_object(&keys, PyBytes_FromStringAndSize((const char *)key.bytes, (Py_ssize_t)key.size));
     }
-    for (const struct text_column *column = scan->cells; keys && columns && column <= scan->members; column++)
+    for (struct text_column *column = scan->cells; keys && columns && column <= scan->members; column++) {
         append_object(&columns, Py_BuildValue("NN", copy_of(&column->offsets), copy_of(&column->bytes)));
+        FREE_BUFFERS(&column->offsets, &column->bytes);
+    }
     return Py_BuildValue("nNN", (Py_ssize_t)scan->rows, keys, columns);
 }
 

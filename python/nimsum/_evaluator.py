@@ -56,7 +56,7 @@ def given(arguments: dict[str, Any], *left_out: str) -> Options:
 def fields_of(fields: Fields, keywords: dict[str, Any]) -> tuple[str, ...]:
     """`print` is the command's name for them."""
     fields = keywords.pop("print", fields)
-    names = tuple(dict.fromkeys(read_fields(fields) if isinstance(fields, str) else fields))
+    names = tuple(read_fields(fields) if isinstance(fields, str) else fields)
     if not names:
         raise ValueError("`fields` names no field")
     return names
@@ -287,7 +287,7 @@ class Evaluator:
         >>> play([[1, 2]])["heaps"].tolist()
         [[1, 2], [1, 1], [0, 1]]
         """
-        fields = fields_of(fields, options)
+        fields = tuple(dict.fromkeys(fields_of(fields, options)))
         if output is not None and read_name(Path(output).name)[1] in ARROW_FORMATS and "to" not in options:
             raise ValueError(f"{output}: play() writes the command's formats; for this one, give its arrays to PyArrow")
         if output is not None and is_path(x):

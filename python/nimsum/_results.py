@@ -81,11 +81,12 @@ def read_blocks(blocks: Sequence[_core.Block], layout: Layout) -> Labels:
     for field, (dtype, shape) in layout.items():
         pieces = [block.pop(0) for block in blocks] or [("u64", bytearray(), bytearray())]
         values = settle(join([np.frombuffer(data, DTYPES[kind]) for kind, data, _ in pieces]), dtype)
-        lengths = join([np.frombuffer(lengths, np.int64) for *_, lengths in pieces])
+        lengths = [np.frombuffer(lengths, np.int64) for *_, lengths in pieces]
         if shape is None:
-            labels[field] = Lists(values, np.concatenate([[0], lengths]).cumsum())
+            offsets = np.concatenate([[0], *lengths])
+            labels[field] = Lists(values, offsets.cumsum(out=offsets))
         else:
-            labels[field] = values.reshape(len(lengths), *shape) if shape else values
+            labels[field] = values.reshape(sum(map(len, lengths)), *shape) if shape else values
     return labels
 
 
