@@ -44,14 +44,19 @@ struct lookup {
     struct view number_as_name, number_as_place; /* the latest number that was read in each way */
 };
 
+static bool fail_asked(const struct lookup *lookup, struct view item, const char *cause) {
+    return fail_at_byte(lookup->error, 0, OPTION("%s") " asks for '%s', but %s", lookup->option,
+                        shown(item).text, cause);
+}
+
 static bool fail_unknown(const struct lookup *lookup, struct view name) {
     enum { MOST_SHOWN = 8 };
     const struct names *names = lookup->names;
     size_t count = name_count(names);
-    fail_at_byte(lookup->error, 0, OPTION("%s") " asks for '%s', but %s", lookup->option, shown(name).text,
-                 !count                ? "the file has no header; give numbers from 1"
-                 : lookup->is_of_frame ? "the columns are "
-                                       : "the header has no such column");
+    fail_asked(lookup, name,
+               !count                ? "the file has no header; give numbers from 1"
+               : lookup->is_of_frame ? "the columns are "
+                                     : "the header has no such column");
     for (size_t column = 0; lookup->is_of_frame && column < smaller(count, MOST_SHOWN); column++)
         error_append(lookup->error, "%s'%.40s'%s", column ? ", " : "", shown(name_at(names, column)).text,
                      column + 1 == MOST_SHOWN && count > MOST_SHOWN ? ", ..." : "");
@@ -91,10 +96,7 @@ static bool find_column(struct lookup *lookup, struct view text, uint64_t *colum
     if (is_place) return find_place(lookup, number, column);
     if (!found) return fail_unknown(lookup, text);
     *column = found->column;
-    return !found->is_repeated ||
-           fail_at_byte(lookup->error, 0,
-                        OPTION("%s") " asks for '%s', but several columns have that name; give its number",
-                        lookup->option, shown(text).text);
+    return !found->is_repeated || fail_asked(lookup, text, "several columns have that name; give its number");
 }
 
 static bool find_range(struct lookup *lookup, struct view item, struct range *range) {
@@ -110,9 +112,7 @@ static bool find_range(struct lookup *lookup, struct view item, struct range *ra
     size_t before = (size_t)(dots - item.bytes);
     return find_column(lookup, view_between(item, 0, before), &range->low) &&
            find_column(lookup, view_between(item, before + 2, item.size), &range->high) &&
-           (range->low <= range->high ||
-            fail_at_byte(lookup->error, 0, OPTION("%s") " asks for '%s', but that range runs backwards",
-                         lookup->option, shown(item).text));
+           (range->low <= range->high || fail_asked(lookup, item, "that range runs backwards"));
 }
 
 static bool sort_list(struct column_list *list, const char *option, struct error *error) {
@@ -135,7 +135,8 @@ bool column_list_read(struct column_list *list, const struct names *names, const
                       const char *text, struct error *error) {
     struct lookup lookup = {names, option, *text == FRAME_LIST, .error = error};
     struct buffer copy = {0}; /* of the text, with the commas of names put back */
-    const char *start = text += lookup.is_of_frame;
+    text += lookup.is_of_frame;
+    const char *start = text;
     size_t size = strlen(text);
     bool is_read = names_sort(names, &lookup.entries, error) && buffer_resize(&copy, size, error);
     for (size_t at = 0; is_read && at < size; at++) copy.bytes[at] = unmarked((uint8_t)text[at]);
@@ -253,10 +254,14 @@ static bool check_added_names(const struct column_list *kept, const struct names
 }
 
 bool choose_kept(struct column_list *kept, const struct names *names, const char *text, struct error *error) {
-    struct range all = {0, name_count(names) - 1};
-    bool is_chosen = !means_all(text) ? column_list_read(kept, names, "keep", text, error)
-                                      : !name_count(names) || (append_range(&kept->ranges, all, error) &&
-                                                               sort_list(kept, "keep", error));
+    bool is_all = means_all(text);
+    if (!is_all && !column_list_read(kept, names, "keep", text, error)) return false;
+    if (!name_count(names))
+        return !range_count(kept) ||
+               fail_at_byte(error, 0, OPTION("keep") " asks for a column, but there are none");
+    bool is_chosen =
+        !is_all || (append_range(&kept->ranges, (struct range){0, name_count(names) - 1}, error) &&
+                    sort_list(kept, "keep", error));
     return is_chosen && (*text != FRAME_LIST || (add_indexes(kept, names, error) &&
                                                  check_added_names(kept, names, text + 1, error)));
 }

@@ -15,11 +15,6 @@ struct given_columns columns_of_rows(const uint8_t *rows, struct element_type el
     return columns;
 }
 
-struct given_columns columns_of_numbers(const uint8_t *numbers, unsigned width, size_t length) {
-    return columns_of_rows(numbers, (struct element_type){'u', width, false}, length,
-                           &(struct move_places){{0, 1}, length});
-}
-
 SPECIALISED void gather(uint8_t *restrict target, unsigned width, const uint8_t *first, ptrdiff_t stride,
                         const uint32_t *rows, size_t count) {
     for (size_t row = 0; row < count; row++)
@@ -27,8 +22,8 @@ SPECIALISED void gather(uint8_t *restrict target, unsigned width, const uint8_t 
                      load_number(first + (ptrdiff_t)(rows ? rows[row] : row) * stride, width, 0));
 }
 
-static void copy_columns(const struct kernel *kernel, const struct given_columns *columns,
-                         const uint32_t *rows, size_t count, struct given_numbers *moves) {
+static void collect_columns(const struct kernel *kernel, const struct given_columns *columns,
+                            const uint32_t *rows, size_t count, struct given_numbers *moves) {
     const struct given_column *items = columns->items;
     bool are_alike = !rows && columns->count == 2 && items[0].element.size == items[1].element.size &&
                      items[0].stride == items[1].stride;
@@ -36,12 +31,16 @@ static void copy_columns(const struct kernel *kernel, const struct given_columns
         struct given_column item = items[column];
         const uint8_t *first = item.data + (ptrdiff_t)columns->first * item.stride;
         unsigned size = item.element.size;
-        if (are_alike && item.data + size == items[!column].data)
+        bool is_packed = !rows && item.stride == (ptrdiff_t)size;
+        moves->columns[column] = (struct span){moves->room[column], count, size};
+        if (is_packed && is_direct_element(item.element))
+            moves->columns[column].heaps = first;
+        else if (is_packed)
+            memcpy(moves->room[column], first, count * size);
+        else if (are_alike && item.data + size == items[!column].data)
             kernel->unzip(first, item.stride, size, count, moves->room[column], moves->room[!column]);
         else if (are_alike && item.data == items[!column].data + size)
             continue; /* it is unzipped with the column on its left */
-        else if (!rows && item.stride == (ptrdiff_t)size)
-            memcpy(moves->room[column], first, count * size);
         else
             FOR_WIDTH(size, gather(moves->room[column], WIDTH, first, item.stride, rows, count));
     }
@@ -77,20 +76,17 @@ SPECIALISED void mark_bad(uint8_t *restrict numbers, unsigned width, const uint8
 
 void read_moves(const struct kernel *kernel, const struct given_columns *columns, const uint32_t *rows,
                 size_t count, struct given_numbers *moves) {
-    uint8_t bad[MOST_READ_MOVES], *last = moves->room[columns->count - 1];
-    bool has_bad = false, are_actions = columns->count == 1;
-    memset(bad, 0, count);
-    copy_columns(kernel, columns, rows, count, moves);
+    uint8_t bad[MOST_READ_MOVES] = {0};
+    bool has_bad = false;
+    size_t last = columns->count - 1;
     moves->columns[1] = (struct span){0};
-    for (size_t column = 0; column < columns->count; column++) {
-        struct element_type element = columns->items[column].element;
-        moves->columns[column] = (struct span){moves->room[column], count, element.size};
-        has_bad |= convert_column(kernel, element, moves->columns[column], bad);
-    }
+    collect_columns(kernel, columns, rows, count, moves);
+    for (size_t column = 0; column <= last; column++)
+        has_bad |= convert_column(kernel, columns->items[column].element, moves->columns[column], bad);
     if (!has_bad) return;
-    /* Every number of a narrow type may be a good action. */
-    if (are_actions) copy_heaps(last, sizeof(uint64_t), moves->columns[0]);
-    if (are_actions) moves->columns[0].width = sizeof(uint64_t);
-    FOR_WIDTH(moves->columns[columns->count - 1].width,
-              mark_bad(last, WIDTH, bad, count, are_actions ? NO_MOVE : 0));
+    /* Actions are widened, since every number of a narrow type may be a good one. */
+    unsigned width = last ? moves->columns[last].width : sizeof(uint64_t);
+    copy_heaps(moves->room[last], width, moves->columns[last]);
+    moves->columns[last] = (struct span){moves->room[last], count, width};
+    FOR_WIDTH(width, mark_bad(moves->room[last], WIDTH, bad, count, last ? 0 : NO_MOVE));
 }

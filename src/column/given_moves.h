@@ -35,11 +35,9 @@ bool place_only_moves(uint64_t length, bool is_take_first, struct move_places *p
 struct given_columns columns_of_rows(const uint8_t *rows, struct element_type element, uint64_t length,
                                      const struct move_places *places);
 
-/* For unsigned numbers that are one move after another, each of `length` numbers. */
-struct given_columns columns_of_numbers(const uint8_t *numbers, unsigned width, size_t length);
-
 enum { MOST_READ_MOVES = 1024 };
 
+/* The spans point into the room, or at numbers that could stay where they lie. */
 struct given_numbers {
     struct span columns[2]; /* the heaps and the takes; or the actions, and a null span */
     _Alignas(64) uint8_t room[2][MOST_READ_MOVES * sizeof(uint64_t)];

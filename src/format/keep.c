@@ -34,9 +34,7 @@ bool keep_choose(struct keep *keep, const struct names *names, struct column_lis
     for (size_t index = 0; is_good && index < range_count(chosen); index++)
         for (uint64_t column = range_at(chosen, index).low; is_good && column <= range_at(chosen, index).high;
              column++)
-            is_good = column < name_count(names)
-                          ? names_add(&kept, name_at(names, column), false, error)
-                          : fail_at_byte(error, 0, OPTION("keep") " asks for a column, but there are none");
+            is_good = names_add(&kept, name_at(names, column), false, error);
     is_good = is_good && settle(keep, &kept, error);
     names_free(&kept);
     return is_good;

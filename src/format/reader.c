@@ -41,16 +41,13 @@ static bool begin(struct reader *reader, struct chunk *chunk) {
     return true;
 }
 
-bool fail_at_nul(struct error *error, size_t at) {
-    return fail_at_byte(
-        error, at,
-        "NUL bytes stand here in place of text. A crash or a broken copy leaves such zeros, so "
-        "the file may have lost data; if it is UTF-16, save it with a byte order mark");
-}
-
 bool check_is_content(struct view text, size_t start, size_t end, struct error *error) {
     const uint8_t *first = text.bytes + start, *nul = memchr(first, 0, end - start);
-    if (nul) return fail_at_nul(error, (size_t)(nul - text.bytes));
+    if (nul)
+        return fail_at_byte(
+            error, (size_t)(nul - text.bytes),
+            "NUL bytes stand here in place of text. A crash or a broken copy leaves such zeros, so "
+            "the file may have lost data; if it is UTF-16, save it with a byte order mark");
     bool is_fence = end - start >= 3 && (memcmp(first, "```", 3) == 0 || memcmp(first, "~~~", 3) == 0) &&
                     token_end(text, start) >= end;
     return !is_fence ||
@@ -139,5 +136,5 @@ void reader_free(struct reader *reader) {
 
 void chunk_free(struct chunk *chunk) {
     FREE_BUFFERS(&chunk->parts, &chunk->own, &chunk->numbers, &chunk->starts, &chunk->notes, &chunk->kept,
-                 &chunk->kept_rows, &chunk->moves);
+                 &chunk->kept_rows, &chunk->moves[0], &chunk->moves[1]);
 }

@@ -58,7 +58,7 @@ struct chunk {
     struct text_place start, extent;
     struct buffer own; /* the type's state for this chunk, zeroed before the cut */
     struct buffer numbers, starts, notes;
-    struct buffer kept, kept_rows, moves; /* what a table has beside its heaps */
+    struct buffer kept, kept_rows, moves[2]; /* what a table has beside its heaps */
     struct skipped skipped;
     size_t slow_records; /* of a table, which no fast path took */
 };
@@ -114,9 +114,6 @@ void reader_locate(const struct reader *reader, const struct chunk *chunk, const
 
 void reader_free(struct reader *reader);
 void chunk_free(struct chunk *chunk);
-
-/* Says that the text has NUL bytes at `at`, and what leaves such bytes. Returns false. */
-bool fail_at_nul(struct error *error, size_t at);
 
 /* Fails if a word or a line is what no text format holds: it has a NUL, or is a Markdown fence. */
 bool check_is_content(struct view text, size_t start, size_t end, struct error *error);

@@ -3,7 +3,6 @@
  * In general a second pass reads the file on a thread of its own. It offers each task's moves to the main
  * pass, in order, and waits until they are used up, so memory stays flat. Arrays, and an npy file that is one
  * plain array, need no such pass: each task of the main pass finds its own rows of them. */
-#include <stdio.h>
 #include <sys/stat.h>
 
 #include "base/lines.h"
@@ -81,6 +80,12 @@ static bool supply_npy(struct supply *supply, const char *path) {
            npy->size + (uint128)supply->rows * columns * npy->element.size == (uint64_t)status.st_size;
 }
 
+/* For unsigned numbers that are one move after another, each of `length` numbers. */
+static struct given_columns columns_of_numbers(struct span numbers, size_t length) {
+    return columns_of_rows(numbers.heaps, (struct element_type){'u', numbers.width, false}, length,
+                           &(struct move_places){{0, 1}, length});
+}
+
 /* The second pass narrows the moves, since the main pass copies them in an ordered stage. */
 static bool write_blocks(void *context, const struct part *part, struct sink *sink, struct totals *totals,
                          struct error *error) {
@@ -89,8 +94,7 @@ static bool write_blocks(void *context, const struct part *part, struct sink *si
     struct given_columns columns = part->moves;
     /* A format with no columns to choose among gives each move as a position of one heap or two. */
     if (!columns.count)
-        columns = columns_of_numbers(batch_extent(&part->batch).heaps, part->batch.width,
-                                     part->first_length == 1 ? 1 : 2);
+        columns = columns_of_numbers(batch_extent(&part->batch), part->first_length == 1 ? 1 : 2);
     for (size_t row = 0; !part->moves.count && row < part->batch.count; row++)
         if (batch_length(&part->batch, row) != columns.count)
             return fail_at_position(error, row,
@@ -214,7 +218,7 @@ static bool fetch_from_stream(struct supply *supply, struct task *task, uint64_t
             view_between(stream->blocks, sizeof block + all.length * all.width, stream->blocks.size);
         stream->first_row = held.high;
     }
-    if (numbers.length) *moves = columns_of_numbers(numbers.heaps, numbers.width, stream->columns);
+    if (numbers.length) *moves = columns_of_numbers(numbers, stream->columns);
     return true;
 }
 

@@ -41,9 +41,7 @@ static bool only_padding_follows(const struct cell_walk *walk, size_t at) {
     return ends_cell(walk, at) || (walk->syntax.separator != ' ' && ends_cell(walk, skip_padding(walk, at)));
 }
 
-/* Just after the quote that closes the one at `at`; 0 if none does. A quote that would close only on a later
- * line, and in the middle of a cell there, was a stray: to pair the two would swallow the rows between. */
-static size_t quote_end(struct cell_walk *walk, size_t at) {
+size_t quote_end(struct cell_walk *walk, size_t at) {
     struct view text = walk->text;
     bool has_break = false;
     for (at++; at < text.size; at++) {

@@ -38,6 +38,10 @@ bool next_cell(struct cell_walk *walk, struct cell *cell);
 void skip_cells(struct cell_walk *walk);
 void skip_rest_of_record(struct cell_walk *walk);
 
+/* Just after the quote that closes the one at `at`; 0 if none does. A quote that would close only on a later
+ * line, and in the middle of a cell there, was a stray: to pair the two would swallow the rows between. */
+size_t quote_end(struct cell_walk *walk, size_t at);
+
 /* Just after the list of numbers, such as [3, 6], that opens at `at`; 0 if none does. */
 size_t list_end(struct view text, size_t at, uint8_t separator);
 

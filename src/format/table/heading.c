@@ -34,18 +34,20 @@ static unsigned separator_at(struct view text, size_t at) {
                                        : 0;
 }
 
-/* Returns the place just after the quote that closes the one at `at`, as the tokeniser would find it under
- * any separator. Returns 0 for a stray quote, and the text's size while the quote is still open. */
-static size_t quote_end(struct view text, size_t at) {
-    bool has_break = false;
-    for (at++; at < text.size; at++) {
-        has_break |= is_line_break(text.bytes[at]);
-        if (text.bytes[at] != '"' || (++at < text.size && text.bytes[at] == '"')) continue;
-        bool ends_cell = at + LONGEST_BLANK > text.size || separator_at(text, at) || blank_size(text, at) ||
-                         is_line_break(text.bytes[at]);
-        return ends_cell || !has_break ? at : 0;
+/* The syntax for the first separator of the set. */
+static struct syntax syntax_for(unsigned separators) {
+    unsigned first = lowest_bit(separators | HAS_BLANK);
+    return (struct syntax){(uint8_t) ";\t,, "[first], 1U << first == HAS_WIDE_COMMA, true, true};
+}
+
+/* Just after the quote that closes the one at `at` under any separator; 0 if none does. */
+static size_t any_quote_end(struct cell_walk *walk, size_t at) {
+    size_t end = 0;
+    for (unsigned separator = HAS_SEMICOLON; !end && separator <= HAS_BLANK; separator *= 2) {
+        walk->syntax = syntax_for(separator);
+        end = quote_end(walk, at);
     }
-    return text.size;
+    return end;
 }
 
 /* Finds the record at `at`, and as `bare` the same without a comment at its end. Returns false if more text
@@ -56,6 +58,7 @@ static bool find_record(const struct top *top, size_t at, struct record *record,
     bool is_sample = text.size - at > RECORD_SAMPLE, is_all = top->chunk->is_last || is_sample;
     if (!is_all && line_end(text, at) == text.size) return false;
     struct view sample = {text.bytes, smaller(text.size, at + RECORD_SAMPLE)};
+    struct cell_walk walk = {.text = sample};
     *record = *bare = (struct record){at, .above = top->skipped};
     bool may_open = true, has_comment = false,
          is_hash_line = opens_comment(sample, at = skip_blanks(sample, at));
@@ -66,9 +69,8 @@ static bool find_record(const struct top *top, size_t at, struct record *record,
             has_comment = true;
         }
         bool opens_quote = may_open && text.bytes[at] == '"' && !is_hash_line && !has_comment;
-        next = opens_quote ? quote_end(sample, at) : list_end(sample, at, ' ');
-        if (opens_quote && next + LONGEST_BLANK > sample.size && !is_all) return false;
-        if (opens_quote && next == sample.size && text.bytes[next - 1] != '"') next = 0;
+        next = opens_quote ? any_quote_end(&walk, at) : list_end(sample, at, ' ');
+        if (walk.is_unsure && !is_all) return false;
         if (!next) next = at + larger(1, blank_size(sample, at) + wide_comma_size(sample, at));
         pending |= separator_at(sample, at);
         if (!blank_size(sample, at)) record->separators |= pending;
@@ -80,12 +82,6 @@ static bool find_record(const struct top *top, size_t at, struct record *record,
     record->end = at;
     if (!has_comment) *bare = *record;
     return true;
-}
-
-/* The syntax for the first separator of the set. */
-static struct syntax syntax_for(unsigned separators) {
-    unsigned first = lowest_bit(separators | HAS_BLANK);
-    return (struct syntax){(uint8_t) ";\t,, "[first], 1U << first == HAS_WIDE_COMMA, true, true};
 }
 
 static void add_number(struct facts *found, struct cell cell) {

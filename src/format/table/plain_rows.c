@@ -31,34 +31,45 @@ static bool have_good_lengths(const struct row_layout *layout, const struct pars
     return !misfits;
 }
 
-/* Leaves only the heaps of the rows from `first` on, and adds their moves to the chunk's. */
-static bool pick_columns(struct rows *rows, struct buffer *scratch, size_t first) {
-    const struct row_layout layout = *rows->layout;
-    struct parsed *parsed = &rows->tiles.parsed;
-    const unsigned width = parsed->width;
-    uint32_t *starts = parsed->row_starts + first, start = starts[0], picked = start;
+/* Writes the ranges' numbers over the rows from `first` on, of which `cells` is a copy. */
+SPECIALISED void pick_ranges(struct parsed *parsed, size_t first, const uint8_t *cells,
+                             const struct range *ranges, size_t count) {
+    const size_t width = parsed->width;
+    uint32_t *starts = parsed->row_starts, start = starts[first], picked = start;
     uint8_t *heaps = parsed->numbers;
-    size_t count = parsed->rows - first, size = (parsed->count - start) * width;
-    uint64_t *moves = reserve_moves(rows, 0);
-    if (!moves || !buffer_resize(scratch, size + COPY_SPILL, rows->fault)) return false;
-    const uint8_t *cells = memcpy(scratch->bytes, heaps + (size_t)start * width, size);
-    moves -= count * layout.moves.count;
-    for (size_t row = 0; row < count; row++) {
+    for (size_t row = first, end = parsed->rows; row < end; row++) {
         size_t length = starts[row + 1] - start;
-        for (size_t index = 0; index < range_count(&layout.heaps); index++) {
-            struct range range = range_at(&layout.heaps, index);
-            size_t some = smaller(range.high, length - 1) + 1 - range.low;
-            copy_in_steps(heaps + (size_t)picked * width,
-                          (struct view){cells + range.low * width, some * width}, SHORT_STEP);
+        for (size_t index = 0; index < count; index++) {
+            size_t low = ranges[index].low, some = smaller(ranges[index].high, length - 1) + 1 - low;
+            copy_in_steps(heaps + picked * width, (struct view){cells + low * width, some * width},
+                          SHORT_STEP);
             picked += (uint32_t)some;
         }
-        for (size_t side = 0; side < layout.moves.count; side++)
-            *moves++ = load_number(cells, width, layout.moves.items[side]);
         cells += length * width;
         start = starts[row + 1];
         starts[row + 1] = picked;
     }
     parsed->count = picked;
+}
+
+/* Leaves only the heaps of the rows from `first` on, and adds their moves to the chunk's. */
+static bool pick_columns(struct rows *rows, struct buffer *scratch, size_t first) {
+    const struct row_layout *layout = rows->layout;
+    const struct parsed parsed = rows->tiles.parsed;
+    for (size_t side = 0; side < layout->moves.count; side++) {
+        if (!reserve_rows(rows, &rows->chunk->moves[side], sizeof(uint64_t), 0)) return false;
+        uint64_t *numbers = ITEMS(uint64_t, rows->chunk->moves[side]), column = layout->moves.items[side];
+        for (size_t row = first; row < parsed.rows; row++)
+            numbers[row] = load_number(parsed.numbers, parsed.width, parsed.row_starts[row] + column);
+    }
+    size_t start = parsed.row_starts[first], size = (parsed.count - start) * parsed.width;
+    if (!buffer_resize(scratch, size + COPY_SPILL, rows->fault)) return false;
+    const uint8_t *cells = memcpy(scratch->bytes, parsed.numbers + start * parsed.width, size);
+    if (range_count(&layout->heaps) == 1)
+        pick_ranges(&rows->tiles.parsed, first, cells, (struct range[]){range_at(&layout->heaps, 0)}, 1);
+    else
+        pick_ranges(&rows->tiles.parsed, first, cells, ITEMS(const struct range, layout->heaps.ranges),
+                    range_count(&layout->heaps));
     return true;
 }
 

@@ -157,14 +157,14 @@ static bool add_heaps(struct rows *rows, bool is_fragment) {
 
 static bool add_move(const struct rows *rows) {
     const struct row_layout *layout = rows->layout;
-    uint64_t *move = reserve_moves(rows, 1);
-    for (size_t side = 0; move && side < layout->moves.count; side++) {
+    for (size_t side = 0; side < layout->moves.count; side++) {
         struct view cell = text_at(rows, layout->moves.items[side]);
-        if (!read_move_cell(cell, layout->rule, name_in_move(layout, side), place_of(rows, cell), &move[side],
-                            rows->fault))
+        uint64_t *number = reserve_rows(rows, &rows->chunk->moves[side], sizeof *number, 1);
+        if (!number || !read_move_cell(cell, layout->rule, name_in_move(layout, side), place_of(rows, cell),
+                                       number, rows->fault))
             return false;
     }
-    return move != NULL;
+    return true;
 }
 
 bool keep_cells(struct rows *rows, struct kept_row *place) {
@@ -240,9 +240,9 @@ static bool check_escapes(const struct rows *rows, struct view record) {
         escape = text.size && text.bytes[0] == '"' ? memmem(text.bytes, text.size, "\\\"", 2) : NULL;
         if (!escape) continue;
         size_t start = (size_t)(text.bytes - record.bytes), end = start + 1;
+        /* Spark ends the cell at the first quote that has no backslash before it. */
         while (end < record.size && record.bytes[end] != '"') end += record.bytes[end] == '\\' ? 2 : 1;
-        end =
-            smaller(end, record.size) + 1; /* just after the quote that closes the cell, as Spark reads it */
+        end = smaller(end, record.size) + 1;
         bool ends_cell = end >= record.size || record.bytes[end] == rows->layout->syntax.separator;
         bool is_harmless = cell.is_quoted
                                ? !ends_cell || end == start + text.size
@@ -264,7 +264,8 @@ static bool check_no_hole(const struct rows *rows, struct view record) {
     bool ends_input = rows->chunk->is_last && place_of(rows, record) + record.size == rows->text.size;
     if (!nul && ends_input && record.size && !record.bytes[record.size - 1])
         nul = memchr(record.bytes, 0, record.size);
-    return !nul || fail_at_nul(rows->fault, (size_t)(nul - rows->text.bytes));
+    return !nul ||
+           check_is_content(rows->text, (size_t)(nul - rows->text.bytes), rows->text.size, rows->fault);
 }
 
 static bool add_row(struct rows *rows, struct view record) {

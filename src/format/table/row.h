@@ -51,10 +51,6 @@ static inline void *reserve_rows(const struct rows *rows, struct buffer *items, 
     return buffer_resize(items, before + count * size, rows->fault) ? items->bytes + before : NULL;
 }
 
-static inline uint64_t *reserve_moves(const struct rows *rows, size_t count) {
-    return reserve_rows(rows, &rows->chunk->moves, rows->layout->moves.count * sizeof(uint64_t), count);
-}
-
 /* Whether the record is the header again, perhaps after the byte order mark of a file that was appended. */
 static inline bool repeats_header(const struct row_layout *layout, struct view record) {
     size_t size = layout->header.size;

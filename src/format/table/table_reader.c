@@ -175,7 +175,9 @@ static bool stitch(struct reader *reader, struct chunk *chunk) {
     struct part part =
         whole_part(batch_slice(&rows->batch, fragments, rows->batch.count - fragments), fragments);
     if (range_count(&state->layout.kept)) part.kept = &rows->kept;
-    part.moves = columns_of_numbers(chunk->moves.bytes, sizeof(uint64_t), state->layout.moves.count);
+    part.moves.count = state->layout.moves.count;
+    for (size_t side = 0; side < part.moves.count; side++)
+        part.moves.items[side] = (struct given_column){chunk->moves[side].bytes, 8, {'u', 8, false}};
     return add_part(&chunk->parts, part, &chunk->fault);
 }
 

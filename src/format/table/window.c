@@ -260,15 +260,17 @@ SPECIALISED bool read_gathered_move(struct view cell, const struct row_layout *l
 static bool gather_moves(struct window *window) {
     const struct row_layout *layout = window->rows->layout;
     const uint8_t *text = window->text.bytes;
-    uint64_t *moves = reserve_moves(window->rows, window->count);
-    for (size_t side = 0, length = layout->moves.count; moves && side < length; side++) {
+    for (size_t side = 0; side < layout->moves.count; side++) {
         size_t row = 0, count = window->count, column = layout->moves.items[side];
+        uint64_t *numbers =
+            reserve_rows(window->rows, &window->rows->chunk->moves[side], sizeof *numbers, count);
+        if (!numbers) return false;
         while (row < count && read_gathered_move(cells_of(text, window->found[row], column, column), layout,
-                                                 side, &moves[row * length + side]))
+                                                 side, &numbers[row]))
             row++;
         window->count = row;
     }
-    return moves != NULL;
+    return true;
 }
 
 static size_t gathered_size(const struct window *window) {
