@@ -9,7 +9,6 @@
 enum {
     GUESS_WINDOW = 2048, /* cases longer than this are so few that hopping in order costs nothing */
     GUESS_HOPS = 8,
-    HOPS_A_ROUND = 4096,
     PREFETCH_BYTES = 1024, /* each hop waits for its load, and the numbers have left the first-level cache */
 };
 
@@ -75,31 +74,29 @@ SPECIALISED bool guess_even_chain(struct hopper *hopper, unsigned width, size_t 
     return true;
 }
 
-SPECIALISED bool hop_from_guess(struct hopper *hopper, unsigned width, struct chunk *chunk) {
+SPECIALISED void hop_from_guess(struct hopper *hopper, unsigned width, uint32_t *starts) {
     for (size_t entry = 0; entry < smaller(GUESS_WINDOW, hopper->numbers.length / GUESS_HOPS); entry++)
-        if (guess_even_chain(hopper, width, entry)) return true;
+        if (guess_even_chain(hopper, width, entry)) return;
     size_t at = hopper->entry = likeliest_entry(hopper, width), count = 0;
-    for (size_t room = HOPS_A_ROUND;; room += HOPS_A_ROUND) {
-        if (!buffer_resize(&chunk->starts, (room + 1) * sizeof(uint32_t), &chunk->fault)) return false;
-        uint32_t *starts = ITEMS(uint32_t, chunk->starts);
-        for (uint64_t length; count < room && whole_case(hopper, width, at, &length); at += length + 1) {
-            __builtin_prefetch(hopper->numbers.heaps + at * width + PREFETCH_BYTES);
-            starts[count++] = (uint32_t)at + 1;
-        }
-        if (count == room) continue;
-        starts[count] = (uint32_t)at + 1;
-        hopper->guess =
-            (struct batch){hopper->numbers.heaps, width, .gap = 1, .count = count, .starts = starts};
-        return true;
+    for (uint64_t length; whole_case(hopper, width, at, &length); at += length + 1) {
+        __builtin_prefetch(hopper->numbers.heaps + at * width + PREFETCH_BYTES);
+        starts[count++] = (uint32_t)at + 1;
     }
+    starts[count] = (uint32_t)at + 1;
+    hopper->guess = (struct batch){hopper->numbers.heaps, width, .gap = 1, .count = count, .starts = starts};
 }
 
+/* Any number might be a case, so the guess and the chain that leads to it each get room for that many starts.
+ * Few of those pages are touched. */
 static bool decode(const struct reader *reader, struct chunk *chunk) {
     struct hopper *hopper = ITEMS(struct hopper, chunk->own);
     bool is_converted = judge_convert(reader, chunk, &hopper->numbers);
     if (reader->options.width) return is_converted;
     hopper->least_length = ends_with_zero(reader);
-    FOR_WIDTH(hopper->numbers.width, return hop_from_guess(hopper, WIDTH, chunk) && is_converted);
+    if (!buffer_resize(&chunk->starts, 2 * (hopper->numbers.length + 1) * sizeof(uint32_t), &chunk->fault))
+        return false;
+    FOR_WIDTH(hopper->numbers.width, hop_from_guess(hopper, WIDTH, ITEMS(uint32_t, chunk->starts)));
+    return is_converted;
 }
 
 static bool continue_case(struct judge_state *state) {
@@ -158,21 +155,17 @@ static size_t guessed_place(const struct hopper *hopper, size_t index) {
 
 /* Adds the cases that lead from the true start to the guess, and then those of the guess from there on. */
 static bool join_guess(struct frame *frame, struct hopper *hopper) {
-    struct buffer *starts = &frame->chunk->notes;
+    uint32_t *starts = ITEMS(uint32_t, frame->chunk->starts) + hopper->numbers.length + 1;
     const struct batch *guess = &hopper->guess;
-    struct batch lead = {hopper->numbers.heaps, hopper->numbers.width, .gap = 1};
+    struct batch lead = {hopper->numbers.heaps, hopper->numbers.width, .gap = 1, .starts = starts};
     size_t at = frame->at, passed = 0;
     /* There may be several even chains that never meet, since in "3 3 3 3 3 ..." any number could be an n. */
     if (!guess->starts && at != hopper->entry) guess_even_chain(hopper, lead.width, at);
-    starts->size = 0;
     for (uint64_t length;; at += length + 1, lead.count++) {
-        if (!buffer_reserve(starts, sizeof(uint32_t), &frame->chunk->fault)) return false;
-        ITEMS(uint32_t, *starts)[lead.count] = (uint32_t)at + 1;
-        starts->size += sizeof(uint32_t);
+        starts[lead.count] = (uint32_t)at + 1;
         while (passed < guess->count && guessed_place(hopper, passed) < at) passed++;
         if (guessed_place(hopper, passed) == at || !whole_case(hopper, lead.width, at, &length)) break;
     }
-    lead.starts = ITEMS(uint32_t, *starts);
     bool has_met = guessed_place(hopper, passed) == at;
     return add_cases(frame, lead) &&
            (!has_met || add_cases(frame, batch_slice(guess, passed, guess->count - passed)));

@@ -172,7 +172,8 @@ static bool add_run(struct npy_state *state, struct chunk *chunk, uint64_t *coun
     struct element_run run = {state->array, .row = given / columns, .column = given % columns};
     run.length = smaller(*count, columns - run.column);
     run.rows = run.length == columns ? smaller(*count, state->elements - given) / columns : 1;
-    state->elements_given += *count = run.rows * run.length;
+    *count = run.rows * run.length;
+    state->elements_given += *count;
     return buffer_append(&chunk->notes, &run, sizeof run, &chunk->fault);
 }
 
@@ -248,7 +249,8 @@ static size_t place_of(const struct chunk *chunk, const struct array *array, uin
 static bool leave_out_moves(const struct kernel *kernel, const struct array *array, uint8_t *copy,
                             struct batch *batch) {
     const uint8_t *elements = batch->heaps;
-    if ((batch->length -= array->moves.count) == 0) return false;
+    batch->length -= array->moves.count;
+    if (batch->length == 0) return false;
     /* A move at one end of each row can be the gap between positions that stay where they are. */
     const uint64_t *places = array->moves.items, low = smaller(places[0], places[1]),
                    high = larger(places[0], places[1]);
@@ -276,7 +278,8 @@ static bool convert(const struct kernel *kernel, struct chunk *chunk, const stru
     const struct array *array = &run->array;
     size_t good = convert_elements(kernel, array->element, batch_extent(batch), copy, &chunk->fault);
     if (!is_direct_element(array->element)) batch->heaps = copy;
-    if ((batch->count = good / batch->length) == run->rows) return true;
+    batch->count = good / batch->length;
+    if (batch->count == run->rows) return true;
     const uint64_t *places = array->moves.items;
     uint64_t heap = run->column + good % batch->length, column = heap;
     column += array->moves.count > 0 && column >= smaller(places[0], places[1]);
