@@ -3,36 +3,47 @@
 
 enum { PADDED_BYTES = 256 << 10, ZEROS = 16 << 10 };
 
+static uint64_t whole_length(const struct part *part, size_t index) {
+    return part->is_fragment ? part->whole_length : batch_length(&part->batch, index);
+}
+
+/* How many of the part's positions, from the first, have from `fewest` to `most` heaps. */
+static size_t count_within(const struct part *part, uint64_t fewest, uint64_t most) {
+    for (size_t index = 0; index < (part->batch.starts ? part->batch.count : 1); index++)
+        if (whole_length(part, index) < fewest || whole_length(part, index) > most) return index;
+    return part->batch.count;
+}
+
 /* How many of the part's positions, from the first, the format can hold. If not all, it fails at the next. */
 static size_t count_positions_held(const struct position_writer *writer, const struct part *part,
                                    struct error *error) {
-    const struct format *format = writer->format;
-    bool ends_at_zeros = format->ending == ENDS_WITH_ZERO && !writer->cases,
-         needs_stones = ends_at_zeros && writer->width,
-         needs_heaps = ends_at_zeros || format->positions->needs_heaps,
-         needs_one_width = format->positions->needs_one_width;
-    bool may_differ = needs_stones || (part->batch.starts && (needs_heaps || needs_one_width));
-    uint64_t columns = table_columns(writer, part->first_length);
-    for (size_t index = 0; index < part->batch.count && (index == 0 || may_differ); index++) {
-        uint64_t length = part->is_fragment ? part->whole_length : batch_length(&part->batch, index);
-        if (needs_one_width && length != columns)
-            fail_at_position(error, index,
-                             "has %" PRIu64 " heap%s, but %s holds a table of one width, here %" PRIu64
-                             "; " OPTION("pad") " N fills every position up to N heaps with zeros",
-                             length, plural(length), format->name, columns);
-        else if (needs_stones && !writer->kernel->or_span(batch_position(&part->batch, index)))
-            fail_at_position(
-                error, index,
-                "is all zeros, which would end judge-0 with a " OPTION("width") "; keep the sizes above 0");
-        else if (needs_heaps && length == 0)
-            fail_at_position(error, index,
-                             "is empty, which %s cannot hold; " OPTION("pad 1") " gives it one heap of 0",
-                             format->name);
-        else
-            continue;
+    const struct position_writer_type *type = writer->format->positions;
+    bool ends_at_zeros = writer->format->ending == ENDS_WITH_ZERO && !writer->cases;
+    for (size_t index = 0; ends_at_zeros && writer->width && index < part->batch.count; index++) {
+        if (writer->kernel->or_span(batch_position(&part->batch, index))) continue;
+        fail_at_position(
+            error, index,
+            "is all zeros, which would end judge-0 with a " OPTION("width") "; keep the sizes above 0");
         return index;
     }
-    return part->batch.count;
+    uint64_t columns = table_columns(writer, part->first_length), fewest = type->needs_heaps || ends_at_zeros;
+    size_t count = part->batch.count;
+    if (type->needs_one_width)
+        count = count_within(part, larger(columns, fewest), columns);
+    else if (fewest)
+        count = count_within(part, fewest, UINT64_MAX);
+    if (count == part->batch.count) return count;
+    uint64_t length = whole_length(part, count);
+    if (type->needs_one_width && length != columns)
+        fail_at_position(error, count,
+                         "has %" PRIu64 " heap%s, but %s holds a table of one width, here %" PRIu64
+                         "; " OPTION("pad") " N fills every position up to N heaps with zeros",
+                         length, plural(length), writer->format->name, columns);
+    else
+        fail_at_position(error, count,
+                         "is empty, which %s cannot hold; " OPTION("pad 1") " gives it one heap of 0",
+                         writer->format->name);
+    return count;
 }
 
 static bool write_as_is(const struct position_writer *writer, const struct part *part, struct sink *sink,

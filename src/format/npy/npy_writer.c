@@ -167,7 +167,9 @@ static bool write_with_lists(const struct row_type *type, const struct results *
         for (const struct npy_column *column = type->columns; column < type->columns + type->count;
              column++) {
             if (column->room > column->size) memset(target + column->size, 0, column->room - column->size);
-            if (is_among(column->field, LIST_FIELDS))
+            if (is_among(column->field, MASK_FIELDS))
+                memcpy(target, row_list(results, column->field, row).heaps, column->size);
+            else if (is_among(column->field, LIST_FIELDS))
                 copy_heaps(target, column->type->width, row_list(results, column->field, row));
             else
                 store_number(target, column->type->width, 0, span_heap(results->numbers[column->field], row));
