@@ -198,7 +198,7 @@ static bool decode_zstd(struct decompressor *decompressor, struct raw_input *raw
 static bool decode_gzip(struct decompressor *decompressor, struct raw_input *raw, struct view packed,
                         struct buffer *plain, struct error *error) {
     enum { RESERVED_FLAGS = 0xe0 };
-    if (!decompressor->gzip && !(decompressor->gzip = malloc(sizeof *decompressor->gzip)))
+    if (!decompressor->gzip && !(decompressor->gzip = calloc(1, sizeof *decompressor->gzip)))
         return fail_memory(error);
     struct gzip_decoder *gzip = decompressor->gzip;
     struct inflate_state *state = &gzip->state;

@@ -103,7 +103,8 @@ static void lay_out_row(const struct result_writer *writer, uint64_t first_lengt
     enum { BOOLEAN_FIELDS = FLAG_FIELDS | MASK_FIELDS };
     static const char *const signed_names[] = {"i8", "i16", "i32", "i64"};
     unsigned alignment = writer->fields & ~(unsigned)BOOLEAN_FIELDS ? writer->integer->width : 1;
-    for (row->count = row->size = 0; writer->columns[row->count] != FIELD_NONE; row->count++) {
+    row->count = row->size = 0;
+    do {
         enum field field = writer->columns[row->count];
         const struct integer_type *type = is_among(field, BOOLEAN_FIELDS) ? &boolean_type : writer->integer;
         if (is_among(field, SIGNED_FIELDS)) type = integer_type_named(signed_names[lowest_bit(type->width)]);
@@ -112,7 +113,7 @@ static void lay_out_row(const struct result_writer *writer, uint64_t first_lengt
         size_t size = length * type->width, room = round_up(size, alignment);
         row->columns[row->count] = (struct npy_column){field, type, length, size, room};
         row->size += room;
-    }
+    } while (writer->columns[++row->count] != FIELD_NONE);
 }
 
 static bool write_result_header(const struct result_writer *writer, const struct totals *totals,

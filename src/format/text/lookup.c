@@ -135,6 +135,7 @@ SPECIALISED uint8_t *copy_rows(const struct row_lookup *lookup, size_t entry_siz
         size_t text_sizes[GROUP];
 #pragma GCC unroll 4
         for (size_t index = 0; index < GROUP; index++) {
+            // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.ArraySubscript): every row has a key.
             text_sizes[index] = sizes[keys[index]];
             memcpy(texts[index], entries + keys[index] * entry_size, entry_size);
         }
