@@ -10,12 +10,12 @@
 
 Keywords are the options of the `nimsum` command, with `_` for `-`: game="misere", all_moves=True, threads=4.
 """
-from ._batches import Batches
 from ._core import version as _version
 from ._evaluator import Evaluator, Grade, Step
 from ._game import Game
+from ._generate import Batches
 from ._lists import Lists
-from ._results import Stats
+from ._stats import Stats
 
 __version__ = _version
 __all__ = ["Batches", "Evaluator", "Game", "Grade", "Lists", "Stats", "Step", "batches", "evaluate", "generate", "grade", "label",

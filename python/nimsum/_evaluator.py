@@ -12,13 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _label_file, _results, _tables
-from ._batches import Batches
 from ._dataset import Dataset
 from ._game import Game, open_game
+from ._generate import Batches
 from ._job import Call, Job
 from ._options import SEED, Options, read_fields, read_keywords, refuse_keyword, settle_seed, spell_all
 from ._parts import ARROW_FORMATS, read_name
-from ._results import MOST_THREADS, Labels, Stats
+from ._results import MOST_THREADS, Labels
+from ._stats import Stats
 from ._sources import is_path, open_on, pick
 from ._targets import guard_source
 

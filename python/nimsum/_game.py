@@ -20,9 +20,6 @@ class OpenGame:
         self.arguments, self.evaluator, self.process = arguments, _core.open_evaluator(*arguments), os.getpid()
         self.jobs = weakref.WeakSet[_core.Job]()
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return OpenGame, self.arguments
-
     def lend(self, job: _core.Job) -> object:
         """If a job was under way when the process forked, the child has a Grundy table that may be locked and half grown,
         and no thread to finish it. The child leaves that evaluator alone, and opens another."""
@@ -67,7 +64,13 @@ class Game:
         rules = array.array("Q")
         for heap in range(self.upto + 1):
             list_moves(rules, heap, moves(heap))
-        self._opened = OpenGame(b"rules", None, 0, rules.tobytes(), self.upto)
+        self.__setstate__((rules.tobytes(), self.upto))
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self._opened.arguments[3:]
+
+    def __setstate__(self, state: tuple[bytes, int]) -> None:
+        self.upto, self._opened = state[1], OpenGame(b"rules", None, 0, *state)
 
     def __repr__(self) -> str:
         return f"<Game of heaps up to {self.upto}>"

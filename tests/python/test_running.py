@@ -7,6 +7,7 @@ import signal
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import nimsum
 import numpy as np
@@ -96,6 +97,16 @@ def test_one_build_serves_every_python():
     """python/extension/core.h says what these do when the headers are newer than the interpreter."""
     for path in (EXAMPLES.parent / "python/extension").glob("*.c"):
         assert not re.search(r'"[^"\n]*[syzuUet]#[^"\n]*"|Py_RETURN_', path.read_text()), path
+
+
+def test_what_a_release_pickled_still_loads():
+    """Release 1.2.0 wrote the file, so it names the modules that its classes lay in then."""
+    game, evaluator, batches, stats, lists = pickle.loads((Path(__file__).parents[2] / "data/python-1.2.0.pickle").read_bytes())
+    assert nimsum.table(4, game=game).tolist() == [0, 1, 2, 0, 1]  # take one or two
+    assert evaluator.wins([[1, 1], [1, 0]]).tolist() == [True, False]  # misère
+    assert [positions.tolist() for positions, _ in batches] == [[[2], [3]]]  # the first batch had been taken
+    assert stats["wins"] == 1 and "positions 2" in str(stats)
+    assert nimsum.sums(lists).tolist() == [3, 4]
 
 
 def test_an_evaluator_keeps_its_settings():

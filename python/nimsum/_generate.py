@@ -22,6 +22,12 @@ def as_torch_dataset(kind: type) -> type:
     return type(kind.__name__, (kind, sys.modules["torch.utils.data"].IterableDataset), {})
 
 
+def restore_batches(state: dict[str, Any]) -> "Batches":
+    batches = object.__new__(Batches)
+    batches.__dict__ |= state
+    return batches
+
+
 class Batches:
     """Pairs of positions and labels, from `batches()`.
 
@@ -72,7 +78,7 @@ class Batches:
         return as_torch_dataset(Batches) if "torch.utils.data" in sys.modules else Batches
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return object.__new__, (Batches,), self.__dict__ | {"_steps": None}
+        return restore_batches, (self.__dict__ | {"_steps": None},)
 
     def __len__(self) -> int:
         if self._count == ENDLESS:
