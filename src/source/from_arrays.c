@@ -193,7 +193,8 @@ bool feed_arrays(struct pipeline *pipeline, const struct arrays *arrays, struct 
 static bool run(const struct source *source, struct pass *pass, struct error *error) {
     const struct arrays *arrays = &source->arrays;
     struct pipeline pipeline;
-    return pipeline_open(&pipeline, pass, arrays->first->first_index, arrays->rows, error) &&
+    uint64_t first_index = arrays->first ? arrays->first->first_index : 0;
+    return pipeline_open(&pipeline, pass, first_index, arrays->rows, error) &&
            pipeline_close(&pipeline, feed_arrays(&pipeline, arrays, error), error);
 }
 
