@@ -5,8 +5,8 @@
 
 static const struct layout {
     const struct format *format;
-    bool (*print)(const struct figures *figures, struct buffer *text, struct error *error);
-} layouts[] = {{&text_format, print_figures}, {&jsonl_format, print_figures_as_json}};
+    bool is_json;
+} layouts[] = {{&text_format, false}, {&jsonl_format, true}};
 
 struct counting {
     const nimsum_job *job;
@@ -28,8 +28,7 @@ static bool count_part(void *context, const struct part *part, struct sink *sink
 
 static void help_settle(void *context) {
     struct counting *counting = context;
-    if (!(counting->is_on_second_set ? census_settle_others : census_settle)(counting->census))
-        counting->lacks_memory = true;
+    if (!census_settle(counting->census, counting->is_on_second_set)) counting->lacks_memory = true;
 }
 
 static bool settle(struct counting *counting, uint64_t positions, struct error *error) {
@@ -49,7 +48,7 @@ static bool print_census(void *context, const struct totals *totals, struct buff
     struct counting *counting = context;
     if (!settle(counting, totals->positions, error)) return false;
     struct figures figures = census_figures(counting->census, totals);
-    return counting->layout->print(&figures, text, error);
+    return print_figures(&figures, counting->layout->is_json, text, error);
 }
 
 static void warn_of_repeats(const nimsum_job *job, const struct figures *figures) {
@@ -76,7 +75,7 @@ static bool keep_figures(nimsum_job *job, const struct census *census, struct er
     stats->shared = figures.shared;
     stats->is_estimate = figures.is_estimate;
     job->json.size = 0;
-    if (!print_figures_as_json(&figures, &job->json, error)) return false;
+    if (!print_figures(&figures, true, &job->json, error)) return false;
     buffer_end(&job->json)[-1] = '\0'; /* in place of the line's end */
     stats->json = (const char *)job->json.bytes;
     return true;

@@ -18,6 +18,7 @@ enum {
     MOST_CLASSES = 1 << 22,
     MOST_DEPTH = 256,
     MOST_COLUMNS_IN_ALL = 1 << 22, /* 32 MiB */
+    MOST_WIDTH = 1 << 11,          /* of a tail of several heaps, whose columns are at least its square */
     FAIR_HEAPS = 1024,             /* drawn for one position, before fairness gives way to speed */
     MOST_TRIES = 1024,
 };
@@ -31,33 +32,36 @@ struct heap_class {
 /* The heaps of a range, by class. A class may have far more members than memory could list, so a member is
  * asked for by its rank. */
 struct classes {
-    size_t count; /* a power of two above every value, and so above every XOR of values; 0 if unknown */
+    size_t count; /* a power of two above every value, and so above every XOR of values */
     struct heap_class *items;
     uint64_t *members;
     uint64_t low;
     uint64_t period_start, period; /* the period is 0 if every member is listed */
 
-    /* Where a listed game leaves heaps out, class 0 is every heap but these, which are listed rising. */
+    /* Where a listed game leaves heaps out, class 0 is every heap but these, which rise. */
     bool has_exceptions;
-    struct buffer exceptions;
+    const uint64_t *exceptions;
+    size_t exception_count;
 };
 
-static void keep_valued_heaps(const struct game *game, struct buffer *sample) {
-    uint64_t *heaps = ITEMS(uint64_t, *sample);
-    size_t kept = 0;
-    for (size_t index = 0; index < ITEM_COUNT(uint64_t, *sample); index++)
-        if (game->type->heap_rule->value(game, heaps[index])) heaps[kept++] = heaps[index];
-    sample->size = kept * sizeof *heaps;
-}
-
-/* The sample of a Grundy table is the lowest heaps of the range. If the range goes on past them, the sample
- * is cut after its first whole period. Returns false if no such period is known. */
-static bool cut_to_one_period(struct classes *classes, const struct game *game, struct range sizes,
-                              struct buffer *sample) {
-    size_t count = ITEM_COUNT(uint64_t, *sample);
-    if (count == 0 || ITEMS(uint64_t, *sample)[count - 1] - sizes.low != count - 1) return false;
-    if (count - 1 == sizes.high - sizes.low) return true;
+/* Cuts the sample down to the members that the classes list, and returns false if it cannot tell them all.
+ * The sample of a Grundy table is the lowest heaps of the range. If the range goes on past them, the sample
+ * is cut after its first whole period. */
+static bool choose_members(struct classes *classes, const struct game *game, struct range sizes,
+                           struct buffer *sample) {
     const struct heap_rule *rule = game->type->heap_rule;
+    uint64_t *heaps = ITEMS(uint64_t, *sample);
+    size_t count = ITEM_COUNT(uint64_t, *sample);
+    if (rule->samples_all_but_zeros && count <= sizes.high - sizes.low) {
+        for (size_t index = 0; index < count; index++)
+            if (rule->value(game, heaps[index])) heaps[classes->exception_count++] = heaps[index];
+        classes->exceptions = heaps;
+        classes->has_exceptions = true;
+        sample->size = classes->exception_count * sizeof *heaps;
+        return true;
+    }
+    if (count == 0 || heaps[count - 1] - sizes.low != count - 1) return false;
+    if (count - 1 == sizes.high - sizes.low) return true;
     struct period period;
     struct error unused;
     if (!rule->prove_period(game, &period, &unused)) return false;
@@ -65,7 +69,7 @@ static bool cut_to_one_period(struct classes *classes, const struct game *game, 
     classes->period = period.length;
     uint128 needed = (uint128)(classes->period_start - sizes.low) + period.length;
     if (needed > count) return false;
-    sample->size = (size_t)needed * sizeof(uint64_t);
+    sample->size = (size_t)needed * sizeof *heaps;
     return true;
 }
 
@@ -73,39 +77,17 @@ static bool cut_to_one_period(struct classes *classes, const struct game *game, 
 static bool sort_members(struct classes *classes, const struct game *game, const uint64_t *heaps,
                          size_t count, struct error *error) {
     const struct heap_rule *rule = game->type->heap_rule;
-    uint64_t bits = 0;
-    for (size_t index = 0; index < count; index++) bits |= rule->value(game, heaps[index]);
-    if (bits >= MOST_CLASSES) return true;
-    size_t class_count = (size_t)1 << bit_length(bits);
-    struct heap_class *items = classes->items = calloc(class_count, sizeof *items);
+    struct heap_class *items = classes->items = calloc(classes->count, sizeof *items);
     classes->members = calloc(count + 1, sizeof *heaps);
     if (!items || !classes->members) return fail_memory(error);
-    classes->count = class_count;
-
     for (size_t index = 0; index < count; index++) items[rule->value(game, heaps[index])].first++;
-    for (size_t value = 1; value < class_count; value++) items[value].first += items[value - 1].first;
+    for (size_t value = 1; value < classes->count; value++) items[value].first += items[value - 1].first;
     for (size_t index = count; index-- > 0;) {
         struct heap_class *class = &items[rule->value(game, heaps[index])];
         classes->members[--class->first] = heaps[index];
         ++*(classes->period && heaps[index] >= classes->period_start ? &class->repeating : &class->once);
     }
     return true;
-}
-
-/* Leaves the count of classes at 0 if the values are too many to list. */
-static bool classes_open(struct classes *classes, const struct game *game, struct range sizes,
-                         struct error *error) {
-    *classes = (struct classes){.low = sizes.low};
-    struct buffer sample = {0};
-    bool is_good = game->type->heap_rule->sample(game, sizes, &sample, error);
-    classes->has_exceptions = game->type->heap_rule->samples_all_but_zeros &&
-                              ITEM_COUNT(uint64_t, sample) <= sizes.high - sizes.low;
-    if (is_good && classes->has_exceptions) keep_valued_heaps(game, &sample);
-    if (is_good && (classes->has_exceptions || cut_to_one_period(classes, game, sizes, &sample)))
-        is_good = sort_members(classes, game, ITEMS(uint64_t, sample), ITEM_COUNT(uint64_t, sample), error);
-    if (classes->has_exceptions) buffer_swap(&sample, &classes->exceptions);
-    buffer_free(&sample);
-    return is_good;
 }
 
 /* How many numbers of a rising list are at most `limit`, once each is lowered by `slope` times its place. */
@@ -121,15 +103,11 @@ static size_t count_up_to(const uint64_t *list, size_t count, uint64_t slope, ui
     return low;
 }
 
-static size_t count_exceptions(const struct classes *classes, uint64_t slope, uint64_t limit) {
-    return count_up_to(ITEMS(const uint64_t, classes->exceptions), ITEM_COUNT(uint64_t, classes->exceptions),
-                       slope, limit);
-}
-
 /* How many heaps up to `high` have the value. */
 static uint128 class_size(const struct classes *classes, size_t value, uint64_t high) {
     if (classes->has_exceptions && value == 0)
-        return (uint128)(high - classes->low) + 1 - count_exceptions(classes, 0, high);
+        return (uint128)(high - classes->low) + 1 -
+               count_up_to(classes->exceptions, classes->exception_count, 0, high);
     const struct heap_class *class = &classes->items[value];
     const uint64_t *members = classes->members + class->first;
     uint128 size = count_up_to(members, class->once, 0, high);
@@ -143,7 +121,8 @@ static uint128 class_size(const struct classes *classes, size_t value, uint64_t 
 static uint64_t class_member(const struct classes *classes, size_t value, uint64_t rank) {
     /* Each exception that comes before the member pushes it one place on. */
     if (classes->has_exceptions && value == 0)
-        return classes->low + rank + count_exceptions(classes, 1, classes->low + rank);
+        return classes->low + rank +
+               count_up_to(classes->exceptions, classes->exception_count, 1, classes->low + rank);
     const struct heap_class *class = &classes->items[value];
     const uint64_t *members = classes->members + class->first;
     if (rank < class->once) return members[rank];
@@ -157,8 +136,6 @@ struct alias_column {
 };
 
 struct class_sampler {
-    const struct game *game;
-    struct shape shape;
     struct classes classes;
     size_t depth;
     size_t width; /* how many classes have members */
@@ -176,7 +153,8 @@ static struct alias_column *columns_for(const struct class_sampler *sampler, siz
 
 /* Vose's method. Each light column is topped up from a heavy one, which may then be light itself. */
 static void fill_columns(const struct class_sampler *sampler, double *weights, double total,
-                         uint32_t *unsettled, struct alias_column *columns) {
+                         struct alias_column *columns) {
+    uint32_t unsettled[MOST_WIDTH];
     size_t width = sampler->width, light_end = 0, heavy_start = width;
     for (uint32_t index = 0; index < width; index++) {
         weights[index] = weights[index] / total * (double)width;
@@ -191,71 +169,66 @@ static void fill_columns(const struct class_sampler *sampler, double *weights, d
     }
 }
 
-/* Works out the tables for the heap that `left` - 1 heaps follow. The scratch has twice `width` doubles. */
-static void add_heap(struct class_sampler *sampler, size_t left, double *scratch, uint32_t *unsettled) {
+/* Works out the tables for the heap that `left` - 1 heaps follow. */
+static void add_heap(struct class_sampler *sampler, const struct shape *shape, size_t left) {
     size_t count = sampler->classes.count, width = sampler->width;
-    struct range sizes = heap_sizes(&sampler->shape, sampler->shape.lengths.high - left);
-    double *shares = scratch, *weights = scratch + width, *chances = sampler->chances + left * count;
+    struct range sizes = heap_sizes(shape, shape->lengths.high - left);
+    double shares[MOST_WIDTH], weights[MOST_WIDTH], *chances = sampler->chances + left * count;
     const double *later = chances - count;
     for (size_t index = 0; index < width; index++) {
         uint128 size = class_size(&sampler->classes, sampler->values[index], sizes.high);
         sampler->last_ranks[(left - 1) * count + sampler->values[index]] = (uint64_t)(size - 1);
-        shares[index] = (double)size / (double)((uint128)(sizes.high - sizes.low) + 1);
-        if (left == 1) chances[sampler->values[index]] = shares[index];
+        double *share = left == 1 ? &chances[sampler->values[index]] : &shares[index];
+        *share = (double)size / (double)((uint128)(sizes.high - sizes.low) + 1);
     }
     for (size_t sum = 0; left > 1 && sum < count; sum++) {
         for (size_t index = 0; index < width; index++) {
             weights[index] = shares[index] * later[sum ^ sampler->values[index]];
             chances[sum] += weights[index];
         }
-        if (chances[sum] > 0)
-            fill_columns(sampler, weights, chances[sum], unsettled, columns_for(sampler, left, sum));
+        if (chances[sum] > 0) fill_columns(sampler, weights, chances[sum], columns_for(sampler, left, sum));
     }
 }
 
-static bool make_tables(struct class_sampler *sampler, struct error *error) {
-    size_t count = sampler->classes.count, width = 0;
+static bool make_tables(struct class_sampler *sampler, const struct shape *shape, struct error *error) {
+    size_t count = sampler->classes.count;
     if (!(sampler->values = calloc(count, sizeof *sampler->values))) return fail_memory(error);
     for (uint32_t value = 0; value < count; value++)
-        if (class_size(&sampler->classes, value, sampler->shape.sizes.high)) sampler->values[width++] = value;
-    size_t depth =
-        range_clamp((struct range){1, MOST_DEPTH},
-                    smaller(sampler->shape.lengths.high, 1 + MOST_COLUMNS_IN_ALL / larger(count * width, 1)));
-    sampler->width = width;
-    sampler->depth = depth;
+        if (class_size(&sampler->classes, value, shape->sizes.high))
+            sampler->values[sampler->width++] = value;
+    size_t affordable = smaller(MOST_DEPTH, 1 + MOST_COLUMNS_IN_ALL / larger(count * sampler->width, 1));
+    size_t depth = sampler->depth = range_clamp((struct range){1, affordable}, shape->lengths.high);
     sampler->last_ranks = calloc(depth * count, sizeof *sampler->last_ranks);
     sampler->chances = calloc((depth + 1) * count, sizeof *sampler->chances);
-    sampler->columns = calloc((depth - 1) * count * width + 1, sizeof *sampler->columns);
-    double *scratch = calloc(2 * count, sizeof *scratch);
-    uint32_t *unsettled = calloc(count, sizeof *unsettled);
-    bool has_memory = sampler->last_ranks && sampler->chances && sampler->columns && scratch && unsettled;
-    for (size_t left = 1; has_memory && left <= depth; left++) add_heap(sampler, left, scratch, unsettled);
-    for (size_t sum = 0; has_memory && sum < count; sum++)
+    sampler->columns = calloc((depth - 1) * count * sampler->width + 1, sizeof *sampler->columns);
+    if (!sampler->last_ranks || !sampler->chances || !sampler->columns) return fail_memory(error);
+    for (size_t left = 1; left <= depth; left++) add_heap(sampler, shape, left);
+    for (size_t sum = 0; sum < count; sum++)
         if (sampler->chances[depth * count + sum] > sampler->best_chance)
             sampler->best_chance = sampler->chances[depth * count + sum];
-    free(scratch);
-    free(unsettled);
-    return has_memory || fail_memory(error);
+    return true;
 }
 
-bool class_sampler_open(struct class_sampler **sampler, const struct game *game, const struct shape *shape,
-                        struct error *error) {
-    *sampler = NULL;
-    if (!game_has_classes(game)) return true;
-    if (!(*sampler = malloc(sizeof **sampler))) return fail_memory(error);
-    **sampler = (struct class_sampler){.game = game, .shape = *shape};
-    if (!classes_open(&(*sampler)->classes, game, shape->sizes, error)) return false;
-    if ((*sampler)->classes.count) return make_tables(*sampler, error);
-    class_sampler_close(*sampler);
-    *sampler = NULL;
-    return true;
+bool class_sampler_open(struct verdicts *verdicts, struct error *error) {
+    const struct game *game = verdicts->game;
+    struct classes classes = {.low = verdicts->shape.sizes.low};
+    if (!choose_members(&classes, game, verdicts->shape.sizes, &verdicts->sample)) return true;
+    uint64_t *heaps = ITEMS(uint64_t, verdicts->sample), count = ITEM_COUNT(uint64_t, verdicts->sample),
+             bits = 0;
+    for (size_t index = 0; index < count; index++) bits |= game->type->heap_rule->value(game, heaps[index]);
+    if (bits >= MOST_CLASSES) return true;
+    classes.count = (size_t)1 << bit_length(bits);
+    struct class_sampler *sampler = verdicts->by_classes = malloc(sizeof *sampler);
+    if (!sampler) return fail_memory(error);
+    *sampler = (struct class_sampler){.classes = classes};
+    return sort_members(&sampler->classes, game, heaps, count, error) &&
+           make_tables(sampler, &verdicts->shape, error);
 }
 
 void class_sampler_close(struct class_sampler *sampler) {
     if (!sampler) return;
     free(sampler->classes.items);
     free(sampler->classes.members);
-    buffer_free(&sampler->classes.exceptions);
     free(sampler->values);
     free(sampler->last_ranks);
     free(sampler->chances);
@@ -308,22 +281,23 @@ static void shuffle_heaps(struct random *random, uint64_t *heaps, size_t length)
     }
 }
 
-bool class_sampler_draw(const struct class_sampler *sampler, bool is_win, struct random *random,
-                        uint64_t *heaps, size_t length) {
+bool class_sampler_draw(const struct verdicts *verdicts, bool is_win, struct random *random, uint64_t *heaps,
+                        size_t length) {
+    const struct class_sampler *sampler = verdicts->by_classes;
     size_t tail = smaller(length, sampler->depth), head = length - tail;
     const double *chances = sampler->chances + tail * sampler->classes.count;
     for (size_t tries = 0; tries < (head ? MOST_TRIES : 1); tries++) {
         size_t head_sum = 0;
-        draw_heaps(&sampler->shape, random, heaps, head);
+        draw_heaps(&verdicts->shape, random, heaps, head);
         for (size_t index = 0; index < head; index++)
-            head_sum ^= sampler->game->type->heap_rule->value(sampler->game, heaps[index]);
+            head_sum ^= verdicts->game->type->heap_rule->value(verdicts->game, heaps[index]);
         size_t sum = is_win ? draw_other_sum(chances, sampler->classes.count, head_sum, random) : head_sum;
         if (chances[sum] == 0 || is_win == (sum == head_sum)) continue;
         bool is_fair = !is_win && tries * length < FAIR_HEAPS;
         if (head && is_fair && random_fraction(random) * sampler->best_chance >= chances[sum]) continue;
         draw_tail(sampler, sum, random, heaps + head, tail);
         /* The tail may now hold a rare heap, which is as likely at any other place. */
-        if (head && !is_fair && !sampler->shape.board) shuffle_heaps(random, heaps, length);
+        if (head && !is_fair && !verdicts->shape.board) shuffle_heaps(random, heaps, length);
         return true;
     }
     return false;

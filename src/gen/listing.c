@@ -8,20 +8,16 @@ static uint128 choices(const struct shape *shape, size_t index) {
     return (uint128)sizes.high - sizes.low + 1;
 }
 
-static bool has_one_size(const struct shape *shape) {
-    return shape->sizes.low == shape->sizes.high;
-}
-
 static uint128 count_of_length(const struct shape *shape, uint64_t length) {
     uint128 count = 1;
+    if (shape->sizes.low == shape->sizes.high) return 1; /* however long the position */
     for (size_t index = 0; index < length && count <= TOO_MANY; index++) count *= choices(shape, index);
     return count;
 }
 
 bool listing_count(const struct shape *shape, uint64_t *count) {
-    uint128 total = has_one_size(shape) ? shape->lengths.high - shape->lengths.low + 1 : 0;
-    for (uint64_t length = shape->lengths.low;
-         !has_one_size(shape) && length <= shape->lengths.high && total <= TOO_MANY; length++)
+    uint128 total = 0;
+    for (uint64_t length = shape->lengths.low; length <= shape->lengths.high && total <= TOO_MANY; length++)
         total += count_of_length(shape, length);
     *count = (uint64_t)total;
     return total <= TOO_MANY;
@@ -29,8 +25,8 @@ bool listing_count(const struct shape *shape, uint64_t *count) {
 
 /* `heaps` must have room for the longest position. This and the next return the position's length. */
 static size_t listing_seek(const struct shape *shape, uint64_t index, uint64_t *heaps) {
-    size_t length = shape->lengths.low + (has_one_size(shape) ? index : 0);
-    for (; !has_one_size(shape) && index >= count_of_length(shape, length); length++)
+    size_t length = shape->lengths.low;
+    for (; index >= count_of_length(shape, length); length++)
         index -= (uint64_t)count_of_length(shape, length);
     for (size_t place = length; place-- > 0;) {
         heaps[place] = heap_sizes(shape, place).low + (uint64_t)(index % choices(shape, place));
@@ -57,7 +53,6 @@ bool list_positions(const struct generator *generator, struct position_range ran
         return false;
     uint64_t *first = ITEMS(uint64_t, *buffer), *heaps = first;
     size_t length = range.count ? listing_seek(shape, range.first, heaps) : 0;
-    starts[0] = 0;
     for (size_t index = 0; index < range.count; index++) {
         heaps = memcpy(heaps + length, heaps, length * sizeof *heaps);
         starts[index + 1] = (uint32_t)(heaps - first);

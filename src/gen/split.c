@@ -31,27 +31,29 @@ SPECIALISED void add_columns(const struct batch *rows, size_t first, size_t colu
     const size_t width = rows->width, stride = (rows->length + rows->gap) * width;
     const uint8_t *heaps = rows->heaps + first * width;
     for (const uint64_t *end = sums + rows->count; sums < end; sums++, heaps += stride) {
+        uint64_t sum = first ? *sums : 0;
         __builtin_prefetch(heaps + FETCHED_AHEAD);
 #pragma GCC unroll 8
-        for (size_t column = 0; column < columns; column++) *sums += small_terms[heaps[column * width]];
+        for (size_t column = 0; column < columns; column++) sum += small_terms[heaps[column * width]];
+        *sums = sum;
     }
 }
 
 /* For small heaps in rows of one length. A loop over a row would cost as much as its lookups, so each count
  * of columns has its own unrolled loop. */
 static void sum_matrix(const struct batch *rows, uint64_t *restrict sums) {
-    memset(sums, 0, rows->count * sizeof *sums);
-    for (size_t done = 0; done < rows->length; done += MOST_UNROLLED)
+    size_t leading = (rows->length - 1) % MOST_UNROLLED + 1;
 #pragma GCC unroll 8
-        for (size_t columns = 1; columns <= MOST_UNROLLED; columns++)
-            if (columns == smaller(MOST_UNROLLED, rows->length - done))
-                add_columns(rows, done, columns, sums);
+    for (size_t columns = 1; columns <= MOST_UNROLLED; columns++)
+        if (columns == leading) add_columns(rows, 0, columns, sums);
+    for (size_t done = leading; done < rows->length; done += MOST_UNROLLED)
+        add_columns(rows, done, MOST_UNROLLED, sums);
 }
 
-/* Writes the sum of the terms before each of up to TILE_HEAPS heaps, and then the sum of them all. */
+/* Goes on from the sum in running[0], and writes the sum after each of up to TILE_HEAPS heaps. */
 static void sum_running(const struct kernel *kernel, struct span heaps, bool is_small,
                         uint64_t *restrict running) {
-    uint64_t sum = running[0] = 0;
+    uint64_t sum = running[0];
     if (is_small) {
         for (size_t index = 0; index < heaps.length; index++)
             running[index + 1] = sum += small_terms[heaps.heaps[index * heaps.width]];
@@ -61,41 +63,33 @@ static void sum_running(const struct kernel *kernel, struct span heaps, bool is_
     for (size_t index = 1; index <= heaps.length; index++) running[index] = sum += running[index];
 }
 
-/* Sums the terms of the batch's first positions, and returns how many it took. A loop over each position
- * would be mispredicted, so a position's sum is the difference of two running sums. */
-static size_t sum_tile(const struct kernel *kernel, const struct batch *batch, bool is_small,
-                       uint64_t *restrict sums) {
+/* A loop over each position would be mispredicted, so a position's sum is the difference of two running sums:
+ * at its end, and at its start. */
+static void sum_lists(const struct kernel *kernel, const struct batch batch, bool is_small,
+                      uint64_t *restrict sums) {
     uint64_t running[TILE_HEAPS + 1];
-    const struct batch tile = batch_slice(batch, 0, batch_fit(batch, 0, TILE_HEAPS));
-    if (tile.count == 0) {
-        struct span position = batch_position(batch, 0);
-        sums[0] = 0;
-        for (size_t done = 0; done < position.length; done += TILE_HEAPS) {
-            size_t count = smaller(TILE_HEAPS, position.length - done);
-            sum_running(kernel, span_slice(position, done, count), is_small, running);
-            sums[0] += running[count];
-        }
-        return 1;
+    size_t end = batch_start(&batch, batch.count) - batch.gap, begun = 0, ended = 0;
+    running[0] = 0;
+    for (size_t first = batch_start(&batch, 0); ended < batch.count; first += TILE_HEAPS) {
+        struct span tile = {batch.heaps + first * batch.width, smaller(TILE_HEAPS, end - first), batch.width};
+        sum_running(kernel, tile, is_small, running);
+        for (size_t at; begun < batch.count && (at = batch_start(&batch, begun) - first) <= tile.length;)
+            sums[begun++] = -running[at];
+        for (size_t at;
+             ended < begun && (at = batch_start(&batch, ended + 1) - batch.gap - first) <= tile.length;)
+            sums[ended++] += running[at];
+        running[0] = running[tile.length];
     }
-    sum_running(kernel, batch_extent(&tile), is_small, running);
-    for (size_t index = 0, base = batch_start(&tile, 0); index < tile.count; index++)
-        sums[index] = running[batch_start(&tile, index + 1) - tile.gap - base] -
-                      running[batch_start(&tile, index) - base];
-    return tile.count;
 }
 
 static void sum_terms(const struct kernel *kernel, const struct batch *batch, uint64_t *sums) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, fill_small_terms);
     bool is_small = batch->width == 1 || kernel->or_span(batch_extent(batch)) < SMALL_HEAPS;
-    if (is_small && !batch->starts && batch->length - 1 < LONGEST_MATRIX) {
+    if (is_small && !batch->starts && batch->length - 1 < LONGEST_MATRIX)
         sum_matrix(batch, sums);
-        return;
-    }
-    for (size_t done = 0; done < batch->count;) {
-        struct batch rest = batch_slice(batch, done, batch->count - done);
-        done += sum_tile(kernel, &rest, is_small, sums + done);
-    }
+    else
+        sum_lists(kernel, *batch, is_small, sums);
 }
 
 void hash_for_split(const struct kernel *kernel, const struct side *side, const struct batch *batch,

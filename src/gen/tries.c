@@ -23,9 +23,8 @@ static uint64_t tries_for_length(const struct generator_options *options) {
 
 /* With one size, every try gives the same position. */
 static uint64_t patience_for_length(const struct generator_options *options) {
-    return !options->draw && options->shape.sizes.low == options->shape.sizes.high
-               ? 1
-               : tries_for_length(options);
+    bool has_one_size = !options->draw && options->shape.sizes.low == options->shape.sizes.high;
+    return has_one_size ? 1 : tries_for_length(options);
 }
 
 static bool may_try_length(const struct generator_options *options, uint64_t lengths_tried) {
@@ -64,10 +63,9 @@ static bool draw_try(const struct generator *generator, bool is_win, size_t leng
 }
 
 static bool fail_to_find(const struct generator_options *options, bool is_win, struct error *error) {
+    const char *kind = is_win ? "win" : "loss";
     fail(error, ERROR_USAGE, "no %s%s within these limits was found", options->is_playable ? "playable " : "",
-         !options->is_balanced ? "position"
-         : is_win              ? "win"
-                               : "loss");
+         options->is_balanced ? kind : "position");
     if (!options->side.name) return error_append(error, "; widen the limits");
     return error_append(error, " on the %s side of the split; widen the limits or change " OPTION("%s"),
                         options->side.name, share_option(&options->side));
@@ -158,7 +156,8 @@ static void draw_blindly(const struct generator *generator, const struct tries *
                    length_of(tries, index));
 }
 
-/* Does what draw_with_verdict() does for each loss. Some games can tell how from the sums alone. */
+/* Does what draw_with_verdict() does for each loss. Some games can tell how from the sums alone. A counter
+ * moves past the numbers that this takes, but for one a heap, which keep_failures() adds for every try. */
 static void make_losses(const struct verdicts *verdicts, struct tries *restrict tries, const uint64_t *sums,
                         uint64_t *restrict heaps) {
     uint8_t is_loss[GROUP];
@@ -178,7 +177,7 @@ static void make_losses(const struct verdicts *verdicts, struct tries *restrict 
         size_t length = length_of(tries, *loss);
         struct random random = {tries->counters[*loss]};
         if (verdicts->by_classes) {
-            draw_after_trials(verdicts, false, &random, position, length);
+            draw_with_verdict(verdicts, false, &random, position, length);
             tries->is_good[*loss] = true;
         } else {
             random_skip(&random, length);
@@ -263,7 +262,7 @@ bool draw_positions(const struct generator *generator, struct position_range ran
     tries.kernel = generator->game->setup.kernel;
     tries.count = range.whole_length ? 1 : range.count;
     choose_wins(generator, range.first, tries.count, tries.wins);
-    for (uint16_t place = 0; place < GROUP; place++) tries.places[place] = place;
+    for (unsigned place = 0; place < GROUP; place++) tries.places[place] = (uint16_t)place;
     if (generator->game->type->drawing.rule || generator->options.draw)
         memset(starts, 0, (range.count + 1) * sizeof *starts);
     else if (!draw_group(generator, range, &tries, heaps, starts, error))

@@ -172,23 +172,21 @@ bool unique_claim(struct unique *unique, uint64_t first, const struct batch *bat
     return true;
 }
 
-/* Draws few spares at first, since a run may need just one, and each may be slow to draw. */
-static bool draw_spares(struct spares *spares, struct error *error) {
+/* Readies the next spare, and fetches the lines of a later one. Few are drawn at first, since a run may need
+ * just one, and each may be slow to draw. */
+static bool ready_spare(const struct unique *unique, struct spares *spares, struct error *error) {
+    enum { AHEAD = 16 };
     struct position_stream *stream = &spares->stream;
+    if (spares->taken + AHEAD < stream->batch.count) {
+        const struct claim_line *line =
+            home_line(unique, ITEMS(uint64_t, spares->keys)[spares->taken + AHEAD]);
+        __builtin_prefetch(line, 0, 2);
+        __builtin_prefetch(line + 1, 0, 2);
+    }
+    if (spares->taken < stream->batch.count) return true;
     spares->taken = 0;
     return next_positions(stream, stream->next, error) &&
            make_keys(&stream->generator, 0, stream->batch, &spares->wins, &spares->keys, error);
-}
-
-/* Takes the next spare, and returns whether the index now has its key. */
-static bool claim_spare(const struct unique *unique, struct spares *spares, uint64_t index) {
-    enum { AHEAD = 16 };
-    const uint64_t *key = ITEMS(uint64_t, spares->keys) + spares->taken++;
-    if (spares->taken + AHEAD <= spares->stream.batch.count) {
-        __builtin_prefetch(home_line(unique, key[AHEAD]), 0, 2);
-        __builtin_prefetch(home_line(unique, key[AHEAD]) + 1, 0, 2);
-    }
-    return finish_claim(unique, claim_for(unique, *key, index));
 }
 
 /* Lengths are uniform, and so are the positions of each. If enough positions are left, a spare is therefore
@@ -202,8 +200,9 @@ static bool replace(struct unique *unique, size_t index, bool is_win, uint64_t f
     uint64_t wanted = is_win ? generator->count - generator->losses : generator->losses;
     uint128 patience = (uint128)wanted * 64 * (options->shape.lengths.high - options->shape.lengths.low + 1);
     for (uint128 spent = 0; spent < patience; spent += wanted - found) {
-        if (spares->taken == spares->stream.batch.count && !draw_spares(spares, error)) return false;
-        if (!claim_spare(unique, spares, unique->done + index)) continue;
+        if (!ready_spare(unique, spares, error)) return false;
+        uint64_t key = ITEMS(uint64_t, spares->keys)[spares->taken++];
+        if (!finish_claim(unique, claim_for(unique, key, unique->done + index))) continue;
         struct span heaps = batch_position(&spares->stream.batch, spares->taken - 1);
         struct replacement replacement = {(uint32_t)index, (uint32_t)heaps.length};
         return buffer_append(replacements, &replacement, sizeof replacement, error) &&
@@ -217,28 +216,18 @@ static bool replace(struct unique *unique, size_t index, bool is_win, uint64_t f
                         found);
 }
 
-/* Returns the first repeat from that index on, or `end`. */
-static uint64_t next_repeat(const struct unique *unique, uint64_t index, uint64_t end) {
-    for (; index < end; index = round_up(index + 1, 64)) {
-        uint64_t bits = unique->repeats[index / 64] >> index % 64;
-        if (bits) return smaller(index + lowest_bit(bits), end);
-    }
-    return end;
-}
-
 /* A spare may take the key of a later position, so the marks are read afresh after each replacement. */
 bool unique_find_spares(struct unique *unique, const struct buffer *wins, struct buffer *replacements,
                         struct error *error) {
     const uint8_t *is_win = wins->bytes;
-    uint64_t first = unique->done, win_count = unique->wins;
+    uint64_t win_count = unique->wins;
     replacements->size = 0;
-    for (size_t index = 0; index < wins->size; win_count += is_win[index++]) {
-        for (size_t repeat = next_repeat(unique, first + index, first + wins->size) - first; index < repeat;
-             index++)
-            win_count += is_win[index];
-        if (index == wins->size) break;
-        uint64_t found = is_win[index] ? win_count : first + index - win_count;
-        if (!replace(unique, index, is_win[index], found, replacements, error)) return false;
+    for (size_t index = 0; index < wins->size;) {
+        uint64_t place = unique->done + index, marks = unique->repeats[place / 64] >> place % 64;
+        uint64_t found = is_win[index] ? win_count : place - win_count;
+        if (marks & 1 && !replace(unique, index, is_win[index], found, replacements, error)) return false;
+        size_t step = marks ? larger(lowest_bit(marks), 1) : 64 - place % 64;
+        for (size_t end = smaller(index + step, wins->size); index < end; index++) win_count += is_win[index];
     }
     unique->wins = win_count;
     unique->done += wins->size;

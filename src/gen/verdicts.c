@@ -28,8 +28,10 @@ bool verdicts_open(struct verdicts *verdicts, const struct game *game, const str
     verdicts->solved_heap = heap_to_solve(verdicts);
     if (!shape->board || shape->lengths.low == 1) verdicts->rule = game->type->drawing.rule;
     if (verdicts->rule) return true;
-    return find_examples(verdicts, error) ? class_sampler_open(&verdicts->by_classes, game, shape, error)
-                                          : blame_limits(error);
+    if (!game_has_classes(game)) return find_examples(verdicts, error);
+    if (!game->type->heap_rule->sample(game, shape->sizes, &verdicts->sample, error))
+        return blame_limits(error);
+    return find_examples(verdicts, error) && class_sampler_open(verdicts, error);
 }
 
 bool blame_limits(struct error *error) {
@@ -40,6 +42,7 @@ bool blame_limits(struct error *error) {
 
 void verdicts_close(struct verdicts *verdicts) {
     class_sampler_close(verdicts->by_classes);
+    buffer_free(&verdicts->sample);
     for (size_t is_win = 0; is_win < 2; is_win++)
         for (size_t kind = 0; kind < LENGTH_CLASSES; kind++)
             buffer_free(&verdicts->examples[is_win][kind].heaps);
@@ -53,23 +56,20 @@ bool has_verdict(const struct verdicts *verdicts, bool is_win, const uint64_t *h
 
 bool verdict_is_possible(const struct verdicts *verdicts, bool is_win) {
     struct range lengths = verdicts->shape.lengths;
-    for (uint64_t length = lengths.low; verdicts->rule && length <= smaller(lengths.high, MOST_HELD_HEAPS);
-         length++)
+    uint64_t last = smaller(lengths.high, verdicts->rule ? MOST_HELD_HEAPS : lengths.low + LENGTH_CLASSES);
+    for (uint64_t length = lengths.low; length <= last; length++)
         if (verdict_fits_length(verdicts, is_win, length)) return true;
-    for (size_t index = 0; index < LENGTH_CLASSES; index++)
-        if (verdicts->examples[is_win][index].exists) return true;
     return false;
 }
 
 static bool solve(const struct verdicts *verdicts, struct random *random, uint64_t *heaps, size_t length,
                   size_t index) {
-    const struct game *game = verdicts->game;
-    return game_complete_loss(game, heaps, length, index, heap_sizes(&verdicts->shape, index),
+    return game_complete_loss(verdicts->game, heaps, length, index, heap_sizes(&verdicts->shape, index),
                               random_next(random));
 }
 
 bool try_making_loss(const struct verdicts *verdicts, struct random *random, uint64_t *heaps, size_t length) {
-    if (!verdicts->can_solve || length == 0) return has_verdict(verdicts, false, heaps, length);
+    if (!verdicts->can_solve) return has_verdict(verdicts, false, heaps, length);
     return solve(verdicts, random, heaps, length, length > 1 ? verdicts->solved_heap : 0);
 }
 
@@ -80,7 +80,7 @@ static void walk_from_example(const struct verdicts *verdicts, bool is_win, stru
     const struct buffer *example = &verdicts->examples[is_win][length_class(length)].heaps;
     for (size_t index = 0; index < length; index++)
         heaps[index] = ITEMS(uint64_t, *example)[index < ITEM_COUNT(uint64_t, *example) ? index : 0];
-    for (size_t step = 0; length && step < WALK_STEPS; step++) {
+    for (size_t step = 0; step < WALK_STEPS; step++) {
         size_t first = random_below(random, length), second = random_below(random, length);
         uint64_t old_first = heaps[first], old_second = heaps[second], kind = random_below(random, 4);
         heaps[first] = kind == 0 ? old_second : random_in(random, heap_sizes(shape, first));
@@ -93,13 +93,6 @@ static void walk_from_example(const struct verdicts *verdicts, bool is_win, stru
         heaps[second] = old_second;
         heaps[first] = old_first;
     }
-}
-
-void draw_after_trials(const struct verdicts *verdicts, bool is_win, struct random *random, uint64_t *heaps,
-                       size_t length) {
-    if (length == 0) return;
-    if (!verdicts->by_classes || !class_sampler_draw(verdicts->by_classes, is_win, random, heaps, length))
-        walk_from_example(verdicts, is_win, random, heaps, length);
 }
 
 void draw_with_verdict(const struct verdicts *verdicts, bool is_win, struct random *random, uint64_t *heaps,
@@ -118,5 +111,6 @@ void draw_with_verdict(const struct verdicts *verdicts, bool is_win, struct rand
                    : try_making_loss(verdicts, random, heaps, length))
             return;
     }
-    draw_after_trials(verdicts, is_win, random, heaps, length);
+    if (!verdicts->by_classes || !class_sampler_draw(verdicts, is_win, random, heaps, length))
+        walk_from_example(verdicts, is_win, random, heaps, length);
 }

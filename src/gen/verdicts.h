@@ -24,6 +24,7 @@ struct verdicts {
     const struct draw_rule *rule;     /* if not null, the game draws for itself, and there are no examples */
     bool can_solve;                   /* the game can set one heap so that the position is lost */
     bool may_hide_losses;             /* no loss was found, but the search gave up */
+    struct buffer sample;             /* of the heaps, if the game has classes */
     struct class_sampler *by_classes; /* null unless classes.c serves the game */
 };
 
@@ -37,13 +38,11 @@ bool blame_limits(struct error *error);
 
 bool verdict_is_possible(const struct verdicts *verdicts, bool is_win);
 
-/* The verdict must fit the length. Each trial is draw_heaps(), and for a loss then try_making_loss(). When
- * the trials run out, or at once for a loss that is built from classes, draw_after_trials() takes over. */
+/* The verdict must fit the length. Each trial is draw_heaps(), and for a loss then try_making_loss(), which
+ * needs a heap. A loss that is built from classes has no trials. */
 void draw_with_verdict(const struct verdicts *verdicts, bool is_win, struct random *random, uint64_t *heaps,
                        size_t length);
 bool try_making_loss(const struct verdicts *verdicts, struct random *random, uint64_t *heaps, size_t length);
-void draw_after_trials(const struct verdicts *verdicts, bool is_win, struct random *random, uint64_t *heaps,
-                       size_t length);
 
 /* The heaps must be within the shape, for which verdicts_open() has prepared the game. */
 bool has_verdict(const struct verdicts *verdicts, bool is_win, const uint64_t *heaps, size_t length);
@@ -65,10 +64,9 @@ static inline bool game_has_classes(const struct game *game) {
 /* From examples.c: fills in `examples` and `may_hide_losses`. */
 bool find_examples(struct verdicts *verdicts, struct error *error);
 
-/* From classes.c. The sampler stays null for a game that it does not serve. Close it even if opening fails.
- * Any number of threads may draw at once, and a draw returns false if it found no such position. */
-bool class_sampler_open(struct class_sampler **sampler, const struct game *game, const struct shape *shape,
-                        struct error *error);
+/* From classes.c. Opening sets `by_classes`, if the classes can be listed. Any number of threads may draw at
+ * once, and a draw returns false if it found no such position. */
+bool class_sampler_open(struct verdicts *verdicts, struct error *error);
 void class_sampler_close(struct class_sampler *sampler);
-bool class_sampler_draw(const struct class_sampler *sampler, bool is_win, struct random *random,
-                        uint64_t *heaps, size_t length);
+bool class_sampler_draw(const struct verdicts *verdicts, bool is_win, struct random *random, uint64_t *heaps,
+                        size_t length);

@@ -3,10 +3,7 @@
 #include "game/answers.h"
 #include "stats/distinct.h"
 
-enum {
-    MOST_KEYS = 1 << 15, /* that are added at once; more keys make each lock serve more of them */
-    SMALL_HEAPS = 256,
-};
+enum { SMALL_HEAPS = 256 };
 
 /* The two hashes of one heap. */
 struct mixed {
@@ -30,8 +27,7 @@ struct workspace {
     struct answers answers;
     struct histogram charts[CHART_END];
     struct position_keys ordered, unordered;
-    uint64_t hashes[2][MOST_KEYS], scratch[MOST_KEYS];
-    uint8_t buckets[2][MOST_KEYS];
+    uint64_t scratch[MOST_ADDED_KEYS];
 };
 
 static struct mixed mix_heap(uint64_t heap) {
@@ -51,7 +47,6 @@ struct census *census_open(const struct kernel *kernel) {
 }
 
 void census_close(struct census *census) {
-    if (!census) return;
     distinct_close(&census->ordered);
     distinct_close(&census->unordered);
     distinct_close(&census->others);
@@ -60,9 +55,9 @@ void census_close(struct census *census) {
 }
 
 /* The hash is mixed once more, so that a key says nothing of its bucket. Its lowest bit is left clear. */
-SPECIALISED void set_key(struct position_keys keys, size_t index, uint64_t hash, uint64_t second_hash) {
-    keys.hashes[index] = larger(mix(hash + GOLDEN_STEP) & ~UINT64_C(1), 2);
-    keys.buckets[index] = (uint8_t)((hash + second_hash * GOLDEN_STEP) * GOLDEN_STEP >> 56);
+SPECIALISED void set_key(struct position_keys *keys, size_t index, uint64_t hash, uint64_t second_hash) {
+    keys->hashes[index] = larger(mix(hash + GOLDEN_STEP) & ~UINT64_C(1), 2);
+    keys->buckets[index] = (uint8_t)((hash + second_hash * GOLDEN_STEP) * GOLDEN_STEP >> 56);
 }
 
 static uint64_t chain(uint64_t hash, uint64_t next) {
@@ -72,7 +67,8 @@ static uint64_t chain(uint64_t hash, uint64_t next) {
 /* The keys depend on the heaps' values alone, not on their width. A sum ignores order, and mix(0) is 0. If
  * `small_heaps` is not null, it has the hashes of every heap in the batch. */
 SPECIALISED void hash_at_width(struct batch batch, unsigned width, const struct mixed *small_heaps,
-                               struct position_keys ordered, struct position_keys unordered) {
+                               struct workspace *work) {
+    work->ordered.count = work->unordered.count = batch.count;
     for (size_t index = 0; index < batch.count; index++) {
         struct span position = batch_position(&batch, index);
         uint64_t sums[2] = {0, 0}, chains[2] = {mix(position.length + 1), GOLDEN_STEP};
@@ -84,19 +80,9 @@ SPECIALISED void hash_at_width(struct batch batch, unsigned width, const struct 
             chains[0] = chain(chains[0], mixed.twice);
             chains[1] = chain(chains[1], mixed.once);
         }
-        set_key(ordered, index, chains[0], chains[1]);
-        set_key(unordered, index, sums[0], sums[1]);
+        set_key(&work->ordered, index, chains[0], chains[1]);
+        set_key(&work->unordered, index, sums[0], sums[1]);
     }
-}
-
-static void hash_positions(const struct census *census, const struct batch *batch, struct workspace *work) {
-    work->ordered = (struct position_keys){work->hashes[0], work->buckets[0], batch->count};
-    work->unordered = (struct position_keys){work->hashes[1], work->buckets[1], batch->count};
-    if (batch->width == 1 || census->kernel->or_span(batch_extent(batch)) < SMALL_HEAPS)
-        FOR_WIDTH(batch->width,
-                  hash_at_width(*batch, WIDTH, census->small_heaps, work->ordered, work->unordered));
-    else
-        FOR_WIDTH(batch->width, hash_at_width(*batch, WIDTH, NULL, work->ordered, work->unordered));
 }
 
 SPECIALISED void chart_at_width(struct histogram *chart, struct span values, unsigned width) {
@@ -131,41 +117,34 @@ static void chart_heaps(const struct batch *batch, struct workspace *work) {
         chart_values(&work->charts[CHART_SIZES], batch_position(batch, index));
 }
 
-/* Answers the batch's first positions, and charts their sums and their counts of moves. */
-static bool chart_answers(const struct game *game, const struct batch *batch, struct workspace *work,
-                          struct error *error) {
-    struct answers *answers = &work->answers;
-    bool has_sums = game_has_field(game, FIELD_SUM), has_counts = game_has_field(game, FIELD_COUNT);
-    struct question question = {NEEDS_WIN | NEEDS_SUM | (has_counts ? NEEDS_COUNT : 0), .caps_counts = true};
-    if (!game_solve(game, batch, &question, answers, error)) return false;
-    if (has_sums) chart_values(&work->charts[CHART_SUMS], answers->sums);
-    if (has_counts) chart_values(&work->charts[CHART_MOVES], answers->counts);
-    return true;
-}
-
-/* Takes up to MOST_KEYS positions. */
+/* Takes up to MOST_ADDED_KEYS positions. */
 static bool add_some(struct census *census, const struct game *game, const struct batch *batch,
                      struct workspace *work, uint64_t *wins, struct error *error) {
-    const struct answers *answers = &work->answers;
-    hash_positions(census, batch, work);
-    if (!game) return distinct_add(&census->others, work->unordered, work->scratch, error);
+    if (batch->width == 1 || census->kernel->or_span(batch_extent(batch)) < SMALL_HEAPS)
+        FOR_WIDTH(batch->width, hash_at_width(*batch, WIDTH, census->small_heaps, work));
+    else
+        FOR_WIDTH(batch->width, hash_at_width(*batch, WIDTH, NULL, work));
+    if (!game) return distinct_add(&census->others, &work->unordered, work->scratch, error);
     chart_heaps(batch, work);
-    for (size_t done = 0; done < batch->count;) {
-        struct batch some = batch_slice(batch, done, batch->count - done);
-        if (!chart_answers(game, &some, work, error)) {
+    struct answers *answers = &work->answers;
+    bool has_counts = game_has_field(game, FIELD_COUNT);
+    struct question question = {NEEDS_WIN | NEEDS_SUM | (has_counts ? NEEDS_COUNT : 0), .caps_counts = true};
+    for (size_t done = 0; done < batch->count; done += answers->batch.count) {
+        struct batch rest = batch_slice(batch, done, batch->count - done);
+        if (!game_solve(game, &rest, &question, answers, error)) {
             error->position += done;
             return false;
         }
-        uint64_t *restrict keys = work->ordered.hashes + done;
-        size_t count = answers->batch.count;
-        for (size_t index = 0; index < count; index++) keys[index] |= answers->outcomes.wins[index];
+        if (game_has_field(game, FIELD_SUM)) chart_values(&work->charts[CHART_SUMS], answers->sums);
+        if (has_counts) chart_values(&work->charts[CHART_MOVES], answers->counts);
+        for (size_t index = 0, count = answers->batch.count; index < count; index++)
+            work->ordered.hashes[done + index] |= answers->outcomes.wins[index];
         *wins += answers->outcomes.win_count;
-        done += count;
     }
     if (census->has_others)
-        census->shared += distinct_count_shared(&census->others, work->unordered, work->scratch);
-    return distinct_add(&census->ordered, work->ordered, work->scratch, error) &&
-           distinct_add(&census->unordered, work->unordered, work->scratch, error);
+        census->shared += distinct_count_shared(&census->others, &work->unordered, work->scratch);
+    return distinct_add(&census->ordered, &work->ordered, work->scratch, error) &&
+           distinct_add(&census->unordered, &work->unordered, work->scratch, error);
 }
 
 bool census_add(struct census *census, const struct game *game, const struct batch *batch, uint64_t *wins,
@@ -175,8 +154,8 @@ bool census_add(struct census *census, const struct game *game, const struct bat
     memset(work->charts, 0, sizeof work->charts);
     answers_open(&work->answers);
     bool is_good = true;
-    for (size_t done = 0; is_good && done < batch->count; done += MOST_KEYS) {
-        struct batch some = batch_slice(batch, done, smaller(MOST_KEYS, batch->count - done));
+    for (size_t done = 0; is_good && done < batch->count; done += MOST_ADDED_KEYS) {
+        struct batch some = batch_slice(batch, done, smaller(MOST_ADDED_KEYS, batch->count - done));
         if (!(is_good = add_some(census, game, &some, work, wins, error))) error->position += done;
     }
     pthread_mutex_lock(&census->lock);
@@ -188,13 +167,10 @@ bool census_add(struct census *census, const struct game *game, const struct bat
     return is_good;
 }
 
-bool census_settle_others(struct census *census) {
+bool census_settle(struct census *census, bool are_others) {
+    if (!are_others) return distinct_settle(&census->ordered) && distinct_settle(&census->unordered);
     census->has_others = true;
     return distinct_settle(&census->others);
-}
-
-bool census_settle(struct census *census) {
-    return distinct_settle(&census->ordered) && distinct_settle(&census->unordered);
 }
 
 /* An estimate may overshoot a count that is known exactly, so each estimate is held to such a count. */
@@ -206,7 +182,6 @@ struct figures census_figures(const struct census *census, const struct totals *
                             .unordered = smaller(distinct_count(&census->unordered, false), losses + wins),
                             .shared = smaller(census->shared, totals->positions),
                             .has_shared = census->has_others,
-                            .is_estimate = distinct_is_estimate(&census->ordered) ||
-                                           distinct_is_estimate(&census->others),
+                            .is_estimate = census->ordered.is_estimate || census->others.is_estimate,
                             .charts = census->charts};
 }

@@ -24,7 +24,7 @@ static inline size_t bin_of(uint64_t value) {
     return (bits_dropped(value) << (BIN_BITS - 1)) + (value >> bits_dropped(value));
 }
 
-/* Returns null if memory ran out. Null may be closed. */
+/* Returns null if memory ran out. */
 struct census *census_open(const struct kernel *kernel);
 void census_close(struct census *census);
 
@@ -33,10 +33,9 @@ void census_close(struct census *census);
 bool census_add(struct census *census, const struct game *game, const struct batch *batch, uint64_t *wins,
                 struct error *error);
 
-/* Each finishes the counting of one dataset, once all its positions are added. Threads that call it at once
+/* Finishes the counting of one dataset, once all its positions are added. Threads that call it at once
  * share the work. It returns false if memory ran out. */
-bool census_settle_others(struct census *census);
-bool census_settle(struct census *census);
+bool census_settle(struct census *census, bool are_others);
 
 struct figures {
     struct totals totals;
@@ -50,5 +49,4 @@ struct figures {
 struct figures census_figures(const struct census *census, const struct totals *totals);
 
 /* Lines and bar charts, or one JSON object. */
-bool print_figures(const struct figures *figures, struct buffer *text, struct error *error);
-bool print_figures_as_json(const struct figures *figures, struct buffer *text, struct error *error);
+bool print_figures(const struct figures *figures, bool as_json, struct buffer *text, struct error *error);

@@ -16,19 +16,22 @@
 enum {
     BUCKETS = 256,
     MOST_BUCKET_KEYS = 419428, /* so that 107 million keys are counted exactly, in 1 GiB */
+    MOST_SLABS = 129,          /* which hold that much */
+    MOST_ADDED_KEYS = 1 << 15, /* at once; more keys make each lock serve more of them */
 };
 
 /* A key and its bucket are two independent hashes, 72 bits together. A key's lowest bit is the caller's. */
 struct position_keys {
-    uint64_t *hashes;
-    uint8_t *buckets;
     size_t count;
+    uint64_t hashes[MOST_ADDED_KEYS];
+    uint8_t buckets[MOST_ADDED_KEYS];
 };
 
 struct distinct {
-    size_t most_keys;   /* a bucket starts to sample at this many */
-    bool is_looked_up;  /* settling prepares the set for distinct_count_shared() */
-    atomic_size_t next; /* the bucket that is to be settled next */
+    size_t most_keys;        /* a bucket starts to sample at this many */
+    bool is_looked_up;       /* settling prepares the set for distinct_count_shared() */
+    atomic_size_t next;      /* the bucket that is to be settled next */
+    atomic_bool is_estimate; /* known once the set is settled */
     struct bucket {
         pthread_mutex_t lock;
         struct buffer blocks;  /* pointers to the blocks that hold the keys */
@@ -40,7 +43,7 @@ struct distinct {
 
     /* Blocks are cut from slabs, which are large enough for huge pages. */
     pthread_mutex_t slab_lock;
-    struct buffer slabs;
+    struct key_table slabs[MOST_SLABS];
     size_t blocks_cut;
 };
 
@@ -48,7 +51,8 @@ void distinct_open(struct distinct *set, size_t most_keys, bool is_looked_up);
 void distinct_close(struct distinct *set);
 
 /* The scratch has room for the hashes. */
-bool distinct_add(struct distinct *set, struct position_keys keys, uint64_t *scratch, struct error *error);
+bool distinct_add(struct distinct *set, const struct position_keys *keys, uint64_t *scratch,
+                  struct error *error);
 
 /* Drops the last repeats, once every key is added. Threads that call it at once share the work. Returns false
  * if memory ran out. */
@@ -56,7 +60,7 @@ bool distinct_settle(struct distinct *set);
 
 /* The rest are for a settled set. */
 uint64_t distinct_count(const struct distinct *set, bool lowest_bit);
-bool distinct_is_estimate(const struct distinct *set);
 
 /* How many of the keys the set has, counting each key as often as it comes. */
-uint64_t distinct_count_shared(const struct distinct *set, struct position_keys keys, uint64_t *scratch);
+uint64_t distinct_count_shared(const struct distinct *set, const struct position_keys *keys,
+                               uint64_t *scratch);

@@ -63,57 +63,48 @@ static bool print_chart(const char *title, const struct histogram *histogram, st
     return true;
 }
 
-bool print_figures(const struct figures *figures, struct buffer *text, struct error *error) {
-    const struct totals *totals = &figures->totals;
-    const char *mark = figures->is_estimate ? " (estimate)" : "";
-    bool is_good =
-        buffer_print(text, error,
-                     "positions %" PRIu64 "\nheaps %" PRIu64 "\nwins %" PRIu64 "\nlosses %" PRIu64 "\n",
-                     totals->positions, totals->heaps, totals->wins, totals->positions - totals->wins) &&
-        buffer_print(text, error, "distinct %" PRIu64 "%s\ndistinct-unordered %" PRIu64 "%s\n",
-                     figures->distinct[0] + figures->distinct[1], mark, figures->unordered, mark) &&
-        (!figures->has_shared || buffer_print(text, error, "shared %" PRIu64 "%s\n", figures->shared, mark));
-    for (size_t chart = 0; is_good && chart < CHART_END; chart++)
-        is_good = print_chart(chart_names[chart].title, &figures->charts[chart], text, error);
-    return is_good;
-}
-
-static bool print_charts_as_json(const struct histogram *charts, struct buffer *text, struct error *error) {
-    const char *comma = "";
-    for (size_t chart = 0; chart < CHART_END; chart++) {
-        struct bar bars[MOST_BARS];
-        size_t count = histogram_bars(&charts[chart], bars);
-        if (count == 0) continue;
-        if (!buffer_print(text, error, "%s\"%s\":[", comma, chart_names[chart].key)) return false;
-        for (size_t index = 0; index < count; index++)
-            if (!buffer_print(
-                    text, error, "{\"low\":%" PRIu64 ",\"high\":%" PRIu64 ",\"count\":%" PRIu64 "}%c",
-                    bars[index].low, bars[index].high, bars[index].count, index + 1 < count ? ',' : ']'))
-                return false;
-        comma = ",";
-    }
+static bool print_chart_as_json(const char *key, const struct histogram *histogram, struct buffer *text,
+                                struct error *error) {
+    struct bar bars[MOST_BARS];
+    size_t count = histogram_bars(histogram, bars);
+    if (count && !buffer_print(text, error, "%s\"%s\":[", buffer_end(text)[-1] == '{' ? "" : ",", key))
+        return false;
+    for (size_t index = 0; index < count; index++)
+        if (!buffer_print(text, error, "{\"low\":%" PRIu64 ",\"high\":%" PRIu64 ",\"count\":%" PRIu64 "}%c",
+                          bars[index].low, bars[index].high, bars[index].count,
+                          index + 1 < count ? ',' : ']'))
+            return false;
     return true;
 }
 
-bool print_figures_as_json(const struct figures *figures, struct buffer *text, struct error *error) {
+bool print_figures(const struct figures *figures, bool as_json, struct buffer *text, struct error *error) {
     const struct totals *totals = &figures->totals;
-    const struct {
-        const char *key;
+    const char *mark = figures->is_estimate ? " (estimate)" : "";
+    const struct figure {
         uint64_t number;
-    } members[] = {{"positions", totals->positions},
-                   {"heaps", totals->heaps},
-                   {"wins", totals->wins},
-                   {"losses", totals->positions - totals->wins},
-                   {"distinct", figures->distinct[0] + figures->distinct[1]},
-                   {"distinct_unordered", figures->unordered},
-                   {"distinct_wins", figures->distinct[1]},
-                   {"distinct_losses", figures->distinct[0]},
-                   {"shared", figures->shared}};
-    for (size_t index = 0; index < COUNT_OF(members) - !figures->has_shared; index++)
-        if (!buffer_print(text, error, "%c\"%s\":%" PRIu64, index ? ',' : '{', members[index].key,
-                          members[index].number))
-            return false;
-    return buffer_print(text, error, ",\"estimated\":%s,\"charts\":{",
-                        figures->is_estimate ? "true" : "false") &&
-           print_charts_as_json(figures->charts, text, error) && buffer_print(text, error, "}}\n");
+        const char *key, *label, *mark; /* the label is null for a figure that only JSON has */
+    } list[] = {{totals->positions, "positions", "positions", ""},
+                {totals->heaps, "heaps", "heaps", ""},
+                {totals->wins, "wins", "wins", ""},
+                {totals->positions - totals->wins, "losses", "losses", ""},
+                {figures->distinct[0] + figures->distinct[1], "distinct", "distinct", mark},
+                {figures->unordered, "distinct_unordered", "distinct-unordered", mark},
+                {figures->distinct[1], "distinct_wins", NULL, NULL},
+                {figures->distinct[0], "distinct_losses", NULL, NULL},
+                {figures->shared, "shared", "shared", mark}};
+    bool is_good = true;
+    for (const struct figure *one = list; is_good && one < list + COUNT_OF(list) - !figures->has_shared;
+         one++)
+        if (as_json)
+            is_good = buffer_print(text, error, "%s\"%s\":%" PRIu64 ",", one == list ? "{" : "", one->key,
+                                   one->number);
+        else if (one->label)
+            is_good = buffer_print(text, error, "%s %" PRIu64 "%s\n", one->label, one->number, one->mark);
+    if (is_good && as_json)
+        is_good = buffer_print(text, error, "\"estimated\":%s,\"charts\":{",
+                               figures->is_estimate ? "true" : "false");
+    for (size_t chart = 0; is_good && chart < CHART_END; chart++)
+        is_good = as_json ? print_chart_as_json(chart_names[chart].key, &figures->charts[chart], text, error)
+                          : print_chart(chart_names[chart].title, &figures->charts[chart], text, error);
+    return is_good && (!as_json || buffer_print(text, error, "}}\n"));
 }

@@ -5,26 +5,25 @@
 enum { MOST_KEYS = 204, BATCH = 1000 };
 
 /* The keys of so many numbers from `first` on. Every fourth has its lowest bit set. */
-static struct position_keys keys_from(uint64_t first, uint64_t *hashes, uint8_t *buckets) {
+static const struct position_keys *keys_from(uint64_t first) {
+    static struct position_keys keys = {.count = BATCH};
     for (uint64_t index = 0; index < BATCH; index++) {
-        hashes[index] = mix(first + index + 1) << 1 | (index % 4 == 0);
-        buckets[index] = (uint8_t)mix(~(first + index));
+        keys.hashes[index] = mix(first + index + 1) << 1 | (index % 4 == 0);
+        keys.buckets[index] = (uint8_t)mix(~(first + index));
     }
-    return (struct position_keys){hashes, buckets, BATCH};
+    return &keys;
 }
 
 static void add_batch(struct distinct *set, uint64_t number) {
-    uint64_t hashes[BATCH], scratch[BATCH];
-    uint8_t buckets[BATCH];
+    uint64_t scratch[BATCH];
     struct error error;
-    assert_true(distinct_add(set, keys_from(number * BATCH, hashes, buckets), scratch, &error));
+    assert_true(distinct_add(set, keys_from(number * BATCH), scratch, &error));
 }
 
 static uint64_t count_shared(const struct distinct *set, uint64_t first_batch, uint64_t end_batch) {
-    uint64_t hashes[BATCH], scratch[BATCH], count = 0;
-    uint8_t buckets[BATCH];
+    uint64_t scratch[BATCH], count = 0;
     for (uint64_t number = first_batch; number < end_batch; number++)
-        count += distinct_count_shared(set, keys_from(number * BATCH, hashes, buckets), scratch);
+        count += distinct_count_shared(set, keys_from(number * BATCH), scratch);
     return count;
 }
 
@@ -34,7 +33,7 @@ static void counts_are_exact_while_the_keys_fit(void **state) {
     distinct_open(&set, MOST_KEYS, true);
     for (uint64_t number = 0; number < 90; number++) add_batch(&set, number % 32);
     assert_true(distinct_settle(&set));
-    assert_false(distinct_is_estimate(&set));
+    assert_false(set.is_estimate);
     assert_int_equal(distinct_count(&set, false), 24000);
     assert_int_equal(distinct_count(&set, true), 8000);
     assert_int_equal(count_shared(&set, 30, 50), 2000);
@@ -49,7 +48,7 @@ static void estimates_are_close_bounded_and_ignore_order(void **state) {
     for (uint64_t number = 0; number < 800; number++) add_batch(&rising, number);
     for (uint64_t number = 1600; number-- > 0;) add_batch(&falling, number / 2);
     assert_true(distinct_settle(&rising) && distinct_settle(&falling));
-    assert_true(distinct_is_estimate(&rising));
+    assert_true(rising.is_estimate);
     assert_in_range(distinct_count(&rising, false), 580000, 620000);
     assert_in_range(distinct_count(&rising, true), 190000, 210000);
     assert_in_range(count_shared(&rising, 400, 1200), 385000, 415000);
