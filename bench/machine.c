@@ -116,9 +116,9 @@ void harness_describe(fact_taker *take) {
     describe_processor(take, "cpu_model", "model\t", "CPU variant");
     describe_processor(take, "instruction_sets", "flags", "Features");
     for (size_t index = 0; kernel_tier(index); index++)
-        if (kernel_tier(index)->runs_here())
+        if (tier_runs_here(kernel_tier(index)))
             snprintf(text + strlen(text), sizeof text - strlen(text), "%s%s", *text ? " " : "",
-                     kernel_tier(index)->kernel->name);
+                     kernel_tier(index)->kernel.name);
     take("kernels", text);
     snprintf(text, sizeof text, "%u", default_thread_count());
     take("threads", text);

@@ -49,7 +49,7 @@ static int by_name(const void *first, const void *second) {
 
 static void enter_all(void) {
     for (size_t index = 0; kernel_tier(index); index++) {
-        const struct kernel *own = kernel_tier(index)->kernel;
+        const struct kernel *own = &kernel_tier(index)->kernel;
         struct entrant tier = {.name = own->name};
         struct error unused;
         if (!kernel_select(&tier.kernel, tier.name, &unused)) continue;

@@ -23,7 +23,7 @@ CHOICE_OF_WORDS(pick_choice, [PICK_FIRST] = "first", [PICK_RANDOM] = "random")
 CHOICE_OF_WORDS(actions_choice, [TAKE_MAJOR] = "take-major", [HEAP_MAJOR] = "heap-major")
 CHOICE_OF_ITEMS(problem_choice, catalogue_at, id)
 CHOICE_OF_ITEMS(game_choice, named_game_at, name)
-CHOICE_OF_ITEMS(kernel_choice, kernel_tier, kernel->name)
+CHOICE_OF_ITEMS(kernel_choice, kernel_tier, kernel.name)
 CHOICE_OF_ITEMS(type_choice, integer_type_at, name)
 
 static const char *format_choice(size_t index, bool is_written) {

@@ -10,23 +10,10 @@ EACH_OPERATION(DECLARE)
 #define AVX512(operation) .operation = avx512_##operation,
 #define NEON(operation) .operation = neon_##operation,
 
-static bool always(void) {
-    return true;
-}
-
-static const struct kernel scalar = {"scalar", EACH_OPERATION(SCALAR)};
-
 #if defined(__x86_64__)
 
 #include <cpuid.h>
 #include <stdatomic.h>
-
-static const struct kernel sse2 = {"sse2", EACH_OPERATION(SSE2)};
-static const struct kernel avx2 = {"avx2", EACH_OPERATION(AVX2)};
-static const struct kernel avx512 = {"avx512", EACH_OPERATION(AVX512)};
-
-/* Each level includes those before it. */
-enum x86_level { X86_UNKNOWN, X86_SSE2, X86_AVX2, X86_AVX512, X86_AVX512_VBMI2 };
 
 static bool has_all(unsigned features, unsigned wanted) {
     return (features & wanted) == wanted;
@@ -60,50 +47,39 @@ static enum x86_level x86_level(void) {
     return level;
 }
 
-static bool has_avx2(void) {
-    return x86_level() >= X86_AVX2;
-}
-
-static bool has_avx512(void) {
-    return x86_level() >= X86_AVX512;
-}
-
-/* Skylake-X lacks the byte permutes of VBMI2, which the build allows in every file but xor.c. */
-static void adapt_avx512(struct kernel *kernel) {
-    if (x86_level() >= X86_AVX512_VBMI2) return;
-    *kernel = avx2;
-    kernel->name = avx512.name;
-    kernel->xor_span = avx512_xor_span;
-    kernel->or_span = avx512_or_span;
-    kernel->xor_batch = avx512_xor_batch;
-}
-
-#elif defined(__aarch64__)
-
-static const struct kernel neon = {"neon", EACH_OPERATION(NEON)};
-
+#else
+#define x86_level() X86_UNKNOWN
 #endif
 
 static const struct kernel_tier tiers[] = {
 #if defined(__x86_64__)
-    {&avx512, "512-bit vectors (without VBMI2, only for XOR)", has_avx512, adapt_avx512},
-    {&avx2, "256-bit vectors", has_avx2, NULL},
-    {&sse2, "128-bit vectors, on every x86-64", always, NULL},
+    {{"avx512", EACH_OPERATION(AVX512)}, "512-bit vectors (without VBMI2, only for XOR)", X86_AVX512},
+    {{"avx2", EACH_OPERATION(AVX2)}, "256-bit vectors", X86_AVX2},
+    {{"sse2", EACH_OPERATION(SSE2)}, "128-bit vectors, on every x86-64", X86_SSE2},
 #elif defined(__aarch64__)
-    {&neon, "128-bit vectors, on every 64-bit Arm", always, NULL},
+    {{"neon", EACH_OPERATION(NEON)}, .description = "128-bit vectors, on every 64-bit Arm"},
 #endif
-    {&scalar, "plain C, one number at a time", always, NULL},
+    {{"scalar", EACH_OPERATION(SCALAR)}, .description = "plain C, one number at a time"},
 };
 
 const struct kernel_tier *kernel_tier(size_t index) {
     return index < COUNT_OF(tiers) ? &tiers[index] : NULL;
 }
 
+bool tier_runs_here(const struct kernel_tier *tier) {
+    return tier->needs <= x86_level();
+}
+
 bool kernel_select(struct kernel *kernel, const char *name, struct error *error) {
     for (const struct kernel_tier *tier = tiers; tier < tiers + COUNT_OF(tiers); tier++) {
-        if ((name && !same_text(name, tier->kernel->name)) || !tier->runs_here()) continue;
-        *kernel = *tier->kernel;
-        if (tier->adapt) tier->adapt(kernel);
+        if ((name && !same_text(name, tier->kernel.name)) || !tier_runs_here(tier)) continue;
+        /* Skylake-X lacks the byte permutes of VBMI2, which the build allows in every file but xor.c. So it
+         * takes the other operations from the next tier. */
+        *kernel = tier[tier->needs == X86_AVX512 && x86_level() < X86_AVX512_VBMI2].kernel;
+        kernel->name = tier->kernel.name;
+        kernel->xor_span = tier->kernel.xor_span;
+        kernel->or_span = tier->kernel.or_span;
+        kernel->xor_batch = tier->kernel.xor_batch;
         return true;
     }
     return fail(error, ERROR_USAGE,

@@ -59,16 +59,19 @@ struct kernel {
 #undef MEMBER
 };
 
+/* Each level includes those before it. Other CPUs, and their tiers, have the first. */
+enum x86_level { X86_UNKNOWN, X86_SSE2, X86_AVX2, X86_AVX512, X86_AVX512_VBMI2 };
+
 /* An instruction set that this build has kernels for. */
 struct kernel_tier {
-    const struct kernel *kernel;
+    struct kernel kernel;
     const char *description;
-    bool (*runs_here)(void);
-    void (*adapt)(struct kernel *kernel); /* may be null; replaces what this very CPU cannot run */
+    enum x86_level needs;
 };
 
 /* The tiers of this build, best first; null past the last. */
 const struct kernel_tier *kernel_tier(size_t index);
+bool tier_runs_here(const struct kernel_tier *tier);
 
 /* Fills the table for the named tier, or for the best that runs here if the name is null. */
 bool kernel_select(struct kernel *kernel, const char *name, struct error *error);

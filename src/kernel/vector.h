@@ -105,24 +105,6 @@ SPECIALISED vector shuffle_blocks(vector bytes, uint64_t low, uint64_t high) {
 }
 #endif
 
-/* Starts word i at byte i * stride, for a stride of at most 8. It may read a whole vector. */
-SPECIALISED vector load_spread(const uint8_t *bytes, size_t stride) {
-#if TIER_AVX512
-    /* Two strides always fill whole 16-bit lanes, so a permute of those can bring each pair to its block. */
-    const uint64_t each_lane = 0x0001000100010001, lane_places = 0x0003000200010000;
-    vector sources =
-        ((vector){0, 0, 1, 1, 2, 2, 3, 3} * stride + in_each_block(0, 4)) * each_lane + lane_places;
-    vector pairs = (vector)_mm512_permutexvar_epi16((__m512i)sources, (__m512i)load_vector(bytes));
-    return shuffle_blocks(pairs, BYTE_PLACES, BYTE_PLACES + EACH_BYTE * stride);
-#elif TIER_AVX2
-    __m256i pairs = _mm256_set_m128i(_mm_loadu_si128((const void *)(bytes + 2 * stride)),
-                                     _mm_loadu_si128((const void *)bytes));
-    return shuffle_blocks((vector)pairs, BYTE_PLACES, BYTE_PLACES + EACH_BYTE * stride);
-#else
-    return (vector){load_number(bytes, 8, 0), load_number(bytes + stride, 8, 0)};
-#endif
-}
-
 #endif
 
 /* Takes the lanes of `first` where the mask has ones, and the others from `second`. */

@@ -1,6 +1,5 @@
 /* The XOR of positions. With vectors, the way depends on how many bytes a position has:
  *
- *     up to 8, all alike       spread one position to each word of a vector, and fold the words
  *     up to a few vectors      fold several positions together (xor_folded.h)
  *     other short ones         take differences of a running XOR (xor_running.h)
  *     long                     stream through its vectors
@@ -112,25 +111,6 @@ static void xor_long_positions(const struct batch *batch, enum places places, ui
     }
 }
 
-/* Returns how many positions it summed: it stops where a load would pass the last heap. */
-SPECIALISED size_t xor_word_positions(struct batch batch, unsigned width, enum places places,
-                                      uint64_t *sums) {
-    size_t stride = (batch.length + batch.gap) * width, size = batch_extent(&batch).length * width;
-    uint64_t summed_bits = summed_lanes(width, places)[0] & low_bits(8 * batch.length * width);
-
-    size_t done = 0, step = STEP_VECTORS * VECTOR_WORDS;
-    for (; done + step <= batch.count && (done + step - VECTOR_WORDS) * stride + VECTOR_BYTES <= size;
-         done += step) {
-        prefetch_step(batch.heaps + done * stride);
-#pragma GCC unroll 4
-        for (size_t part = 0; part < step; part += VECTOR_WORDS) {
-            vector words = load_spread(batch.heaps + (done + part) * stride, stride) & summed_bits;
-            store_sums(words, width, sums + done + part);
-        }
-    }
-    return done;
-}
-
 /* How many positions from `first` on to take for the room. A little under what the mean length allows nearly
  * always fits, which spares a search. */
 SPECIALISED size_t count_group(const struct batch *batch, size_t first, size_t room, size_t usual) {
@@ -140,20 +120,14 @@ SPECIALISED size_t count_group(const struct batch *batch, size_t first, size_t r
                : batch_fit(batch, first, room);
 }
 
-/* Sums as many leading positions as it can by the ways that take many at once. Returns how many. */
-static size_t xor_leading_positions(const struct batch *batch, enum places places, uint64_t *sums) {
-    if (batch->starts) return xor_ragged_by_folding(batch, places, sums);
-    if (batch->length == 1 && !batch->gap && places != ODD_PLACES) {
-        OWN(widen)(batch_extent(batch), sums);
-        return batch->count;
-    }
-    if ((batch->length + batch->gap) * batch->width <= 8)
-        FOR_WIDTH(batch->width, return xor_word_positions(*batch, WIDTH, places, sums));
-    return xor_by_folding(batch, places, sums);
-}
-
 void OWN(xor_batch)(const struct batch *batch, enum places places, uint64_t *sums) {
-    size_t done = batch->count ? xor_leading_positions(batch, places, sums) : 0;
+    if (batch->count == 0) return;
+    if (!batch->starts && batch->length == 1 && !batch->gap && places != ODD_PLACES) {
+        OWN(widen)(batch_extent(batch), sums);
+        return;
+    }
+    size_t done =
+        batch->starts ? xor_ragged_by_folding(batch, places, sums) : xor_by_folding(batch, places, sums);
     if (done == batch->count) return;
     size_t room = RUNNING_BYTES / batch->width,
            usual = room * 7 / 8 * batch->count / (batch_extent(batch).length + 1);

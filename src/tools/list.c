@@ -7,7 +7,7 @@
 static void list_kernels(void) {
     const struct kernel_tier *tier;
     for (size_t index = 0; (tier = kernel_tier(index)); index++)
-        if (tier->runs_here()) printf("%-8s%s\n", tier->kernel->name, tier->description);
+        if (tier_runs_here(tier)) printf("%-8s%s\n", tier->kernel.name, tier->description);
 }
 
 static void list_games(void) {

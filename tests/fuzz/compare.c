@@ -100,7 +100,7 @@ void compare_runs(const struct fuzz_case *fuzz) {
     size_t task_size = task_sizes[fuzz->variety / 3 % COUNT_OF(task_sizes)];
     struct outcome plain = {0}, varied = {0};
     run(fuzz, "scalar", (struct pass){.threads = 1}, &plain);
-    run(fuzz, tier && tier->runs_here() ? tier->kernel->name : NULL,
+    run(fuzz, tier && tier_runs_here(tier) ? tier->kernel.name : NULL,
         (struct pass){.threads = 3,
                       .window = 5,
                       .task_size = task_size ? task_size + fuzz->input.size / 100 : 0,

@@ -38,11 +38,11 @@ int run_for_each_kernel(const struct CMUnitTest *tests, size_t count) {
     for (size_t index = 0; (tier = kernel_tier(index)); index++) {
         struct kernel kernel;
         struct error error;
-        bool runs = kernel_select(&kernel, tier->kernel->name, &error);
-        if (!runs) printf("SKIPPED: this CPU lacks %s\n", tier->kernel->name);
+        bool runs = kernel_select(&kernel, tier->kernel.name, &error);
+        if (!runs) printf("SKIPPED: this CPU lacks %s\n", tier->kernel.name);
         for (size_t which = 0; which < count; which++) {
             char name[128];
-            snprintf(name, sizeof name, "%s: %s", tier->kernel->name, tests[which].name);
+            snprintf(name, sizeof name, "%s: %s", tier->kernel.name, tests[which].name);
             const struct CMUnitTest one[] = {
                 {name, tests[which].test_func, NULL, NULL, runs ? &kernel : NULL}};
             failures += cmocka_run_group_tests_name(name, one, NULL, NULL);
