@@ -1,24 +1,27 @@
 /* Giving a job its source, its moves and its output arrays, which are checked here once. */
 #include "api/job.h"
 
-/* Whether the job's source may become, or grow as, one of this type. Null is for a type that cannot grow. */
-static bool check_source(nimsum_job *job, const struct source_type *type) {
+/* Readies the job's source to become, or grow as, one of this type. Null is for a type that cannot grow. */
+static bool prepare_source(nimsum_job *job, const struct source_type *type) {
     if (job->command & (GEN | TABLE))
         return fail(&job->error, ERROR_USAGE, "%s reads no positions", command_name(job->command));
+    job->source.arrays.first_index = job->setup.first_index;
     return !job->source.type || job->source.type == type ||
            fail(&job->error, ERROR_USAGE, "a job reads only files, arrays, one stream or one generator");
 }
 
 nimsum_status nimsum_job_read_file(nimsum_job *job, const char *path, nimsum_error *message) {
     bool is_good = (path || fail(&job->error, ERROR_USAGE, "`path` is NULL")) &&
-                   check_source(job, &files_type) && source_add_file(&job->source, path, &job->error);
+                   prepare_source(job, &files_type) &&
+                   add_text(&job->given[OPTION_END], path, false, &job->error);
+    if (is_good) job->source = files_source(job->given[OPTION_END]);
     return job_status(job, is_good, message);
 }
 
 nimsum_status nimsum_job_read_generator(nimsum_job *job, nimsum_job *generator, nimsum_error *message) {
-    bool is_good =
-        check_source(job, NULL) && ((generator && generator->command == GEN) ||
-                                    fail(&job->error, ERROR_USAGE, "`generator` must be a job for \"gen\""));
+    bool is_good = prepare_source(job, NULL) &&
+                   ((generator && generator->command == GEN) ||
+                    fail(&job->error, ERROR_USAGE, "`generator` must be a job for \"gen\""));
     if (is_good) job->source = (struct source){&generator_job_type, .own = generator};
     return job_status(job, is_good, message);
 }
@@ -27,16 +30,16 @@ nimsum_status nimsum_job_read_arrow(nimsum_job *job, const struct ArrowSchema *s
                                     const struct ArrowArray *array, const size_t *columns, size_t count,
                                     nimsum_error *message) {
     struct arrow_layout layout = {schema, columns, count, job->given[OPTION_TRUST_FLOATS].count > 0};
-    bool is_good = check_source(job, &arrays_type) &&
-                   source_add_arrow(&job->source, layout, array, job->setup.first_index, &job->error);
+    bool is_good =
+        prepare_source(job, &arrays_type) && source_add_arrow(&job->source, layout, array, &job->error);
     return job_status(job, is_good, message);
 }
 
 nimsum_status nimsum_job_read_arrow_stream(nimsum_job *job, struct ArrowArrayStream *stream,
                                            const size_t *columns, size_t count, nimsum_error *message) {
     struct arrow_layout layout = {NULL, columns, count, job->given[OPTION_TRUST_FLOATS].count > 0};
-    bool is_good = check_source(job, NULL) && source_open_arrow_stream(&job->source, stream, layout,
-                                                                       job->setup.first_index, &job->error);
+    bool is_good =
+        prepare_source(job, NULL) && source_open_arrow_stream(&job->source, stream, layout, &job->error);
     return job_status(job, is_good, message);
 }
 
@@ -89,13 +92,13 @@ static bool add_arrays(nimsum_job *job, const nimsum_array *arrays, struct heap_
         if (count > 1 && (own[index].offsets.heaps || own[index].rows != own->rows))
             return fail(error, ERROR_USAGE, "arrays side by side have the same `rows`, and no `offsets`");
     }
-    return source_add_arrays(&job->source, own, count, job->setup.first_index, error);
+    return source_add_arrays(&job->source, own, count, error);
 }
 
 nimsum_status nimsum_job_read_arrays(nimsum_job *job, const nimsum_array *arrays, size_t count,
                                      nimsum_error *message) {
     struct heap_array *own = calloc(count, sizeof *own);
-    bool is_good = check_source(job, &arrays_type) && add_arrays(job, arrays, own, count, &job->error);
+    bool is_good = prepare_source(job, &arrays_type) && add_arrays(job, arrays, own, count, &job->error);
     free(own);
     return job_status(job, is_good, message);
 }
@@ -111,7 +114,7 @@ static bool set_moves(nimsum_job *job, const nimsum_array *heaps, const nimsum_a
     if (takes && columns[0].rows != columns[1].rows)
         return fail(error, ERROR_USAGE, "the moves have %zu heap%s, but %zu take%s", columns[0].rows,
                     plural(columns[0].rows), columns[1].rows, plural(columns[1].rows));
-    return source_add_arrays(&job->moves, columns, takes ? 2 : 1, 0, error);
+    return source_add_arrays(&job->moves, columns, takes ? 2 : 1, error);
 }
 
 nimsum_status nimsum_job_read_moves(nimsum_job *job, const nimsum_array *heaps, const nimsum_array *takes,

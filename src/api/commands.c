@@ -1,7 +1,6 @@
 /* Running a job: what each of the library's commands does with its options. */
 #include "api/run.h"
 #include "engine/team.h"
-#include "gen/generator.h"
 
 /* What eval and play have in common: the format of the results, the given moves, the masks, and which move is
  * shown. */
@@ -65,20 +64,16 @@ static bool write_values(nimsum_job *job, uint64_t last, struct error *error) {
                                         .lists_all = true};
     struct report_options options = {
         .format = &text_format, .fields = FIELDS(FIELD_INDEX, FIELD_SUM), .counts_from_zero = true};
-    struct generator generator = {0};
-    job->source = generator_source(&generator);
-    bool is_done =
-        generator_open(&generator, &listing, job->game, error) && launch_report(job, options, error);
-    generator_close(&generator);
-    return is_done;
+    job->source = generator_source(&job->generator);
+    return generator_open(&job->generator, &listing, job->game, error) && launch_report(job, options, error);
 }
 
 static bool print_period(void *context, const struct totals *totals, struct buffer *buffer,
                          struct error *error) {
     (void)totals;
-    const nimsum_stats *stats = context;
-    return buffer_print(buffer, error, "preperiod %" PRIu64 " period %" PRIu64 "\n", stats->preperiod,
-                        stats->period);
+    const struct period *period = context;
+    return buffer_print(buffer, error, "preperiod %" PRIu64 " period %" PRIu64 "\n", period->preperiod,
+                        period->length);
 }
 
 static bool write_period(nimsum_job *job, struct error *error) {
@@ -88,12 +83,13 @@ static bool write_period(nimsum_job *job, struct error *error) {
         return fail(error, ERROR_INPUT, "no period is proved: the values of %s follow no periodic rule",
                     game->type->name);
     if (!game->type->heap_rule->prove_period(game, &period, error)) return false;
-    job->stats.preperiod = period.preperiod;
-    job->stats.period = period.length;
     /* The line closes the output of a pass over no positions. */
     job->source.type = &arrays_type;
-    return writes_to_memory(job) ||
-           launch(job, (struct consumer){&job->stats, .closing = print_period}, &text_format, error);
+    bool is_done = writes_to_memory(job) ||
+                   launch(job, (struct consumer){&period, .closing = print_period}, &text_format, error);
+    job->pass.stats.preperiod = period.preperiod;
+    job->pass.stats.period = period.length;
+    return is_done;
 }
 
 static bool run_table(nimsum_job *job, struct error *error) {
@@ -107,8 +103,7 @@ static bool run_table(nimsum_job *job, struct error *error) {
     return wants_period ? write_period(job, error) : write_values(job, job->options.upto, error);
 }
 
-static bool run_own_command(nimsum_job *job, void *context, struct error *error) {
-    (void)context;
+static bool run_own_command(nimsum_job *job, struct error *error) {
     if (job->command == EVAL) return run_eval(job, error);
     if (job->command == CONVERT) return run_convert(job, error);
     if (job->command == GEN) return job->options.suite ? run_suite(job, error) : run_gen(job, error);
@@ -120,7 +115,6 @@ static bool run_own_command(nimsum_job *job, void *context, struct error *error)
 
 struct running {
     nimsum_job *job;
-    tool_function *command;
     nimsum_progress *progress;
     void *context;
     bool is_done;
@@ -129,8 +123,9 @@ struct running {
 static void run_command(void *context) {
     struct running *running = context;
     nimsum_job *job = running->job;
-    running->is_done = job_begin(job, &job->error) && running->command(job, running->context, &job->error);
-    if (job->command & (GEN | TABLE)) source_close(&job->source);
+    struct error *error = &job->error;
+    running->is_done = job_begin(job, error) &&
+                       (job->tool ? job->tool(job, running->context, error) : run_own_command(job, error));
     job_end(job);
 }
 
@@ -141,23 +136,15 @@ static void show_progress(void *context) {
         nimsum_job_stop(job);
 }
 
-static nimsum_status run_job(struct running running, nimsum_error *message) {
-    nimsum_job *job = running.job;
-    job->stats = (nimsum_stats){0};
+nimsum_status nimsum_job_run(nimsum_job *job, nimsum_progress *progress, void *context,
+                             nimsum_error *message) {
+    struct running running = {job, progress, context, false};
+    job->pass.stats = (nimsum_stats){0};
     job->control.positions = 0;
     job->control.share = -1;
-    if (!(running.progress && call_on_new_thread(run_command, &running, show_progress)) &&
+    if (!(progress && call_on_new_thread(run_command, &running, show_progress)) &&
         !call_with_stack(run_command, &running))
         fail(&job->error, ERROR_MEMORY, "this thread's stack is too small, and no other thread can start");
     job->control.stop = false;
     return job_status(job, running.is_done, message);
-}
-
-nimsum_status nimsum_job_run(nimsum_job *job, nimsum_progress *progress, void *context,
-                             nimsum_error *message) {
-    return run_job((struct running){job, run_own_command, .progress = progress, .context = context}, message);
-}
-
-nimsum_status run_tool(nimsum_job *job, tool_function *tool, void *context, nimsum_error *message) {
-    return run_job((struct running){job, tool, .context = context}, message);
 }

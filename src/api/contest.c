@@ -54,10 +54,8 @@ bool read_problem(const nimsum_job *job, struct problem *problem, struct error *
 bool open_reference(nimsum_job *job, struct problem *problem, struct error *error) {
     const struct options *options = &job->options;
     if (!options->reference) return true;
-    for (const enum option_id *option =
-             OPTIONS(OPTION_WIN, OPTION_LOSE, OPTION_PRINT, OPTION_ALL_MOVES, OPTION_JOIN);
-         *option != OPTION_END; option++)
-        note_unless(job, *option, false, "the output of the " OPTION("reference") " is the answer");
+    note_each_unless(job, OPTIONS(OPTION_WIN, OPTION_LOSE, OPTION_PRINT, OPTION_ALL_MOVES, OPTION_JOIN),
+                     false, "the output of the " OPTION("reference") " is the answer");
     char **words = split_words(options->reference);
     if (!words) return fail_memory(error);
     job->reference = (struct program){(const char *const *)words, options->output_path, options->time_limit,
@@ -193,10 +191,9 @@ bool run_suite(nimsum_job *job, struct error *error) {
 }
 
 bool run_joined_eval(nimsum_job *job, const struct report_options *answers, struct error *error) {
-    for (const enum option_id *other =
-             OPTIONS(OPTION_SPLIT, OPTION_SHARD, OPTION_MOVES, OPTION_MOVES_FROM, OPTION_KEEP);
-         *other != OPTION_END; other++)
-        if (has_option(&job->options, *other)) return fail_together(OPTION_JOIN, *other, error);
+    enum option_id other = first_present(
+        &job->options, OPTIONS(OPTION_SPLIT, OPTION_SHARD, OPTION_MOVES, OPTION_MOVES_FROM, OPTION_KEEP));
+    if (other != OPTION_END) return fail_together(OPTION_JOIN, other, error);
     /* eval ignores the limits, so the problem needs none. */
     struct problem problem = {job->game, .cases = job->cases, .answers = *answers};
     struct report report = {0};

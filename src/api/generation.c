@@ -31,13 +31,12 @@ bool run_convert(nimsum_job *job, struct error *error) {
            launch(job, writing_consumer(&writer), writer.format, error);
 }
 
-/* Zero a generation, plan it and open it, and close its generator even if that fails. */
+/* Zero a generation and plan it. Opening it makes the job's generator the job's source. */
 struct generation {
     struct problem problem;
     struct sampling sampling;
     bool writes_judge_text; /* which alone can hold a case's parameters */
     struct generator_options options;
-    struct generator generator;
 };
 
 static bool can_be_drawn(const struct generator_options *options, const struct game *game) {
@@ -127,7 +126,7 @@ static bool follow_rules(struct generation *generation, const nimsum_job *job, s
     return sample_by_rules(&generation->sampling, problem, &generation->options, error);
 }
 
-static bool generation_open(struct generation *generation, const nimsum_job *job, struct error *error) {
+static bool generation_open(struct generation *generation, nimsum_job *job, struct error *error) {
     if (!follow_rules(generation, job, error)) return false;
     if (job->options.sampler == 1 && generation->options.is_balanced && !generation->options.draw &&
         game_has_classes(job->game))
@@ -135,46 +134,39 @@ static bool generation_open(struct generation *generation, const nimsum_job *job
                     OPTION("sampler 1") " is gone for %s; leave it out, or use nimsum 1.1.0 to draw the same "
                                         "positions again",
                     job->game->type->name);
-    if (!generator_open(&generation->generator, &generation->options, job->game, error)) return false;
-    note_missing_verdict(&generation->generator, job);
+    if (!generator_open(&job->generator, &generation->options, job->game, error)) return false;
+    note_missing_verdict(&job->generator, job);
+    job->source = generator_source(&job->generator);
     return true;
-}
-
-static bool write_generated(nimsum_job *job, struct generation *generation, struct error *error) {
-    const struct problem *problem = &generation->problem;
-    struct position_writer writer;
-    job->source = generator_source(&generation->generator);
-    if (writes_to_memory(job))
-        return generation_open(generation, job, error) && launch_to_memory(job, heaps_alone, error);
-    if (!setup_position_writer(job, problem->format, &writer, error)) return false;
-    writer.width = job->options.width;
-    writer.cases = problem->is_described ? &problem->cases : NULL;
-    generation->writes_judge_text = writer.format->ending != HAS_NO_CASES;
-    if (writer.width && writer.pad > writer.width && generation->writes_judge_text)
-        return fail(error, ERROR_USAGE, OPTION("pad") " would make the cases longer than " OPTION("width"));
-    if (!job->options.dtype) writer.integer = integer_type_for(generation->options.shape.sizes.high);
-    generation->options.needs_whole_positions = writer.width && writer.format->ending == ENDS_WITH_ZERO;
-    return generation_open(generation, job, error) &&
-           launch(job, writing_consumer(&writer), writer.format, error);
 }
 
 bool run_gen(nimsum_job *job, struct error *error) {
     struct generation generation = {0};
-    bool is_done = generation_plan(&generation, job, error) && write_generated(job, &generation, error);
-    generator_close(&generation.generator);
-    return is_done;
+    const struct problem *problem = &generation.problem;
+    struct position_writer writer;
+    if (!generation_plan(&generation, job, error)) return false;
+    if (writes_to_memory(job))
+        return generation_open(&generation, job, error) && launch_to_memory(job, heaps_alone, error);
+    if (!setup_position_writer(job, problem->format, &writer, error)) return false;
+    writer.width = job->options.width;
+    writer.cases = problem->is_described ? &problem->cases : NULL;
+    generation.writes_judge_text = writer.format->ending != HAS_NO_CASES;
+    if (writer.width && writer.pad > writer.width && generation.writes_judge_text)
+        return fail(error, ERROR_USAGE, OPTION("pad") " would make the cases longer than " OPTION("width"));
+    if (!job->options.dtype) writer.integer = integer_type_for(generation.options.shape.sizes.high);
+    generation.options.needs_whole_positions = writer.width && writer.format->ending == ENDS_WITH_ZERO;
+    return generation_open(&generation, job, error) &&
+           launch(job, writing_consumer(&writer), writer.format, error);
 }
 
 /* A job for gen may be the source of another job, and its options are read anew for each run. */
-static bool run_generator_job(const struct source *given, struct pass *pass, struct error *error) {
-    nimsum_job *job = given->own;
+static bool run_generator_job(const struct source *source, struct pass *pass, struct error *error) {
+    nimsum_job *job = source->own;
     struct generation generation = {0};
-    struct source source = generator_source(&generation.generator);
     bool is_done = job_begin(job, error);
     if (!pass->shard.count) pass->shard = job->options.shard;
     is_done = is_done && generation_plan(&generation, job, error) &&
-              generation_open(&generation, job, error) && source.type->run(&source, pass, error);
-    generator_close(&generation.generator);
+              generation_open(&generation, job, error) && job->source.type->run(&job->source, pass, error);
     job_end(job);
     return is_done;
 }

@@ -43,7 +43,7 @@ nimsum_status nimsum_job_open(const nimsum_job_setup *setup, nimsum_job **job, n
 
 void nimsum_job_close(nimsum_job *job) {
     if (!job) return;
-    for (struct texts *texts = job->given; texts < job->given + OPTION_END; texts++) {
+    for (struct texts *texts = job->given; texts < job->given + COUNT_OF(job->given); texts++) {
         while (texts->count) free(texts->items[--texts->count]);
         if (texts->items) free(texts->items); /* most are null, and a small job would notice the calls */
     }
@@ -51,6 +51,16 @@ void nimsum_job_close(nimsum_job *job) {
     source_close(&job->moves);
     buffer_free(&job->json);
     free(job);
+}
+
+bool add_text(struct texts *texts, const char *text, bool replaces, struct error *error) {
+    char **items = realloc(texts->items, (texts->count + 1) * sizeof *items), *copy = NULL;
+    if (items) texts->items = items;
+    /* The text may be one that it replaces, so it is copied first. */
+    if (!items || (text && !(copy = strdup(text)))) return fail_memory(error);
+    while (replaces && texts->count) free(items[--texts->count]);
+    if (copy) items[texts->count++] = copy;
+    return true;
 }
 
 static bool give_option(nimsum_job *job, const char *name, const char *value, bool replaces) {
@@ -64,14 +74,7 @@ static bool give_option(nimsum_job *job, const char *name, const char *value, bo
                     command_name(job->command), name, command_name(job->command));
     if (value && *value && !row->shown.value)
         return fail(error, ERROR_USAGE, OPTION("%s") " takes no value", name);
-    struct texts *texts = &job->given[option];
-    char **items = realloc(texts->items, (texts->count + 1) * sizeof *items), *copy = NULL;
-    if (items) texts->items = items;
-    /* The value may be the text that it replaces, so it is copied first. */
-    if (!items || (value && !(copy = strdup(value)))) return fail_memory(error);
-    while (replaces && texts->count) free(items[--texts->count]);
-    if (copy) items[texts->count++] = copy;
-    return true;
+    return add_text(&job->given[option], value, replaces, error);
 }
 
 nimsum_status nimsum_job_set(nimsum_job *job, const char *name, const char *value, nimsum_error *message) {
@@ -96,7 +99,7 @@ void job_note(const nimsum_job *job, bool is_warning, const char *format, ...) {
 }
 
 const nimsum_stats *nimsum_job_stats(const nimsum_job *job) {
-    return &job->stats;
+    return &job->pass.stats;
 }
 
 void nimsum_job_stop(nimsum_job *job) {

@@ -5,6 +5,7 @@
 #include "contest/program.h"
 #include "format/judge/case_layout.h"
 #include "game/answers.h"
+#include "gen/generator.h"
 #include "source/source.h"
 
 struct nimsum_evaluator {
@@ -20,9 +21,11 @@ nimsum_status open_with_rules(const nimsum_options *options, const struct given_
 struct nimsum_job {
     nimsum_job_setup setup;
     unsigned command; /* its bit */
+    /* Runs a command of src/tools, which the library lacks, with the context of nimsum_job_run(). */
+    bool (*tool)(nimsum_job *job, void *context, struct error *error);
     enum option_spelling spelling;
-    struct texts given[OPTION_END];
-    struct error error; /* of the latest public call */
+    struct texts given[OPTION_END + 1]; /* the texts of each option, and last the paths of the source */
+    struct error error;                 /* of the latest public call */
 
     struct source source;       /* for gen and table, their generator while they run */
     struct source moves;        /* arrays, which take the place of the option `moves-from` */
@@ -40,12 +43,13 @@ struct nimsum_job {
     bool reads_whole_cases;   /* each as one "position" of all its numbers */
     struct side side;
     nimsum_evaluator own_evaluator;
-    struct keep *keep; /* null unless columns are kept */
+    struct generator generator; /* for gen and table */
+    struct keep *keep;          /* null unless columns are kept */
 
     struct control control;
     struct unfinished_file unfinished;
-    struct program reference; /* which abandoning the job must kill */
-    nimsum_stats stats;
+    struct program reference;          /* which abandoning the job must kill */
+    struct pass pass;                  /* the latest, which has the statistics */
     char paths_taken[PATH_NAMES_SIZE]; /* the text of stats.path */
     struct buffer json;                /* which the statistics may point to */
 };
@@ -56,6 +60,13 @@ extern const struct source_type generator_job_type;
 /* The outcome of a public function of a job. */
 static inline nimsum_status job_status(const nimsum_job *job, bool is_good, nimsum_error *message) {
     return status_of(is_good, &job->error, job->spelling, message);
+}
+
+/* Adds a copy of the text, unless it is null. */
+bool add_text(struct texts *texts, const char *text, bool replaces, struct error *error);
+
+static inline struct source files_source(struct texts paths) {
+    return (struct source){&files_type, .files = {(const char *const *)paths.items, paths.count}};
 }
 
 /* Sends a line to the job's `on_note`. */

@@ -1,32 +1,23 @@
 /* Running the pipeline from a job's source to its output. */
 #include "api/run.h"
 
-static const char *name_compressions(const struct pass *pass) {
-    unsigned set = pass->result.compressions;
-    if (!set) return compression_name(pass->destination ? pass->destination->compression : NO_COMPRESSION);
-    return set & (set - 1) ? "several" : compression_name((enum compression)lowest_bit(set));
-}
-
-static void keep_statistics(nimsum_job *job, const struct source *source, const struct pass *pass) {
-    const struct pass_result *result = &pass->result;
-    nimsum_stats *stats = &job->stats;
-    stats->positions = result->totals.positions;
-    stats->heaps = result->totals.heaps;
-    stats->wins = result->totals.wins;
-    memcpy(stats->grades, result->totals.grades, sizeof stats->grades);
-    stats->rows = result->totals.rows;
-    stats->bytes = result->files ? result->plain_bytes : result->bytes_written;
-    stats->stored_bytes = result->compressions > 1U << NO_COMPRESSION ? result->bytes_read : 0;
-    stats->threads = result->threads;
-    stats->seconds = result->seconds;
-    stats->serial_share = result->serial_share;
-    stats->format = result->format ? result->format : source->type->name;
-    stats->compression = name_compressions(pass);
-    stats->skipped_titles = result->skipped.titles;
-    stats->skipped_comments = result->skipped.comments;
-    stats->skipped_empty_rows = result->skipped.empty_rows;
+/* Fills in the statistics that the pass leaves open. */
+static void complete_statistics(nimsum_job *job, const struct source *source) {
+    const struct totals *totals = &job->pass.totals;
+    nimsum_stats *stats = &job->pass.stats;
+    stats->positions = totals->positions;
+    stats->heaps = totals->heaps;
+    stats->wins = totals->wins;
+    stats->rows = totals->rows;
+    memcpy(stats->grades, totals->grades, sizeof stats->grades);
+    if (!stats->format) stats->format = source->type->name;
+    if (!stats->compression) { /* no file was read, so these describe the output */
+        stats->compression = compression_name(job->pass.compression);
+        stats->bytes = job->pass.bytes_written;
+    }
+    if (same_text(stats->compression, compression_name(NO_COMPRESSION))) stats->stored_bytes = 0;
     stats->kernel = job->kernel->name;
-    name_paths(result->totals.paths, job->paths_taken);
+    name_paths(totals->paths, job->paths_taken);
     stats->path = job->paths_taken;
 }
 
@@ -42,15 +33,14 @@ static bool check_second_file(const nimsum_job *job, enum option_id option, cons
     return writes_to_memory(job) || check_is_not_output(path, job->options.output, error);
 }
 
-/* Runs a pass with the job's options, among them how files are read and where moves come from. */
-static bool run_source(nimsum_job *job, struct source source, const struct format *written, struct pass *pass,
-                       struct error *error) {
-    struct files moves_file = {&job->options.moves_from, .count = 1};
-    struct source moves =
-        job->options.moves_from ? (struct source){&files_type, .files = moves_file} : job->moves;
+/* Runs the job's pass with its options, among them how files are read and where moves come from. */
+static bool run_source(nimsum_job *job, struct source source, struct error *error) {
+    struct pass *pass = &job->pass;
+    struct texts moves_file = {job->given[OPTION_MOVES_FROM].items, 1};
+    struct source moves = job->options.moves_from ? files_source(moves_file) : job->moves;
     if (!source.type) return fail(error, ERROR_USAGE, "the job has nothing to read");
     if (source.type == &files_type) {
-        if (!setup_input(job, written && written->has_header, &source.files, error)) return false;
+        if (!setup_input(job, pass->format && pass->format->has_header, &source.files, error)) return false;
         source.files.options.are_columns_optional = has_second_set(job);
     } else if (job->cases.count && !(job->command & (GEN | TABLE))) {
         return fail(error, ERROR_USAGE, OPTION("case") " is for files of judge text");
@@ -62,45 +52,43 @@ static bool run_source(nimsum_job *job, struct source source, const struct forma
     pass->kernel = job->kernel;
     pass->control = &job->control;
     pass->threads = (unsigned)job->options.threads;
-    pass->task_size =
-        job->cases.game && source.type == &files_type ? TASK_SIZE_WITH_GAMES : pass->consumer.task_size;
+    if (job->command == PLAY) pass->task_size = PLAY_TASK_SIZE;
+    if (job->cases.game && source.type == &files_type) pass->task_size = TASK_SIZE_WITH_GAMES;
     bool is_done =
         moves.type ? run_with_moves(pass, source, moves, error) : source.type->run(&source, pass, error);
-    keep_statistics(job, &source, pass);
+    /* An option that is idle for one set may have been meant for the other. */
+    if (is_done && !has_second_set(job)) note_idle_for_inputs(job);
+    complete_statistics(job, &source);
     return is_done;
 }
 
 bool launch(nimsum_job *job, struct consumer consumer, const struct format *format, struct error *error) {
     const char *path = job->options.output;
-    struct destination_options destination = {path, .level = (int)job->options.zstd,
-                                              .unfinished = &job->unfinished};
-    struct pass pass = {.consumer = consumer, .shard = job->options.shard};
+    job->pass = (struct pass){.consumer = consumer,
+                              .shard = job->options.shard,
+                              .format = format,
+                              .path = path,
+                              .level = (int)job->options.zstd,
+                              .unfinished = &job->unfinished};
     if (format) {
         if (job->game->path && !check_is_not_output(job->game->path, path, error)) return false;
-        destination.is_binary = format->is_binary;
-        destination.has_blocks = format->has_blocks;
-        if (path && ends_with(path, ".gz")) destination.compression = GZIP_COMPRESSION;
+        if (path && ends_with(path, ".gz")) job->pass.compression = GZIP_COMPRESSION;
         if (has_option(&job->options, OPTION_ZSTD) || (path && ends_with(path, ".zst")))
-            destination.compression = ZSTD_COMPRESSION;
-        pass.destination = &destination;
+            job->pass.compression = ZSTD_COMPRESSION;
     }
     note_idle_for_output(job, format);
-    if (!run_source(job, job->source, format, &pass, error)) return false;
-    /* An option that is idle for this source may have been meant for the second set. */
-    if (!has_second_set(job)) note_idle_for_inputs(job, &pass.result, format);
-    return true;
+    return run_source(job, job->source, error);
 }
 
 bool launch_on_second_set(nimsum_job *job, struct consumer consumer, struct error *error) {
-    struct files files = {(const char *const *)job->options.against.items,
-                          .count = job->options.against.count};
-    if (files.count && job->compared)
+    struct texts paths = job->options.against;
+    if (paths.count && job->compared)
         return fail(error, ERROR_USAGE,
                     "the job is compared with another already, so it cannot take " OPTION("against"));
-    for (size_t index = 0; index < files.count; index++)
-        if (!check_second_file(job, OPTION_AGAINST, files.paths[index], error)) return false;
-    struct source source = files.count ? (struct source){&files_type, .files = files} : job->compared->source;
-    return run_source(job, source, NULL, &(struct pass){.consumer = consumer}, error);
+    for (size_t index = 0; index < paths.count; index++)
+        if (!check_second_file(job, OPTION_AGAINST, paths.items[index], error)) return false;
+    job->pass = (struct pass){.consumer = consumer};
+    return run_source(job, paths.count ? files_source(paths) : job->compared->source, error);
 }
 
 bool launch_report(nimsum_job *job, struct report_options options, struct error *error) {
@@ -111,13 +99,11 @@ bool launch_report(nimsum_job *job, struct report_options options, struct error 
         return fail(error, ERROR_USAGE, OPTION("summary") " is written as text, csv, tsv or jsonl, not as %s",
                     options.format->name);
     struct report report = {0};
-    struct evaluation evaluation;
     options.integer = dtype_or(&job->options, "i64");
     bool is_done = report_open(&report, &options, job->game, error);
     if (is_done) {
         note_idle_for_report(job, &report);
-        struct consumer consumer =
-            (is_summary ? summing_consumer : reporting_consumer)(&evaluation, job->game, &report);
+        struct consumer consumer = (is_summary ? summing_consumer : reporting_consumer)(job->game, &report);
         is_done = launch(job, consumer, options.format, error);
     }
     report_close(&report);

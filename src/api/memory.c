@@ -7,9 +7,8 @@
 
 enum { RECORD_HEAPS = 1 << 20 }; /* a record ends with the row that takes its lists past this */
 
-/* The state of the format's writer, and the context of its consumer. */
+/* The state of the format's writer. The context of its consumer is the report. */
 struct memory {
-    struct evaluation evaluation; /* first, as the consumer's context is also that */
     struct report report;
     const nimsum_job *job;
     struct heap_array targets[MOST_COLUMNS]; /* for a callback, these only describe its arrays */
@@ -216,7 +215,7 @@ static bool copy_column(const struct kernel *kernel, const struct heap_array *co
 
 /* Takes the records, in order. */
 static bool receive(void *context, struct view bytes, struct error *error) {
-    struct memory *memory = context;
+    struct memory *memory = ((const struct report *)context)->writer.own;
     const nimsum_job *job = memory->job;
     for (uint8_t *place = (uint8_t *)bytes.bytes; place < bytes.bytes + bytes.size;) {
         size_t rows = load_number(place, sizeof(uint64_t), 0);
@@ -248,13 +247,13 @@ static bool receive(void *context, struct view bytes, struct error *error) {
 /* Stores the positions themselves, for a command that evaluates none. */
 static bool copy_part(void *context, const struct part *part, struct sink *sink, struct totals *totals,
                       struct error *error) {
-    const struct result_writer *writer = &((const struct memory *)context)->report.writer;
+    const struct result_writer *writer = &((const struct report *)context)->writer;
     for (size_t done = 0; done < part->batch.count; done += MOST_OUTCOMES) {
         struct batch batch =
             batch_slice(&part->batch, done, smaller(MOST_OUTCOMES, part->batch.count - done));
         struct results results = {batch.count, .lists[FIELD_HEAPS] = batch, .positions = &batch,
                                   .positions_done = part->positions_done + done};
-        if (writer->format->results->write(writer, &results, sink, error)) continue;
+        if (write_results(writer, &results, sink, error)) continue;
         error->position += done;
         return false;
     }
@@ -305,7 +304,7 @@ bool launch_to_memory(nimsum_job *job, struct report_options options, struct err
     bool evaluates = !(job->command & (GEN | CONVERT));
     struct consumer consumer = {0};
     if (job->options.summary || (job->has_targets && !job->target_count)) {
-        if (evaluates) consumer = counting_consumer(&memory.evaluation, job->game, &options);
+        if (evaluates) consumer = counting_consumer(job->game, &options);
         return launch(job, consumer, NULL, error);
     }
     enum field fields[MOST_COLUMNS + 1];
@@ -319,8 +318,8 @@ bool launch_to_memory(nimsum_job *job, struct report_options options, struct err
         return fail(error, ERROR_USAGE, "%s gives only heaps; a job for eval gives the other fields",
                     command_name(job->command));
     note_idle_for_report(job, &memory.report);
-    consumer = evaluates ? reporting_consumer(&memory.evaluation, job->game, &memory.report)
-                         : (struct consumer){&memory, HOLD_ALL, .consume = copy_part};
+    consumer = evaluates ? reporting_consumer(job->game, &memory.report)
+                         : (struct consumer){&memory.report, HOLD_ALL, .consume = copy_part};
     consumer.receive = receive;
     consumer.stored_size = evaluates ? memory.stored_size : 0;
     return launch(job, consumer, NULL, error);

@@ -7,8 +7,8 @@ void note_unless(const nimsum_job *job, enum option_id option, bool has_effect, 
         job_note(job, true, OPTION("%s") " has no effect: %s", option_name(option), reason);
 }
 
-static void note_each_unless(const nimsum_job *job, const enum option_id *options, bool has_effect,
-                             const char *reason) {
+void note_each_unless(const nimsum_job *job, const enum option_id *options, bool has_effect,
+                      const char *reason) {
     for (; !has_effect && *options != OPTION_END; options++) note_unless(job, *options, false, reason);
 }
 
@@ -92,17 +92,17 @@ void note_idle_for_output(const nimsum_job *job, const struct format *format) {
         job_note(job, true, "%s is compressed with zstd, as " OPTION("zstd") " says, not with gzip", path);
 }
 
-void note_idle_for_inputs(const nimsum_job *job, const struct pass_result *result,
-                          const struct format *written) {
+void note_idle_for_inputs(const nimsum_job *job) {
+    const struct pass *pass = &job->pass;
     const struct format *from = job->options.from;
-    note_each_unless(job, OPTIONS(OPTION_HEADER, OPTION_TRUST_FLOATS), result->has_table,
+    const char *found = pass->stats.format;
+    note_each_unless(job, OPTIONS(OPTION_HEADER, OPTION_TRUST_FLOATS), pass->has_table,
                      "no input is a table");
-    note_unless(job, OPTION_NO_HEADER, result->has_table || (written && written->has_header),
+    note_unless(job, OPTION_NO_HEADER, pass->has_table || (pass->format && pass->format->has_header),
                 "no table is read or written");
-    if (!result->format) return;
-    note_unless(job, OPTION_WIDTH, result->uses_width,
+    if (!found) return;
+    note_unless(job, OPTION_WIDTH, pass->uses_width,
                 "this input says itself how many heaps each position has");
-    note_unless(job, OPTION_FROM,
-                !from || same_text(from->name, result->format) || same_text(result->format, "several"),
+    note_unless(job, OPTION_FROM, !from || same_text(from->name, found) || same_text(found, "several"),
                 "the input's content shows another format");
 }

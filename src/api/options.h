@@ -2,7 +2,7 @@
  * struct options. The options themselves are listed in options.def. */
 #pragma once
 
-#include "base/quantity.h"
+#include "column/quantity.h"
 #include "engine/pass.h"
 
 /* Sets of commands. */

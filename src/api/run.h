@@ -8,10 +8,6 @@
 bool job_begin(nimsum_job *job, struct error *error);
 void job_end(nimsum_job *job);
 
-/* Runs a command of src/tools, which the library lacks, between job_begin() and job_end(). */
-typedef bool tool_function(nimsum_job *job, void *context, struct error *error);
-nimsum_status run_tool(nimsum_job *job, tool_function *tool, void *context, nimsum_error *message);
-
 /* Fills in all but the paths. If a table is written, `no-header` may be meant for that table alone. */
 bool setup_input(const nimsum_job *job, bool writes_table, struct files *files, struct error *error);
 
@@ -62,11 +58,12 @@ bool open_reference(nimsum_job *job, struct problem *problem, struct error *erro
 
 /* Notes the option, with the reason, if it was typed and has no effect. */
 void note_unless(const nimsum_job *job, enum option_id option, bool has_effect, const char *reason);
+void note_each_unless(const nimsum_job *job, const enum option_id *options, bool has_effect,
+                      const char *reason);
 
 /* Each of these notes the idle options that can be told once something more is known: the game, the report's
  * fields, the format that is written (null for memory), and what the inputs turned out to be. */
 void note_idle_for_command(const nimsum_job *job);
 void note_idle_for_report(const nimsum_job *job, const struct report *report);
 void note_idle_for_output(const nimsum_job *job, const struct format *format);
-void note_idle_for_inputs(const nimsum_job *job, const struct pass_result *result,
-                          const struct format *written);
+void note_idle_for_inputs(const nimsum_job *job);

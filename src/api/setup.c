@@ -105,6 +105,11 @@ bool job_begin(nimsum_job *job, struct error *error) {
 }
 
 void job_end(nimsum_job *job) {
+    if (job->command & (GEN | TABLE)) {
+        source_close(&job->source);
+        generator_close(&job->generator);
+        job->generator = (struct generator){0};
+    }
     program_close(&job->reference);
     keep_close(job->keep);
     job->keep = NULL;

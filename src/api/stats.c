@@ -31,9 +31,10 @@ static void help_settle(void *context) {
     if (!census_settle(counting->census, counting->is_on_second_set)) counting->lacks_memory = true;
 }
 
-static bool settle(struct counting *counting, uint64_t positions, struct error *error) {
+static bool settle(struct counting *counting, struct error *error) {
     enum { POSITIONS_A_THREAD = 1 << 16 };
-    uint64_t useful = positions / POSITIONS_A_THREAD, threads = counting->job->options.threads;
+    uint64_t useful = counting->job->pass.totals.positions / POSITIONS_A_THREAD,
+             threads = counting->job->options.threads;
     if (useful < 2)
         help_settle(counting);
     else
@@ -46,7 +47,7 @@ static bool settle(struct counting *counting, uint64_t positions, struct error *
 static bool print_census(void *context, const struct totals *totals, struct buffer *text,
                          struct error *error) {
     struct counting *counting = context;
-    if (!settle(counting, totals->positions, error)) return false;
+    if (!settle(counting, error)) return false;
     struct figures figures = census_figures(counting->census, totals);
     return print_figures(&figures, counting->layout->is_json, text, error);
 }
@@ -66,9 +67,8 @@ static void warn_of_repeats(const nimsum_job *job, const struct figures *figures
 }
 
 static bool keep_figures(nimsum_job *job, const struct census *census, struct error *error) {
-    nimsum_stats *stats = &job->stats;
-    struct totals totals = {.positions = stats->positions, .heaps = stats->heaps, .wins = stats->wins};
-    struct figures figures = census_figures(census, &totals);
+    nimsum_stats *stats = &job->pass.stats;
+    struct figures figures = census_figures(census, &job->pass.totals);
     warn_of_repeats(job, &figures);
     stats->distinct = figures.distinct[0] + figures.distinct[1];
     stats->distinct_unordered = figures.unordered;
@@ -82,13 +82,11 @@ static bool keep_figures(nimsum_job *job, const struct census *census, struct er
 }
 
 static bool count_sets(nimsum_job *job, struct counting *counting, struct error *error) {
-    struct consumer consumer = {counting, HOLD_ALL, .consume = count_part};
+    struct consumer consumer = {counting, HOLD_ALL, .consume = count_part, .closing = print_census};
     if (counting->is_on_second_set &&
-        !(launch_on_second_set(job, consumer, error) && settle(counting, job->stats.positions, error)))
+        !(launch_on_second_set(job, consumer, error) && settle(counting, error)))
         return false;
-    if (writes_to_memory(job))
-        return launch(job, consumer, NULL, error) && settle(counting, job->stats.positions, error);
-    consumer.closing = print_census;
+    if (writes_to_memory(job)) return launch(job, consumer, NULL, error) && settle(counting, error);
     return launch(job, consumer, counting->layout->format, error);
 }
 

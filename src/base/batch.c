@@ -28,7 +28,7 @@ static void change_width_in_place(uint8_t *target, unsigned width, struct span s
 }
 
 void copy_heaps(void *target, unsigned width, struct span source) {
-    if (source.length == 0) return;
+    if (source.length == 0 || (target == source.heaps && width == source.width)) return;
     if (width == source.width)
         memmove(target, source.heaps, source.length * width);
     else if (target == source.heaps)

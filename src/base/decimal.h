@@ -66,4 +66,11 @@ static inline uint8_t *write_decimal(uint8_t *text, uint64_t value) {
 }
 
 /* Writes each heap with the separator after it. Needs DECIMAL_ROOM bytes a heap. */
-uint8_t *write_decimals(uint8_t *text, struct span heaps, uint8_t separator);
+static inline uint8_t *write_decimals(uint8_t *text, struct span heaps, uint8_t separator) {
+    for (size_t index = 0; index < heaps.length; index++) {
+        uint64_t heap = span_heap(heaps, index);
+        text = heaps.width <= 2 ? write_short_decimal(text, heap) : write_decimal(text, heap);
+        *text++ = separator;
+    }
+    return text;
+}

@@ -27,7 +27,7 @@ static inline uint64_t *find_slot(const struct key_table *table, uint64_t key) {
 }
 
 /* Returns whether the key is new. */
-static inline bool add_key(const struct key_table *table, uint64_t key) {
+static inline bool key_table_add(const struct key_table *table, uint64_t key) {
     uint64_t *slot = find_slot(table, key), before = *slot;
     *slot = key;
     return before == 0;

@@ -5,6 +5,7 @@
 
 enum spelling {
     SPELLING_INTEGER,      /* digits, perhaps after a plus sign */
+    SPELLING_EXACT,        /* also 2.5e6, as an option has it, which was never a float */
     SPELLING_FLOAT,        /* also whole numbers written as floats */
     SPELLING_EITHER_POINT, /* also a decimal comma, which makes 1,000 ambiguous */
     SPELLING_EUROPEAN,     /* where the comma is expected, so 1.000 is ambiguous too */

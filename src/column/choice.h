@@ -2,8 +2,8 @@
  * package all choose by it. */
 #pragma once
 
-#include "base/quantity.h"
 #include "column/names.h"
+#include "column/quantity.h"
 
 /* An option lists columns as names, numbers from 1 and ranges of either, with commas between. A list from the
  * Python package starts with FRAME_LIST, and is read as a data frame would read it: a number that is a

@@ -1,5 +1,6 @@
 /* One number, however it is spelled, or the reason why it is no heap. */
 #include "column/cell.h"
+#include "column/quantity.h"
 
 static struct view take_digits(struct view token, size_t *at) {
     size_t start = *at;
@@ -62,7 +63,9 @@ static uint128 read_digits(struct view digits, int64_t units, bool *has_fraction
     return value;
 }
 
-enum number_problem parse_number(struct view token, enum spelling spelling, uint64_t *value) {
+/* Reads the number times 10^scale. */
+static enum number_problem read_number(struct view token, enum spelling spelling, int scale,
+                                       uint64_t *value) {
     size_t at = 0;
     bool is_negative = take_sign(token, &at), has_fraction = false;
     struct view whole = take_digits(token, &at);
@@ -81,15 +84,42 @@ enum number_problem parse_number(struct view token, enum spelling spelling, uint
     uint128 places = read_digits(power, (int64_t)power.size, &has_fraction);
     int64_t exponent = (places < INT32_MAX ? (int64_t)places : INT32_MAX) * (is_small ? -1 : 1);
     struct view digits = {whole.bytes, whole.size + has_point + decimals};
-    uint128 number = read_digits(digits, (int64_t)whole.size + exponent, &has_fraction);
+    uint128 number = read_digits(digits, (int64_t)whole.size + exponent + scale, &has_fraction);
     *value = (uint64_t)number;
     /* Floating point has a negative zero, which is a zero like any other. */
     if (is_negative && (number || has_fraction || spelling == SPELLING_INTEGER)) return NUMBER_NEGATIVE;
     if (has_fraction) return NUMBER_FRACTIONAL;
-    if (!is_float) return number > UINT64_MAX ? NUMBER_PAST_64_BITS : NUMBER_GOOD;
+    if (!is_float || spelling == SPELLING_EXACT)
+        return number > UINT64_MAX ? NUMBER_PAST_64_BITS : NUMBER_GOOD;
     if (spelling == SPELLING_INTEGER) return NUMBER_NOT_INTEGER_SPELLING;
     if (number >= FLOAT_LIMIT) return NUMBER_PAST_53_BITS;
     return number && decimals && exponent > (int64_t)decimals ? NUMBER_ROUNDED : NUMBER_GOOD;
+}
+
+enum number_problem parse_number(struct view token, enum spelling spelling, uint64_t *value) {
+    return read_number(token, spelling, 0, value);
+}
+
+static bool parse_scaled(const char *text, size_t size, int scale, uint64_t *value) {
+    return size && *text != '+' && *text != '-' &&
+           read_number((struct view){(const uint8_t *)text, size}, SPELLING_EXACT, scale, value) ==
+               NUMBER_GOOD;
+}
+
+bool parse_count(const char *text, size_t size, uint64_t *count) {
+    return parse_scaled(text, size, 0, count);
+}
+
+bool parse_range(const char *text, size_t size, struct range *range) {
+    const char *dots = memmem(text, size, "..", 2);
+    if (!dots) return parse_count(text, size, &range->low) && parse_count(text, size, &range->high);
+    size_t before = (size_t)(dots - text);
+    return parse_count(text, before, &range->low) && parse_count(dots + 2, size - before - 2, &range->high) &&
+           range->low <= range->high;
+}
+
+bool parse_share(const char *text, size_t size, uint64_t *share) {
+    return parse_scaled(text, size, 18, share) && *share <= SHARE_WHOLE;
 }
 
 bool fail_number(struct error *error, size_t at, struct view token, enum number_problem problem) {

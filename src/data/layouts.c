@@ -2,7 +2,7 @@
 
 #include "column/element.h"
 
-enum { CACHED_BYTES = 128 << 10 };
+enum { CACHED_BYTES = 128 << 10, COPY_STEP = 16 };
 
 /* How many times narrower a copy must be to pay. Columns are copied again anyway, to be interleaved. */
 enum { ROWS_GAIN = 4, COLUMNS_GAIN = 2 };
@@ -153,29 +153,66 @@ bool all_at_most(const struct kernel *kernel, struct span numbers, uint64_t most
     FOR_WIDTH(numbers.width, return !has_heap_above(numbers, WIDTH, most));
 }
 
+/* A short row is copied in one whole step, which the next row partly overwrites. `end` bounds what is read.
+ */
+SPECIALISED void copy_row(uint8_t *target, const uint8_t *row, size_t size, const uint8_t *end) {
+    if (UNLIKELY((size_t)(end - row) < size + 4 * COPY_STEP) || size > 4 * COPY_STEP)
+        memcpy(target, row, size);
+    else
+        memcpy(target, row, 4 * (size_t)COPY_STEP);
+}
+
+static void copy_matrix(const uint8_t *heaps, size_t size, size_t stride, const uint8_t *end,
+                        const uint32_t *rows, size_t count, uint8_t *restrict target) {
+    size_t index = 0, safe = size <= COPY_STEP ? count : 0;
+    while (safe && (size_t)(end - heaps) < rows[safe - 1] * stride + COPY_STEP) safe--;
+    for (; index < safe; index++) memcpy(target + index * size, heaps + rows[index] * stride, COPY_STEP);
+    for (; index < count; index++) copy_row(target + index * size, heaps + rows[index] * stride, size, end);
+}
+
+static size_t chosen_heap_count(const struct batch *batch, const uint32_t *rows, size_t count) {
+    if (!batch->starts) return count * batch->length;
+    size_t heaps = 0;
+    for (size_t index = 0; index < count; index++) heaps += batch_length(batch, rows[index]);
+    return heaps;
+}
+
+/* Copies the rows to lie one after another. */
+static void copy_chosen(const struct batch old, const uint32_t *rows, size_t count, uint8_t *heaps,
+                        uint32_t *starts) {
+    size_t width = old.width;
+    const uint8_t *end = old.heaps + (batch_start(&old, old.count) - old.gap) * width;
+    if (!starts) {
+        copy_matrix(old.heaps, old.length * width, (old.length + old.gap) * width, end, rows, count, heaps);
+        return;
+    }
+    uint32_t start = starts[0] = 0;
+    for (size_t index = 0; index < count; index++) {
+        struct span position = batch_position(&old, rows[index]);
+        copy_row(heaps + start * width, position.heaps, position.length * width, end);
+        starts[index + 1] = start += (uint32_t)position.length;
+    }
+}
+
 /* The storage holds any starts, then the heaps. Rows that lie together are copied with their gaps. */
-uint8_t *batch_copy(const struct batch *batch, const uint16_t *chosen, size_t count, unsigned width,
+uint8_t *batch_copy(const struct batch *batch, const uint32_t *chosen, size_t count, unsigned width,
                     struct buffer *storage, struct batch *copy, struct error *error) {
     size_t starts_size = batch->starts ? round_up((count + 1) * sizeof(uint32_t), sizeof(uint64_t)) : 0;
     struct batch first = batch_slice(batch, 0, count);
-    size_t length = chosen ? 0 : batch_extent(&first).length;
-    for (size_t row = 0; chosen && row < count; row++) length += batch_length(batch, chosen[row]);
-    if (!buffer_resize(storage, starts_size + (length + 1) * width, error)) return NULL;
+    struct span source = chosen ? (struct span){NULL, chosen_heap_count(batch, chosen, count), batch->width}
+                                : batch_extent(&first);
+    if (!buffer_resize(storage, starts_size + source.length * width + 4 * (size_t)COPY_STEP, error))
+        return NULL;
     uint8_t *heaps = storage->bytes + starts_size;
     uint32_t *starts = batch->starts ? ITEMS(uint32_t, *storage) : NULL;
-    store_number(heaps, width, length, 0);
-    if (!chosen) {
-        copy_heaps(heaps, width, batch_extent(&first));
-        *copy = batch_over(&first, (struct span){heaps, length, width}, starts);
-        return heaps;
+    if (chosen) {
+        copy_chosen(*batch, chosen, count, heaps, starts);
+        source.heaps = heaps;
+        *copy = (struct batch){heaps, width, 0, count, batch->length, .starts = starts};
+    } else {
+        *copy = batch_over(&first, (struct span){heaps, source.length, width}, starts);
     }
-    if (starts) starts[0] = 0;
-    for (size_t row = 0, at = 0; row < count; row++) {
-        struct span position = batch_position(batch, chosen[row]);
-        copy_heaps(heaps + at * width, width, position);
-        at += position.length;
-        if (starts) starts[row + 1] = (uint32_t)at;
-    }
-    *copy = (struct batch){heaps, width, 0, count, batch->length, .starts = starts};
+    copy_heaps(heaps, width, source);
+    store_number(heaps, width, source.length, 0);
     return heaps;
 }

@@ -30,7 +30,8 @@ bool all_at_most(const struct kernel *kernel, struct span numbers, uint64_t most
  * the batch's own, if it has any. */
 struct batch batch_over(const struct batch *batch, struct span heaps, uint32_t *restrict starts);
 
-/* Copies plain rows to a width that holds them: those that `chosen` lists, or the first `count` if it is
- * null. Returns the heaps of the copy, which are in `storage` with one spare number after them; or null. */
-uint8_t *batch_copy(const struct batch *batch, const uint16_t *chosen, size_t count, unsigned width,
+/* Copies plain rows to a width that holds them: the first `count`, or those that `chosen` lists in order,
+ * which cannot be narrowed. Returns the copy's heaps, which are in `storage` with a spare number after them;
+ * or null. */
+uint8_t *batch_copy(const struct batch *batch, const uint32_t *chosen, size_t count, unsigned width,
                     struct buffer *storage, struct batch *copy, struct error *error);

@@ -39,6 +39,7 @@ struct part {
     uint64_t heaps_before; /* in its position's earlier fragments */
     uint64_t whole_length; /* of its position, or UNKNOWN */
     void *fold;            /* the game's fold of its position so far, if the pipeline makes one */
+    struct piece *pieces;  /* the pipeline's copies of its position's heaps, if it makes those */
 
     size_t origin;  /* where the reader found the part, in the reader's own terms */
     size_t clipped; /* how many positions were cut off its start since then */
@@ -84,12 +85,6 @@ static inline void range_take_fragment(struct position_range *range, uint64_t wh
 struct skipped {
     uint64_t titles, comments, empty_rows;
 };
-
-static inline void add_skipped(struct skipped *total, struct skipped more) {
-    total->titles += more.titles;
-    total->comments += more.comments;
-    total->empty_rows += more.empty_rows;
-}
 
 struct totals {
     uint64_t positions, heaps, wins;

@@ -23,7 +23,7 @@ struct results {
     uint64_t first_index;          /* by which the kept cells of the first position are found */
     uint64_t positions_done;       /* by this run before these */
     uint64_t first_length;         /* of the first position that this run handles */
-    const uint16_t *position_of;   /* for each row; null if rows and positions go one to one */
+    const uint32_t *position_of;   /* for each row; null if rows and positions go one to one */
     const uint8_t *neighbours;     /* for each row, the flags above; null in the same case */
 };
 

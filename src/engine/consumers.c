@@ -1,6 +1,6 @@
 /* The usual consumers: those that evaluate positions, and the one that writes them. */
 #include "data/layouts.h"
-#include "engine/pass.h"
+#include "engine/pipeline.h"
 
 /* The kept cells of the first positions of a part, in the same order as those. */
 static struct kept_cells kept_cells_of(const struct part *part, size_t count, struct kept_row *chosen) {
@@ -14,23 +14,22 @@ static struct kept_cells kept_cells_of(const struct part *part, size_t count, st
 
 /* Answers the part's first positions, and hands the answers on. If a position is at fault, the answers before
  * it are still handed on, and an error in writing those takes precedence. */
-static bool evaluate_some(const struct evaluation *evaluation, const struct part *part,
-                          const struct span moves[2], struct answers *answers, struct sink *sink,
-                          struct totals *totals, struct error *error) {
-    const struct game *game = part->game ? part->game : evaluation->game;
-    struct question question = evaluation->question;
+static bool evaluate_some(struct task *task, const struct part *part, const struct consumer *consumer,
+                          const struct span moves[2], struct answers *answers) {
+    const struct game *game = part->game ? part->game : consumer->game;
+    struct question question = consumer->question;
     question.first_index = part->index;
     question.rows = part->rows;
     question.given.heaps = moves[0];
     question.given.takes = moves[1];
     bool is_good = part->is_fragment ? answer_by_verdict(&part->batch, part->fold, answers)
-                                     : game_solve(game, &part->batch, &question, answers, error);
+                                     : game_solve(game, &part->batch, &question, answers, &task->error);
     size_t count = answers->batch.count;
     if (count == 0) return false;
-    totals->wins += answers->outcomes.win_count;
+    task->totals.wins += answers->outcomes.win_count;
     if (question.needs & NEEDS_GRADE)
-        game->setup.kernel->count_grades(answers->grades, count, totals->grades);
-    if (!evaluation->take) return is_good;
+        game->setup.kernel->count_grades(answers->grades, count, task->totals.grades);
+    if (!consumer->take) return is_good;
     struct kept_row chosen[MOST_OUTCOMES];
     struct kept_cells kept = part->kept ? kept_cells_of(part, count, chosen) : (struct kept_cells){0};
     struct evaluated evaluated = {answers,
@@ -39,7 +38,8 @@ static bool evaluate_some(const struct evaluation *evaluation, const struct part
                                   part->positions_done,
                                   part->first_length,
                                   .kept = part->kept ? &kept : NULL};
-    return evaluation->take(evaluation->context, game, &evaluated, sink, totals, error) && is_good;
+    return consumer->take(consumer->context, game, &evaluated, &task->sink, &task->totals, &task->error) &&
+           is_good;
 }
 
 /* Drops the moves that were used, reads more if none is left, and ends the part where those moves end. */
@@ -53,12 +53,10 @@ static void go_on_to_moves(const struct kernel *kernel, struct part *part, size_
     part->batch.count = moves->columns[0].length;
 }
 
-static bool evaluate_part(void *context, const struct part *part, struct sink *sink, struct totals *totals,
-                          struct error *error) {
-    const struct evaluation *evaluation = context;
+bool evaluate_part(struct task *task, const struct part *part, const struct consumer *consumer) {
     size_t count = part_positions(part);
-    if (evaluation->question.needs & NEEDS_GRADE && count && !part->moves.count)
-        return fail(error, ERROR_USAGE,
+    if (consumer->question.needs & NEEDS_GRADE && count && !part->moves.count)
+        return fail(&task->error, ERROR_USAGE,
                     OPTION("moves") " names columns of a table or of npy, and this input is "
                                     "neither; see " OPTION("moves-from"));
     struct answers answers;
@@ -69,40 +67,21 @@ static bool evaluate_part(void *context, const struct part *part, struct sink *s
     moves.columns[0] = moves.columns[1] = (struct span){0};
     for (size_t done = 0; is_good && done < count; done += answers.batch.count) {
         if (done) part_narrow(&rest, answers.batch.count, count - done);
-        if (evaluation->question.needs & NEEDS_GRADE)
-            go_on_to_moves(evaluation->game->setup.kernel, &rest, done ? answers.batch.count : 0, &moves);
-        is_good = evaluate_some(evaluation, &rest, moves.columns, &answers, sink, totals, error);
-        if (!is_good) error->position += done;
+        if (consumer->question.needs & NEEDS_GRADE)
+            go_on_to_moves(consumer->game->setup.kernel, &rest, done ? answers.batch.count : 0, &moves);
+        is_good = evaluate_some(task, &rest, consumer, moves.columns, &answers);
+        if (!is_good) task->error.position += done;
     }
-    totals->heaps += part_heaps(part);
-    totals->paths |= answers.paths;
+    task->totals.heaps += part_heaps(part);
+    task->totals.paths |= answers.paths;
     answers_close(&answers);
     return is_good;
 }
 
-/* A fold gives only the verdict and the sum, so any other question needs its positions whole. */
-static struct consumer consumer_of(struct evaluation *evaluation) {
-    bool folds =
-        evaluation->game->type->fold && !(evaluation->question.needs & ~(unsigned)(NEEDS_WIN | NEEDS_SUM));
-    return (struct consumer){.context = evaluation,
-                             .holding = folds ? HOLD_NONE : HOLD_ALL,
-                             .game = evaluation->game,
-                             .consume = evaluate_part,
-                             .takes_any_layout = true};
-}
-
-struct consumer evaluating_consumer(struct evaluation *evaluation) {
-    struct consumer consumer = consumer_of(evaluation);
-    evaluation->question.needs |= NEEDS_OUTCOMES;
-    return consumer;
-}
-
-struct consumer counting_consumer(struct evaluation *evaluation, const struct game *game,
-                                  const struct report_options *options) {
-    *evaluation = (struct evaluation){game, .question = {options->has_moves ? NEEDS_GRADE : 0,
-                                                         .given.is_zero_based = options->is_zero_based,
-                                                         .actions = options->actions}};
-    return consumer_of(evaluation);
+struct consumer counting_consumer(const struct game *game, const struct report_options *options) {
+    struct question question = {options->has_moves ? NEEDS_GRADE : 0,
+                                .given.is_zero_based = options->is_zero_based, .actions = options->actions};
+    return (struct consumer){.holding = holding_for(question.needs), .game = game, .question = question};
 }
 
 static bool write_rows(void *context, const struct game *game, const struct evaluated *evaluated,
@@ -112,39 +91,34 @@ static bool write_rows(void *context, const struct game *game, const struct eval
                                                                 error);
 }
 
-static const struct report *report_of(const void *evaluation) {
-    return ((const struct evaluation *)evaluation)->context;
-}
-
 static bool open_results(void *context, const struct totals *totals, struct buffer *buffer,
                          struct error *error) {
-    const struct result_writer *writer = &report_of(context)->writer;
+    const struct result_writer *writer = &((const struct report *)context)->writer;
     return !writer->format->results->opening ||
            writer->format->results->opening(writer, totals, buffer, error);
 }
 
-struct consumer reporting_consumer(struct evaluation *evaluation, const struct game *game,
-                                   struct report *report) {
-    bool plays = report->options.plays;
-    *evaluation = (struct evaluation){game, write_rows, report, report->question};
-    if (plays) evaluation->question.needs = NEEDS_OUTCOMES;
-    struct consumer consumer = consumer_of(evaluation);
-    consumer.has_uneven_rows = plays || report->options.has_all_moves;
-    consumer.task_size = plays ? PLAY_TASK_SIZE : 0;
-    consumer.opening = open_results;
-    consumer.opening_kind = report->writer.format->results->opening_kind;
-    return consumer;
+struct consumer reporting_consumer(const struct game *game, struct report *report) {
+    struct question question = report->question;
+    if (report->options.plays) question.needs = NEEDS_OUTCOMES;
+    return (struct consumer){report,
+                             holding_for(question.needs),
+                             .game = game,
+                             .question = question,
+                             .take = write_rows,
+                             .opening = open_results,
+                             .opening_kind = report->writer.format->results->opening_kind,
+                             .has_uneven_rows = report->options.plays || report->options.has_all_moves};
 }
 
 static bool write_summary(void *context, const struct totals *totals, struct buffer *buffer,
                           struct error *error) {
-    return report_summary(report_of(context), totals, buffer, error);
+    return report_summary(context, totals, buffer, error);
 }
 
-struct consumer summing_consumer(struct evaluation *evaluation, const struct game *game,
-                                 struct report *report) {
-    struct consumer consumer = counting_consumer(evaluation, game, &report->options);
-    evaluation->context = report;
+struct consumer summing_consumer(const struct game *game, struct report *report) {
+    struct consumer consumer = counting_consumer(game, &report->options);
+    consumer.context = report;
     consumer.closing = write_summary;
     return consumer;
 }

@@ -13,29 +13,26 @@ static bool keeps_count(const struct pass *pass) {
 }
 
 bool destination_gains_by_count(const struct pass *pass) {
-    const struct destination_options *options = pass->destination;
     enum opening_kind kind = pass->consumer.opening_kind;
-    if (!options || kind == OPENS_PLAINLY || !keeps_count(pass)) return false;
-    return kind == OPENS_WITH_COUNT || options->compression || !options->path ||
-           same_text(options->path, "-");
+    if (!pass->format || kind == OPENS_PLAINLY || !keeps_count(pass)) return false;
+    return kind == OPENS_WITH_COUNT || pass->compression || !pass->path || same_text(pass->path, "-");
 }
 
 bool destination_open(struct destination *destination, const struct pass *pass, uint64_t count,
                       struct error *error) {
-    const struct destination_options *options = pass->destination;
     enum opening_kind kind = pass->consumer.opening_kind;
     *destination = (struct destination){pass, .count = keeps_count(pass) ? count : UNKNOWN};
     struct output *output = &destination->output;
     const atomic_bool *stop = pass->control ? &pass->control->stop : NULL;
-    if (!output_open(output, options->path, options->unfinished, stop, error)) return false;
-    if ((options->is_binary || options->compression) && isatty(output->descriptor)) {
+    if (!output_open(output, pass->path, pass->unfinished, stop, error)) return false;
+    if ((pass->format->is_binary || pass->compression) && isatty(output->descriptor)) {
         fail(error, ERROR_USAGE,
              "binary output is not written to a terminal; use " OPTION("output FILE") " or a pipe");
         return destination_close(destination, false, error);
     }
     destination->body = output->descriptor;
     if (kind == OPENS_PLAINLY || destination->count != UNKNOWN) return true;
-    bool can_mend = kind == OPENS_WITH_PADDED_COUNT && output->unfinished && !options->compression;
+    bool can_mend = kind == OPENS_WITH_PADDED_COUNT && output->unfinished && !pass->compression;
     if (!can_mend && (destination->body = open_spool(error)) < 0)
         return destination_close(destination, false, error);
     destination->opening_time = can_mend ? OPENING_MENDED_LAST : OPENING_BEFORE_SPOOL;
@@ -44,7 +41,7 @@ bool destination_open(struct destination *destination, const struct pass *pass, 
 
 /* Some readers stop after one frame, so a compressed output waits in `held`, plain, while it is small. */
 static bool is_holding(const struct destination *destination) {
-    return destination->pass->destination->compression && destination->body_size == 0;
+    return destination->pass->compression && destination->body_size == 0;
 }
 
 /* Whether the tasks' bytes go straight to a file of this run's own. */
@@ -65,9 +62,9 @@ static bool write_body(struct destination *destination, struct view bytes, struc
 }
 
 static bool compress(struct destination *destination, struct buffer *bytes, struct error *error) {
-    const struct destination_options *options = destination->pass->destination;
-    return !options->compression ||
-           compress_buffer(&destination->compressor, options->compression, options->level, bytes, error);
+    const struct pass *pass = destination->pass;
+    return !pass->compression ||
+           compress_buffer(&destination->compressor, pass->compression, pass->level, bytes, error);
 }
 
 static bool write_scratch(struct destination *destination, uint64_t offset, struct error *error) {
@@ -126,7 +123,7 @@ static bool copy_spool(struct destination *destination, struct error *error) {
 
 static bool write_rest(struct destination *destination, struct error *error) {
     const struct consumer *consumer = &destination->pass->consumer;
-    const struct totals *totals = &destination->pass->result.totals;
+    const struct totals *totals = &destination->pass->totals;
     if (is_holding(destination))
         return append_edge(destination, consumer->opening, totals, error) &&
                buffer_append(&destination->scratch, destination->held.bytes, destination->held.size, error) &&

@@ -22,8 +22,8 @@ struct destination {
 /* Whether knowing the count of positions beforehand would spare the pass a temporary file. */
 bool destination_gains_by_count(const struct pass *pass);
 
-/* A destination that has opened must be closed. That finishes the output, with the totals of the pass's
- * result, if all went well, and else abandons it. */
+/* A destination that has opened must be closed. That finishes the output, with the totals of the pass, if all
+ * went well, and else abandons it. */
 bool destination_open(struct destination *destination, const struct pass *pass, uint64_t count,
                       struct error *error);
 bool destination_close(struct destination *destination, bool is_good, struct error *error);

@@ -29,16 +29,17 @@ void free_pieces(struct piece *last) {
     }
 }
 
-/* Where a task keeps the pieces that belong to one of its fragments. */
-static struct piece **pieces_of(const struct task *task, const struct part *part) {
-    return ITEMS(struct piece *, task->pieces) + (part - parts_of(task));
+void release_part(struct part *part) {
+    free(part->fold);
+    free_pieces(part->pieces);
+    part->fold = part->pieces = NULL;
 }
 
-static bool copy_to_piece(struct task *task, const struct part *part) {
+static bool copy_to_piece(struct part *part, struct error *error) {
     struct span heaps = fragment_heaps(part);
-    struct piece *piece = *pieces_of(task, part) = new_piece(heaps.length, heaps.width, &task->error);
-    if (piece) copy_heaps(piece->heaps, heaps.width, heaps);
-    return piece != NULL;
+    part->pieces = new_piece(heaps.length, heaps.width, error);
+    if (part->pieces) copy_heaps(part->pieces->heaps, heaps.width, heaps);
+    return part->pieces != NULL;
 }
 
 static bool is_held(const struct task *task, const struct part *part) {
@@ -46,49 +47,37 @@ static bool is_held(const struct task *task, const struct part *part) {
     return holding == HOLD_ALL || (holding == HOLD_UNKNOWN_LENGTHS && part->whole_length == UNKNOWN);
 }
 
-/* Gives the task a fold of this size and a null piece for each of its parts. */
-static bool make_room(struct task *task, size_t fold_size) {
-    if (!buffer_resize(&task->folds, part_count(task) * fold_size, &task->error) ||
-        !buffer_resize(&task->pieces, part_count(task) * sizeof(struct piece *), &task->error))
-        return false;
-    memset(task->pieces.bytes, 0, task->pieces.size);
-    return true;
+static bool fold_fragment(const struct game *game, struct part *part, struct error *error) {
+    if (!(part->fold = malloc(game->type->fold_size))) return fail_memory(error);
+    return game->type->fold(game, fragment_heaps(part), part->heaps_before, part->fold, error);
 }
 
 bool fold_fragments(struct task *task) {
     const struct game *game = task->pipeline->pass->consumer.game;
-    size_t fold_size = game ? round_up(game->type->fold_size, sizeof(uint64_t)) : 0;
     for (size_t index = 0; index < part_count(task); index++) {
         struct part *part = &parts_of(task)[index];
         if (!part->is_fragment) continue;
-        if ((task->pieces.size == 0 && !make_room(task, fold_size)) || !prepare_part(task, part))
-            return drop_parts_from(task, part);
-        if (is_held(task, part)) {
-            if (!part->closes && !copy_to_piece(task, part)) return drop_parts_from(task, part);
-        } else if (fold_size) {
-            part->fold = task->folds.bytes + index * fold_size;
-            if (!game->type->fold(game, fragment_heaps(part), part->heaps_before, part->fold, &task->error))
-                return fail_part(task, part);
-        }
+        if (!prepare_part(task, part)) return drop_parts_from(task, part);
+        bool holds = is_held(task, part);
+        if (holds && !part->closes && !copy_to_piece(part, &task->error)) return drop_parts_from(task, part);
+        if (!holds && game && !fold_fragment(game, part, &task->error)) return fail_part(task, part);
     }
     return true;
 }
 
-/* Leaves the total so far in the part's fold too. */
-static bool merge_fold(struct task *task, const struct part *part) {
-    const struct game *game = task->pipeline->pass->consumer.game;
-    struct buffer *total = &task->pipeline->open_fold;
-    if (part->heaps_before == 0) {
-        total->size = 0;
-        return buffer_append(total, part->fold, game->type->fold_size, &task->error);
+/* The total stays open until the position's last fragment takes it. */
+static void merge_fold(const struct game *game, void **open, struct part *part) {
+    void *total = *open ? *open : part->fold;
+    if (*open) {
+        game->type->merge(game, total, part->fold);
+        free(part->fold);
     }
-    game->type->merge(game, total->bytes, part->fold);
-    memcpy(part->fold, total->bytes, total->size);
-    return true;
+    *open = part->closes ? NULL : total;
+    part->fold = part->closes ? total : NULL;
 }
 
 static bool hold_fragment(struct task *task, struct part *part) {
-    struct piece **open = &task->pipeline->open_pieces, **own = pieces_of(task, part);
+    struct piece **open = &task->pipeline->open_pieces, **own = &part->pieces;
     uint64_t length = part->heaps_before + part->batch.length;
     if (length > MOST_HELD_HEAPS || (part->whole_length != UNKNOWN && part->whole_length > MOST_HELD_HEAPS))
         return fail_at_position(
@@ -104,7 +93,7 @@ static bool hold_fragment(struct task *task, struct part *part) {
         return true;
     }
     /* A fragment that knows its position's length has no copy yet, though the first one's did not know it. */
-    if (!*own && !copy_to_piece(task, part)) return false;
+    if (!*own && !copy_to_piece(part, &task->error)) return false;
     (*own)->earlier = *open;
     *open = *own;
     *own = NULL;
@@ -117,8 +106,8 @@ bool merge_fragments(struct task *task) {
     for (size_t index = 0; index < part_count(task); index++) {
         struct part *part = &parts_of(task)[index];
         bool holds = part->is_fragment && (pipeline->open_pieces || is_held(task, part));
-        if ((holds && !hold_fragment(task, part)) || (part->fold && !merge_fold(task, part)))
-            return fail_part(task, part);
+        if (holds && !hold_fragment(task, part)) return fail_part(task, part);
+        if (part->fold) merge_fold(pipeline->pass->consumer.game, &pipeline->open_fold, part);
         if (part->positions_done == 0 && part->batch.count)
             pipeline->first_length = part->is_fragment ? part->whole_length : batch_length(&part->batch, 0);
         part->first_length = pipeline->first_length;
@@ -127,22 +116,21 @@ bool merge_fragments(struct task *task) {
 }
 
 /* Turns a position's last fragment into the whole position, which is then the part's only piece. */
-static bool join_pieces(struct task *task, struct part *part) {
-    struct piece **pieces = pieces_of(task, part);
+static bool join_pieces(struct part *part, struct error *error) {
     unsigned width = part->batch.width;
-    for (const struct piece *piece = *pieces; piece; piece = piece->earlier)
+    for (const struct piece *piece = part->pieces; piece; piece = piece->earlier)
         width = (unsigned)larger(width, piece->width);
-    struct piece *whole = new_piece(part->whole_length, width, &task->error);
+    struct piece *whole = new_piece(part->whole_length, width, error);
     if (!whole) return false;
     size_t start = part->heaps_before;
     copy_heaps(whole->heaps + start * width, width, fragment_heaps(part));
-    for (const struct piece *piece = *pieces; piece; piece = piece->earlier) {
+    for (const struct piece *piece = part->pieces; piece; piece = piece->earlier) {
         start -= piece->length;
         copy_heaps(whole->heaps + start * width, width,
                    (struct span){piece->heaps, piece->length, piece->width});
     }
-    free_pieces(*pieces);
-    *pieces = whole;
+    free_pieces(part->pieces);
+    part->pieces = whole;
     part->batch = batch_of_one((struct span){whole->heaps, whole->length, width});
     part->is_fragment = false;
     part->heaps_before = 0;
@@ -151,11 +139,5 @@ static bool join_pieces(struct task *task, struct part *part) {
 
 bool prepare_part(struct task *task, struct part *part) {
     return (!part->needs_check || reader_verify(task->reader, &task->chunk, part, &task->error)) &&
-           (!part->is_fragment || !*pieces_of(task, part) || join_pieces(task, part));
-}
-
-void free_task_pieces(struct task *task) {
-    for (size_t index = 0; index < ITEM_COUNT(struct piece *, task->pieces); index++)
-        free_pieces(ITEMS(struct piece *, task->pieces)[index]);
-    task->pieces.size = 0;
+           (!part->is_fragment || !part->pieces || join_pieces(part, &task->error));
 }

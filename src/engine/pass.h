@@ -9,6 +9,11 @@
 /* Which positions are gathered whole, if they come in fragments, before a consumer sees them. */
 enum holding { HOLD_NONE, HOLD_UNKNOWN_LENGTHS, HOLD_ALL };
 
+/* A fold gives only the verdict and the sum, so any other need calls for whole positions. */
+static inline enum holding holding_for(unsigned needs) {
+    return needs & ~(unsigned)(NEEDS_WIN | NEEDS_SUM) ? HOLD_ALL : HOLD_NONE;
+}
+
 /* Writes what stands before or after the tasks' bytes in a destination. */
 typedef bool edge_writer(void *context, const struct totals *totals, struct buffer *buffer,
                          struct error *error);
@@ -18,20 +23,22 @@ typedef bool edge_writer(void *context, const struct totals *totals, struct buff
 struct consumer {
     void *context;
     enum holding holding;
-    const struct game *game; /* folds the fragments that are not gathered */
 
-    /* Runs on any thread. An ERROR_INPUT is at a position of the part, and its message goes on from
-     * "position N". */
+    /* Takes plain rows, on any thread. An ERROR_INPUT is at a position of the part, and its message goes on
+     * from "position N". */
     bool (*consume)(void *context, const struct part *part, struct sink *sink, struct totals *totals,
                     struct error *error);
 
-    /* If this is set, `consume` gets each batch as the source has it; else as plain rows. */
-    bool takes_any_layout;
+    /* In place of `consume`, a game may answer a question about the positions, in whatever layout they have.
+     * It folds the fragments that are not gathered. If `take` is null, the answers are only counted. */
+    const struct game *game;
+    struct question question;
+    bool (*take)(void *context, const struct game *game, const struct evaluated *evaluated, struct sink *sink,
+                 struct totals *totals, struct error *error);
 
-    size_t task_size;   /* the most bytes of input for a task; 0 for the usual */
-    size_t stored_size; /* the bytes a position that `consume` stores in arrays, past the sink */
+    size_t stored_size; /* the bytes a position that the consumer stores in arrays, past the sink */
 
-    /* Takes what `consume` wrote to the sink, in order, if the pass has no destination. */
+    /* Takes what was written to the sink, in order, if the pass has no destination. */
     bool (*receive)(void *context, struct view bytes, struct error *error);
 
     edge_writer *opening, *closing;
@@ -39,37 +46,12 @@ struct consumer {
     bool has_uneven_rows; /* a position may give many rows or none */
 };
 
-/* The usual consumers follow. Each keeps the pointers that it is given. */
-struct evaluation {
-    const struct game *game;
-    /* Takes the answers, on any thread. If it is null, they are only counted. */
-    bool (*take)(void *context, const struct game *game, const struct evaluated *evaluated, struct sink *sink,
-                 struct totals *totals, struct error *error);
-    void *context;
-    struct question question;
-};
-
-/* For a `take` that reads plain rows and their outcomes. */
-struct consumer evaluating_consumer(struct evaluation *evaluation);
-
-/* Each sets an evaluation up: to only count the answers, to write those counts, or to write the report. */
-struct consumer counting_consumer(struct evaluation *evaluation, const struct game *game,
-                                  const struct report_options *options);
-struct consumer summing_consumer(struct evaluation *evaluation, const struct game *game,
-                                 struct report *report);
-struct consumer reporting_consumer(struct evaluation *evaluation, const struct game *game,
-                                   struct report *report);
-
+/* The usual consumers, which keep the pointers that they are given. They count the answers, write those
+ * counts, write the report, and write the positions. */
+struct consumer counting_consumer(const struct game *game, const struct report_options *options);
+struct consumer summing_consumer(const struct game *game, struct report *report);
+struct consumer reporting_consumer(const struct game *game, struct report *report);
 struct consumer writing_consumer(struct position_writer *writer);
-
-struct destination_options {
-    const char *path; /* null for standard output */
-    bool is_binary;
-    enum compression compression;
-    int level;
-    struct unfinished_file *unfinished;
-    bool has_blocks; /* each task ends a block of the format, so the size of tasks shows in the bytes */
-};
 
 /* What another thread may watch and do while a pass runs. */
 struct control {
@@ -83,45 +65,34 @@ struct shard {
     uint64_t number, count; /* from 1; a count of 0 means no sharding */
 };
 
-/* How long one stage of one task took. */
-struct stage_time {
-    uint64_t task; /* from 0 */
-    size_t stage;
-    bool is_ordered;
-    bool is_probe;          /* no other task could begin until this one had ended */
-    double start;           /* by seconds_now() */
-    double seconds;         /* of work, without any wait for the turn to write */
-    double seconds_in_turn; /* the last of those seconds, in which the task had taken that turn early */
-};
-
-struct pass_result {
-    struct totals totals;
-    const char *format; /* of the inputs, or "several"; null for none */
-    uint64_t files;
-    unsigned compressions;      /* the set of those that the files had, none included */
-    bool has_table, uses_width; /* some file is of such a format */
-    struct skipped skipped;
-    uint64_t bytes_read, plain_bytes, bytes_written;
-    double seconds;
-    double serial_share; /* of the work that only one thread at a time could do */
-    unsigned threads;
-};
+struct task;
 
 /* Zero is the default for every option. */
 struct pass {
     const struct kernel *kernel;
     struct consumer consumer;
-    const struct destination_options *destination;
     unsigned threads;
     struct shard shard;
     struct side side;          /* of the shard's positions, only those on this side are consumed */
     struct move_supply *moves; /* null unless the positions have moves from another source */
     struct control *control;
 
+    /* The destination. A pass has none if the format is null. */
+    const struct format *format;
+    const char *path; /* null for standard output */
+    enum compression compression;
+    int level;
+    struct unfinished_file *unfinished;
+
     /* Tests make these tiny, so that a small input has many tasks. */
     size_t task_size, output_cap, window;
-    /* Gives benchmarks the time of each stage of each task, on any thread. */
-    void (*on_stage)(const struct stage_time *time);
+    /* Gives benchmarks the seconds that a task worked in its stage, on any thread. The last of them were in
+     * turn if the task took its turn to write early. */
+    void (*on_stage)(const struct task *task, double start, double seconds, double seconds_in_turn);
 
-    struct pass_result result;
+    /* What the pass did. Of the statistics, it fills in the times, the threads and what the files were. */
+    struct totals totals;
+    nimsum_stats stats;
+    uint64_t bytes_written;
+    bool has_table, uses_width; /* some file is of such a format */
 };

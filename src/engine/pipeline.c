@@ -17,10 +17,10 @@ enum {
 };
 
 static bool compress_output(struct task *task, struct error *error) {
-    const struct destination_options *options = task->pipeline->pass->destination;
+    const struct pass *pass = task->pipeline->pass;
     task->output_size += task->sink.buffer.size;
-    if (!options || !options->compression || task->sink.buffer.size == 0) return true;
-    if (compress_buffer(&task->compressor, options->compression, options->level, &task->sink.buffer, error))
+    if (!pass->compression || task->sink.buffer.size == 0) return true;
+    if (compress_buffer(&task->compressor, pass->compression, pass->level, &task->sink.buffer, error))
         return true;
     task->sink.buffer.size = 0;
     return false;
@@ -34,8 +34,8 @@ static bool write_output(struct task *task, struct error *error) {
     task->sink.buffer.size = 0;
     if (pipeline->control->stop) return fail_stopped(error);
     if (bytes.size == 0) return true;
-    pipeline->pass->result.bytes_written += bytes.size;
-    if (!pipeline->pass->destination) return consumer->receive(consumer->context, bytes, error);
+    pipeline->pass->bytes_written += bytes.size;
+    if (!pipeline->pass->format) return consumer->receive(consumer->context, bytes, error);
     return destination_write(&pipeline->destination, parts_of(task)->first_length, bytes,
                              &task->compressor.plain, error);
 }
@@ -46,7 +46,7 @@ static bool drain_early(struct sink *sink, struct error *error) {
     struct task *task = sink->context;
     if (!compress_output(task, error)) return false;
     if (task->turn_start == 0) {
-        task->time.seconds = seconds_now() - task->time.start;
+        task->wait_start = seconds_now();
         if (!await_next_turn(task)) return fail_stopped(error);
         task->turn_start = seconds_now();
     }
@@ -64,6 +64,7 @@ static bool consume_part(struct task *task, struct part *part) {
                        (pass->side.name ? sift_part(task, part) : hand_over(task, part, &pass->consumer));
     if (part->game) game_close(&game);
     part->game = NULL;
+    if (is_consumed) release_part(part);
     return is_consumed || fail_part(task, part);
 }
 
@@ -71,7 +72,7 @@ static bool consume_part(struct task *task, struct part *part) {
  * takes longer than several tasks do, so the sink starts as one huge page. */
 static void prepare_sink(struct task *task) {
     const struct pipeline *pipeline = task->pipeline;
-    if (task->sink.buffer.bytes || !pipeline->pass->destination || pipeline->is_probing ||
+    if (task->sink.buffer.bytes || !pipeline->pass->format || pipeline->is_probing ||
         pipeline->task_size == pipeline->largest_task_size)
         return;
     uint8_t *page = aligned_alloc(HUGE_PAGE, HUGE_PAGE);
@@ -80,14 +81,17 @@ static void prepare_sink(struct task *task) {
     task->sink.buffer = (struct buffer){page, .capacity = HUGE_PAGE};
 }
 
+static bool consumes(const struct pass *pass) {
+    return pass->consumer.consume || pass->consumer.game;
+}
+
 static bool consume_parts(struct task *task) {
     prepare_sink(task);
     struct part *parts = parts_of(task);
     bool is_good = true;
-    size_t count = task->pipeline->pass->consumer.consume ? part_count(task) : 0;
+    size_t count = consumes(task->pipeline->pass) ? part_count(task) : 0;
     for (size_t index = 0; is_good && index < count; index++)
         is_good = parts[index].batch.count == 0 || consume_part(task, &parts[index]);
-    free_task_pieces(task);
     return compress_output(task, &task->error) && is_good;
 }
 
@@ -106,7 +110,7 @@ static void learn_task_size(struct pipeline *pipeline, const struct task *task) 
 
 static bool deliver(struct task *task) {
     struct pipeline *pipeline = task->pipeline;
-    struct totals *totals = &pipeline->pass->result.totals;
+    struct totals *totals = &pipeline->pass->totals;
     totals->positions += task->totals.positions;
     totals->heaps += task->totals.heaps;
     totals->wins += task->totals.wins;
@@ -121,37 +125,34 @@ static bool deliver(struct task *task) {
 
 static bool finish(struct task *task) {
     struct pipeline *pipeline = task->pipeline;
-    if (pipeline->pass->destination) destination_start_writeback(&pipeline->destination);
+    if (pipeline->pass->format) destination_start_writeback(&pipeline->destination);
     return !pipeline->intake->finish || pipeline->intake->finish(task);
 }
 
 static void begin_task(struct task *task) {
-    free_task_pieces(task); /* a task that was dropped still has some */
+    drop_parts_from(task, parts_of(task));
     task->number = task->pipeline->tasks_begun++;
     task->source = task->pipeline->intake->source;
     task->input_size = task->pipeline->task_size;
     task->error.kind = ERROR_NONE;
     task->totals = (struct totals){0};
-    task->chunk.parts.size = task->sink.buffer.size = task->output_size = 0;
+    task->sink.buffer.size = task->output_size = 0;
 }
 
 bool run_stage(struct task *task) {
     const struct pipeline *pipeline = task->pipeline;
     const struct stage *stage = &pipeline->stages[task->stage];
-    struct stage_time *time = &task->time;
     if (task->stage == 0) begin_task(task);
     task->turn_start = 0;
     if (!pipeline->is_timed) return stage->run(task);
 
-    *time = (struct stage_time){task->number, task->stage, stage->order != IN_PARALLEL, pipeline->is_probing,
-                                .start = seconds_now()};
+    double start = seconds_now();
     bool goes_on = stage->run(task);
-    double end = seconds_now();
-    time->seconds_in_turn = task->turn_start > 0 ? end - task->turn_start : 0;
-    time->seconds = task->turn_start > 0 ? time->seconds + time->seconds_in_turn : end - time->start;
-    task->busy_seconds += time->seconds;
-    task->serial_seconds += time->is_ordered || time->is_probe ? time->seconds : time->seconds_in_turn;
-    if (pipeline->pass->on_stage) pipeline->pass->on_stage(time);
+    double end = seconds_now(), seconds_in_turn = task->turn_start > 0 ? end - task->turn_start : 0;
+    double seconds = (task->turn_start > 0 ? task->wait_start : end) - start + seconds_in_turn;
+    task->busy_seconds += seconds;
+    task->serial_seconds += stage->order != IN_PARALLEL || pipeline->is_probing ? seconds : seconds_in_turn;
+    if (pipeline->pass->on_stage) pipeline->pass->on_stage(task, start, seconds, seconds_in_turn);
     return goes_on;
 }
 
@@ -172,7 +173,6 @@ static bool grow_window(struct pipeline *pipeline, size_t window, struct error *
 
 bool pipeline_open(struct pipeline *pipeline, struct pass *pass, uint64_t first_index, uint64_t positions,
                    struct error *error) {
-    const struct destination_options *output = pass->destination;
     struct shard shard = pass->shard;
     struct range wanted = {first_index, UINT64_MAX};
     if (shard.count) {
@@ -180,22 +180,24 @@ bool pipeline_open(struct pipeline *pipeline, struct pass *pass, uint64_t first_
         wanted.high = first_index + (uint64_t)((uint128)shard.number * positions / shard.count);
     }
     size_t task_size = pass->task_size ? pass->task_size : TASK_SIZE;
-    bool is_probing = task_size > PROBE_SIZE && pass->consumer.consume && !(output && output->has_blocks);
+    /* Where each task ends a block of the format, the size of tasks would show in the bytes. */
+    bool is_probing = task_size > PROBE_SIZE && consumes(pass) && !(pass->format && pass->format->has_blocks);
     *pipeline = (struct pipeline){.pass = pass,
                                   .control = pass->control ? pass->control : &pipeline->own_control,
                                   .task_size = is_probing ? PROBE_SIZE : task_size,
                                   .largest_task_size = task_size,
                                   .is_probing = is_probing,
-                                  .keeps_learning = is_probing && !(output && output->compression),
+                                  .keeps_learning = is_probing && !pass->compression,
                                   .first_index = first_index,
                                   .positions = positions,
                                   .wanted = wanted,
                                   .start_time = seconds_now(),
                                   .next_index = first_index};
-    pass->result = (struct pass_result){.threads = 1};
-    if (pass->side.name) pass->consumer.holding = HOLD_ALL;
+    pass->stats.threads = 1;
+    if (pass->side.name || (pass->consumer.game && !pass->consumer.game->type->fold))
+        pass->consumer.holding = HOLD_ALL;
     uint64_t count = shard.count ? wanted.high - wanted.low : positions;
-    return !output || destination_open(&pipeline->destination, pass, count, error);
+    return !pass->format || destination_open(&pipeline->destination, pass, count, error);
 }
 
 static void add_stage(struct pipeline *pipeline, enum stage_order order, bool (*run)(struct task *task)) {
@@ -260,8 +262,8 @@ bool pipeline_run(struct pipeline *pipeline, const struct intake *intake, struct
 }
 
 static void free_task(struct task *task) {
-    free_task_pieces(task);
-    FREE_BUFFERS(&task->pieces, &task->folds, &task->unpacked, &task->moves, &task->sink.buffer);
+    drop_parts_from(task, parts_of(task));
+    FREE_BUFFERS(&task->unpacked, &task->moves, &task->sink.buffer);
     FREE_BUFFERS(&task->sieve.marks, &task->sieve.rows, &task->sieve.heaps);
     input_bytes_free(&task->taken);
     chunk_free(&task->chunk);
@@ -278,18 +280,17 @@ bool pipeline_close(struct pipeline *pipeline, bool is_good, struct error *error
     }
     free(pipeline->tasks);
     free_pieces(pipeline->open_pieces);
-    buffer_free(&pipeline->open_fold);
+    free(pipeline->open_fold);
 
-    pass->result.totals.first_length =
-        pipeline->sifted ? pipeline->first_sifted_length : pipeline->first_length;
+    pass->totals.first_length = pipeline->sifted ? pipeline->first_sifted_length : pipeline->first_length;
     uint64_t positions =
         pass->shard.count ? pipeline->positions : pipeline->next_index - pipeline->first_index;
     is_good = is_good && (!pass->moves || pass->moves->check_count(pass->moves, positions, error));
-    if (pass->destination) is_good = destination_close(&pipeline->destination, is_good, error);
+    if (pass->format) is_good = destination_close(&pipeline->destination, is_good, error);
 
     double closing_seconds = pipeline->destination.closing_seconds;
-    pass->result.seconds = seconds_now() - pipeline->start_time;
-    pass->result.serial_share =
+    pass->stats.seconds = seconds_now() - pipeline->start_time;
+    pass->stats.serial_share =
         busy_seconds > 0 ? (serial_seconds + closing_seconds) / (busy_seconds + closing_seconds) : 1;
     return is_good;
 }

@@ -21,7 +21,6 @@ enum stage_order {
     IN_ORDER_WAITING,
 };
 
-struct task;
 struct stage {
     enum stage_order order; /* the first stage is always in order */
     /* Returns false to make this task the last. It still passes the later stages, but later tasks are
@@ -67,16 +66,14 @@ struct task {
 
     struct error error; /* the task's earliest fault; its parts end there */
     struct totals totals;
-    struct buffer folds, pieces; /* an item for each part, of which only the fragments' are used */
-    struct buffer unpacked;      /* some rows of a part that has another layout */
+    struct buffer unpacked; /* some rows of a part that has another layout */
     struct sieve sieve;
     struct buffer moves; /* the given moves that were fetched for the parts */
     struct sink sink;
     size_t output_size; /* before compression */
     struct compressor compressor;
 
-    struct stage_time time;              /* of the stage that is running */
-    double turn_start;                   /* when that stage took the turn to write; else 0 */
+    double wait_start, turn_start; /* for the turn to write; the second is 0 unless this stage took it */
     double busy_seconds, serial_seconds; /* over all of its uses */
 };
 
@@ -136,7 +133,7 @@ struct pipeline {
     /* Each of these members is used by only one ordered stage, and so needs no lock. */
     uint64_t tasks_begun;
     uint64_t next_index;
-    struct buffer open_fold; /* these two are of the position whose fragments are being merged */
+    void *open_fold; /* these two are of the position whose fragments are being merged */
     struct piece *open_pieces;
     uint64_t first_length;
     uint64_t sifted, first_sifted_length;
@@ -171,7 +168,7 @@ static inline size_t part_count(const struct task *task) {
 bool number_parts(struct task *task);
 
 /* Drops this part of the task and those after it, and returns false. */
-bool drop_parts_from(struct task *task, const struct part *part);
+bool drop_parts_from(struct task *task, struct part *part);
 
 /* Makes the task's error the fault of one of its parts, and drops the parts from there on. Returns false. */
 bool fail_part(struct task *task, struct part *part);
@@ -197,11 +194,14 @@ bool prepare_part(struct task *task, struct part *part);
 /* Gives a part to a consumer, in a layout that the consumer takes. */
 bool hand_over(struct task *task, const struct part *part, const struct consumer *consumer);
 
+/* What hand_over() does for a consumer that has a game. */
+bool evaluate_part(struct task *task, const struct part *part, const struct consumer *consumer);
+
 /* The stages of fragments.c, which put together a position that crosses tasks. */
 bool fold_fragments(struct task *task);
 bool merge_fragments(struct task *task);
 void free_pieces(struct piece *last);
-void free_task_pieces(struct task *task);
+void release_part(struct part *part); /* frees its fold and its pieces */
 
 /* The stages of sifting.c, which keep to one side of a split. Only numbering is ordered. sift_part() then
  * hands a part's marked positions to the pass's consumer. */

@@ -198,7 +198,7 @@ struct task *schedule_tasks(struct pipeline *pipeline) {
     pthread_mutex_lock(&scheduler.lock);
     pipeline->scheduler = NULL;
     pipeline->is_ending = false;
-    pipeline->pass->result.threads = (unsigned)larger(pipeline->pass->result.threads, scheduler.workers);
+    pipeline->pass->stats.threads = larger(pipeline->pass->stats.threads, scheduler.workers);
     pthread_mutex_unlock(&scheduler.lock);
     return scheduler.last;
 }

@@ -1,12 +1,12 @@
 /* Keeps to one side of a split. The positions are marked in parallel, and the marked ones are numbered in
  * order. The consumer then gets a compact copy of them, which takes the same fast paths as any batch. The
  * copy's `rows` lead back to each position's index and kept cells. */
+#include "data/layouts.h"
 #include "engine/pipeline.h"
 
 enum {
     COPIED_BYTES = 32 << 10, /* at once, so that a copy is still in the cache when it is consumed */
     FEWEST_COPIED = 1024,    /* rows at once, since a format such as nimb makes a block of each copy */
-    COPY_STEP = 16,
 };
 
 static bool mark_part(void *context, const struct part *part, struct sink *sink, struct totals *totals,
@@ -52,47 +52,6 @@ bool number_marked(struct task *task) {
     return true;
 }
 
-/* A short row is copied in one whole step, which the next row partly overwrites. `end` bounds what is read.
- */
-SPECIALISED void copy_row(uint8_t *target, const uint8_t *row, size_t size, const uint8_t *end) {
-    if (UNLIKELY((size_t)(end - row) < size + 4 * COPY_STEP) || size > 4 * COPY_STEP)
-        memcpy(target, row, size);
-    else
-        memcpy(target, row, 4 * (size_t)COPY_STEP);
-}
-
-static void copy_matrix(const uint8_t *heaps, size_t size, size_t stride, const uint8_t *end,
-                        const uint32_t *rows, size_t count, uint8_t *restrict target) {
-    size_t index = 0, safe = size <= COPY_STEP ? count : 0;
-    while (safe && (size_t)(end - heaps) < rows[safe - 1] * stride + COPY_STEP) safe--;
-    for (; index < safe; index++) memcpy(target + index * size, heaps + rows[index] * stride, COPY_STEP);
-    for (; index < count; index++) copy_row(target + index * size, heaps + rows[index] * stride, size, end);
-}
-
-/* Points the batch at a copy of just those rows. */
-static bool copy_rows(struct batch *batch, const uint32_t *rows, size_t count, struct buffer *buffer,
-                      struct error *error) {
-    const struct batch old = *batch;
-    size_t starts_size = old.starts ? (count + 1) * sizeof(uint32_t) : 0, width = old.width;
-    size_t most = old.starts ? old.starts[rows[count - 1] + 1] - old.starts[rows[0]] : count * old.length;
-    if (!buffer_resize(buffer, starts_size + most * width + 4 * (size_t)COPY_STEP, error)) return false;
-    uint8_t *heaps = buffer->bytes + starts_size;
-    const uint8_t *end = old.heaps + (batch_start(&old, old.count) - old.gap) * width;
-    *batch = (struct batch){heaps, old.width, .count = count, .length = old.length};
-    if (!old.starts) {
-        copy_matrix(old.heaps, old.length * width, (old.length + old.gap) * width, end, rows, count, heaps);
-        return true;
-    }
-    uint32_t *starts = ITEMS(uint32_t, *buffer), start = starts[0] = 0;
-    for (size_t index = 0; index < count; index++) {
-        struct span position = batch_position(&old, rows[index]);
-        copy_row(heaps + start * width, position.heaps, position.length * width, end);
-        starts[index + 1] = start += (uint32_t)position.length;
-    }
-    batch->starts = starts;
-    return true;
-}
-
 /* Rows that lie together need no copy. That also spares a position that is too long for the cache. */
 static bool consume_rows(struct task *task, const struct part *part, const uint32_t *rows, size_t count) {
     struct sieve *sieve = &task->sieve;
@@ -102,7 +61,8 @@ static bool consume_rows(struct task *task, const struct part *part, const uint3
         part_narrow(&kept, rows[0], count);
     } else {
         kept.rows = rows;
-        if (!copy_rows(&kept.batch, rows, count, &sieve->heaps, error)) return false;
+        if (!batch_copy(&part->batch, rows, count, part->batch.width, &sieve->heaps, &kept.batch, error))
+            return false;
     }
     kept.positions_done = sieve->positions_done;
     sieve->positions_done += count;

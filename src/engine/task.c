@@ -26,8 +26,10 @@ bool number_parts(struct task *task) {
     return pipeline->next_index < larger(pipeline->wanted.high, 1);
 }
 
-bool drop_parts_from(struct task *task, const struct part *part) {
-    buffer_commit(&task->chunk.parts, (const uint8_t *)part);
+bool drop_parts_from(struct task *task, struct part *part) {
+    size_t kept = (size_t)(part - parts_of(task));
+    for (size_t index = kept; index < part_count(task); index++) release_part(part++);
+    task->chunk.parts.size = kept * sizeof *part;
     return false;
 }
 
@@ -42,7 +44,8 @@ bool fail_part(struct task *task, struct part *part) {
 
 /* A part of another layout is converted a slice at a time, so that the rows stay in the cache. */
 bool hand_over(struct task *task, const struct part *part, const struct consumer *consumer) {
-    if (consumer->takes_any_layout || batch_is_plain(&part->batch))
+    if (consumer->game) return evaluate_part(task, part, consumer);
+    if (batch_is_plain(&part->batch))
         return consumer->consume(consumer->context, part, &task->sink, &task->totals, &task->error);
     for (size_t done = 0; done < part->batch.count;) {
         struct part slice = *part;

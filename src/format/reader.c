@@ -109,7 +109,9 @@ static bool name_place(const struct reader *reader, const struct chunk *chunk, s
 bool reader_stitch(struct reader *reader, struct chunk *chunk) {
     chunk->start = reader->place;
     reader->place = advance(reader->place, chunk->extent);
-    add_skipped(&reader->skipped, chunk->skipped);
+    reader->skipped.titles += chunk->skipped.titles;
+    reader->skipped.comments += chunk->skipped.comments;
+    reader->skipped.empty_rows += chunk->skipped.empty_rows;
     if (chunk->type && chunk->type->stitch && chunk->fault.kind != ERROR_MEMORY)
         chunk->type->stitch(reader, chunk);
     if (chunk->type && !reader->format->is_binary)

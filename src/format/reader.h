@@ -6,7 +6,7 @@
 
 #include <stdatomic.h>
 
-#include "base/quantity.h"
+#include "column/quantity.h"
 #include "data/part.h"
 #include "format/format.h"
 #include "kernel/kernel.h"

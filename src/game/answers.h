@@ -116,9 +116,10 @@ bool game_answer(const struct game *game, const struct question *question, struc
 bool answer_by_verdict(const struct batch *batch, const struct verdict *verdict, struct answers *answers);
 
 /* Makes each row's move in a copy of its position, which is the row's own or the one that `position_of`
- * names. A row with no move keeps the position. Of the moves, a game with takes reads only `heap` and `take`.
- * `next` is plain rows in `storage`; after a fault, which is at a row, it has the rows before that one. */
-bool game_apply(const struct game *game, const struct batch *positions, const uint16_t *position_of,
+ * names, in order. A row with no move keeps the position. Of the moves, a game with takes reads only `heap`
+ * and `take`. `next` is plain rows in `storage`; after a fault, which is at a row, it has the rows before
+ * that one. */
+bool game_apply(const struct game *game, const struct batch *positions, const uint32_t *position_of,
                 const struct moves *moves, struct buffer *storage, struct batch *next, struct error *error);
 bool game_apply_one(const struct game *game, struct span position, const struct move *move,
                     struct buffer *storage, struct span *next, struct error *error);

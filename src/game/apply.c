@@ -22,7 +22,7 @@ static size_t apply_row(const struct game *game, struct span position, const str
 }
 
 /* For a game whose move is not just a take. The storage holds starts, then heaps. */
-static bool apply_by_rows(const struct game *game, const struct batch *positions, const uint16_t *position_of,
+static bool apply_by_rows(const struct game *game, const struct batch *positions, const uint32_t *position_of,
                           const struct moves *moves, struct buffer *storage, struct batch *next,
                           struct error *error) {
     size_t count = moves->heap.length, room = count, start_words = count / 2 + 1;
@@ -80,7 +80,7 @@ static unsigned width_for_any(uint128 heap) {
 }
 
 /* The heaps' indexes count from 0, and become their places among all the heaps of the copy. */
-static bool apply_takes(const struct game *game, const struct batch *positions, const uint16_t *position_of,
+static bool apply_takes(const struct game *game, const struct batch *positions, const uint32_t *position_of,
                         uint32_t *restrict places, struct span takes, struct buffer *storage,
                         struct batch *next, struct error *error) {
     const struct kernel *kernel = game->setup.kernel;
@@ -106,7 +106,7 @@ static bool apply_takes(const struct game *game, const struct batch *positions, 
                "has a move that would make a heap pass 2^64-1, so the position after it cannot be printed");
 }
 
-bool game_apply(const struct game *game, const struct batch *positions, const uint16_t *position_of,
+bool game_apply(const struct game *game, const struct batch *positions, const uint32_t *position_of,
                 const struct moves *moves, struct buffer *storage, struct batch *next, struct error *error) {
     *next = (struct batch){.width = 1};
     if (moves->heap.length == 0) return true;

@@ -9,7 +9,7 @@
 #include <stdio.h>
 
 #include "base/buffer.h"
-#include "base/quantity.h"
+#include "column/quantity.h"
 #include "data/field.h"
 #include "kernel/kernel.h"
 

@@ -2,7 +2,7 @@
  * `gen` promises the same positions in every release, so nothing here may ever change. */
 #pragma once
 
-#include "base/quantity.h"
+#include "column/quantity.h"
 
 struct random {
     uint64_t counter;

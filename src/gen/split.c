@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-#include "base/quantity.h"
+#include "column/quantity.h"
 
 enum {
     TILE_ROWS = 512,

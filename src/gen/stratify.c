@@ -49,11 +49,11 @@ static bool add_kind(struct key_table *kinds, size_t *count, uint64_t kind, stru
         struct key_table grown;
         if (!key_table_open(&grown, larger(2 * kinds->size, GROUP))) return fail_memory(error);
         for (size_t slot = 0; slot < kinds->size; slot++)
-            if (kinds->slots[slot]) add_key(&grown, kinds->slots[slot]);
+            if (kinds->slots[slot]) key_table_add(&grown, kinds->slots[slot]);
         key_table_close(kinds);
         *kinds = grown;
     }
-    *count += add_key(kinds, kind);
+    *count += key_table_add(kinds, kind);
     return true;
 }
 
@@ -114,7 +114,7 @@ static void deal_kinds(const struct side *side, const uint64_t *kinds, size_t co
             while (id < SIDE_TRAIN && quotas[is_win][id] == 0) id++;
             quotas[false][id] -= !is_win;
             quotas[true][id] -= kinds[index] & HAS_WIN && quotas[true][id];
-            if (id == side->id) add_key(own, kinds[index] | HAS_BOTH);
+            if (id == side->id) key_table_add(own, kinds[index] | HAS_BOTH);
         }
 }
 

@@ -192,7 +192,7 @@ static bool write_rows(struct filling *filling, size_t count, struct error *erro
 struct move_rows {
     struct move_columns moves;
     size_t count, heap_count;
-    uint16_t position_of[MOST_OUTCOMES];
+    uint32_t position_of[MOST_OUTCOMES];
     uint8_t neighbours[MOST_OUTCOMES];
     struct span by_position[FIELD_NONE]; /* the columns that the rows repeat */
 };
@@ -240,7 +240,7 @@ static bool write_all_moves(struct filling *filling, struct error *error) {
                 return false;
             store_move(&rows.moves, rows.count, has_more ? &move : &(struct move){0});
             has_more = has_more && game->type->next_move(game, position, sum, &move);
-            rows.position_of[rows.count] = (uint16_t)at;
+            rows.position_of[rows.count] = (uint32_t)at;
             rows.neighbours[rows.count++] = (uint8_t)(follows | (has_more ? PRECEDES_OWN_ROW : 0));
             rows.heap_count += has_next ? position.length : 0;
         }

@@ -152,7 +152,7 @@ static bool choose_moves(struct playing *playing, struct error *error) {
 
 /* Notes each move that is to be shown, and drops the games that had none from the arrays. Lists the rows of
  * the other games. */
-static bool note_plies(struct playing *playing, uint16_t *rows, size_t *count, struct error *error) {
+static bool note_plies(struct playing *playing, uint32_t *rows, size_t *count, struct error *error) {
     const struct side *side = &playing->report->options.side;
     const struct batch boards = playing->boards;
     struct span extent = batch_extent(&boards);
@@ -183,7 +183,7 @@ static bool note_plies(struct playing *playing, uint16_t *rows, size_t *count, s
         }
         playing->last_plies[kept] = last;
         playing->keys[kept] = mix(playing->keys[row] - 3 * GOLDEN_STEP);
-        rows[kept++] = (uint16_t)row;
+        rows[kept++] = (uint32_t)row;
     }
     playing->plies.size = at * sizeof *plies;
     *count = kept;
@@ -194,7 +194,7 @@ static bool note_plies(struct playing *playing, uint16_t *rows, size_t *count, s
 static bool play_ply(struct playing *playing, struct error *error) {
     struct game *game = &playing->game;
     struct batch boards = playing->boards;
-    uint16_t rows[LARGEST_GROUP];
+    uint32_t rows[LARGEST_GROUP];
     size_t count;
     if (!choose_moves(playing, error) || !note_plies(playing, rows, &count, error)) return false;
 

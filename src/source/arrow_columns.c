@@ -409,7 +409,7 @@ static bool find_columns(struct arrow_layout layout, const struct ArrowArray *ar
 }
 
 bool source_add_arrow(struct source *source, struct arrow_layout layout, const struct ArrowArray *array,
-                      uint64_t first_index, struct error *error) {
+                      struct error *error) {
     const struct ArrowSchema *schema = layout.schema;
     if (!schema || !schema->release || (array && !array->release))
         return fail(error, ERROR_USAGE, "the Arrow schema or array is NULL, or has been released");
@@ -421,8 +421,9 @@ bool source_add_arrow(struct source *source, struct arrow_layout layout, const s
         return fail_malformed_arrow(error);
     struct heap_array *found = calloc(layout.count, sizeof *found);
     if (!found) return fail_memory(error);
-    bool is_good = find_columns(layout, array, first_index + source->arrays.rows, found, error) &&
-                   source_add_arrays(source, found, layout.count, first_index, error);
+    bool is_good =
+        find_columns(layout, array, source->arrays.first_index + source->arrays.rows, found, error) &&
+        source_add_arrays(source, found, layout.count, error);
     for (size_t index = 0; !is_good && index < layout.count; index++) free(found[index].owned);
     free(found);
     return is_good;

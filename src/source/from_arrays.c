@@ -191,11 +191,9 @@ bool feed_arrays(struct pipeline *pipeline, const struct arrays *arrays, struct 
 }
 
 static bool run(const struct source *source, struct pass *pass, struct error *error) {
-    const struct arrays *arrays = &source->arrays;
     struct pipeline pipeline;
-    uint64_t first_index = arrays->first ? arrays->first->first_index : 0;
-    return pipeline_open(&pipeline, pass, first_index, arrays->rows, error) &&
-           pipeline_close(&pipeline, feed_arrays(&pipeline, arrays, error), error);
+    return pipeline_open(&pipeline, pass, source->arrays.first_index, source->arrays.rows, error) &&
+           pipeline_close(&pipeline, feed_arrays(&pipeline, &source->arrays, error), error);
 }
 
 /* The narrowest type of results that holds both the element and every value of `held`, which may be null. */
@@ -233,12 +231,12 @@ static void free_arrays(struct source *source) {
 const struct source_type arrays_type = {"arrays", run, outline_arrays, free_arrays};
 
 bool source_add_arrays(struct source *source, const struct heap_array *arrays, size_t count,
-                       uint64_t first_index, struct error *error) {
+                       struct error *error) {
     struct arrays *all = &source->arrays;
     struct joined *joined = malloc(sizeof *joined + count * sizeof *arrays);
     if (!joined) return fail_memory(error);
     *joined =
-        (struct joined){NULL, first_index + all->rows, count, .lies_in_columns = !arrays->offsets.heaps};
+        (struct joined){NULL, all->first_index + all->rows, count, .lies_in_columns = !arrays->offsets.heaps};
     memcpy(joined->arrays, arrays, count * sizeof *arrays);
     ptrdiff_t size = arrays->element.size;
     for (const struct heap_array *array = arrays; array < arrays + count; array++) {

@@ -13,8 +13,7 @@ struct arrow_stream {
     struct ArrowSchema schema;
     struct arrow_layout layout;
     bool is_used, has_ended;
-    struct buffer batches; /* struct ArrowArray: the group that is being read */
-    size_t columns[];      /* the layout's */
+    size_t columns[]; /* the layout's */
 };
 
 static bool check_call(struct ArrowArrayStream *stream, int code, struct error *error) {
@@ -30,19 +29,18 @@ static bool check_call(struct ArrowArrayStream *stream, int code, struct error *
 
 /* Fetches a group of batches, sends it through the pipeline, and releases it. */
 static bool feed_group(struct arrow_stream *own, struct pipeline *pipeline, struct error *error) {
-    struct source group = {0};
-    if (!buffer_resize(&own->batches, GROUP_BATCHES * sizeof(struct ArrowArray), error)) return false;
-    struct ArrowArray *first = ITEMS(struct ArrowArray, own->batches), *end = first;
+    struct source group = {.arrays.first_index = pipeline->next_index};
+    struct ArrowArray batches[GROUP_BATCHES], *end = batches;
     bool is_good = true;
-    while (is_good && group.arrays.work < GROUP_HEAPS && end < first + GROUP_BATCHES) {
+    while (is_good && group.arrays.work < GROUP_HEAPS && end < batches + GROUP_BATCHES) {
         *end = (struct ArrowArray){0};
         is_good = check_call(own->stream, own->stream->get_next(own->stream, end), error);
         own->has_ended = !is_good || !end->release;
         if (own->has_ended) break;
-        is_good = source_add_arrow(&group, own->layout, end++, pipeline->next_index, error);
+        is_good = source_add_arrow(&group, own->layout, end++, error);
     }
     is_good = is_good && feed_arrays(pipeline, &group.arrays, error);
-    for (struct ArrowArray *batch = first; batch < end; batch++) batch->release(batch);
+    for (struct ArrowArray *batch = batches; batch < end; batch++) batch->release(batch);
     source_close(&group);
     return is_good;
 }
@@ -54,7 +52,7 @@ static bool run(const struct source *source, struct pass *pass, struct error *er
     if (own->is_used) return fail(error, ERROR_USAGE, "an Arrow stream can be read only once");
     own->is_used = true;
     struct pipeline pipeline;
-    if (!pipeline_open(&pipeline, pass, source->arrays.first->first_index, UNKNOWN, error)) return false;
+    if (!pipeline_open(&pipeline, pass, source->arrays.first_index, UNKNOWN, error)) return false;
     bool is_good = true;
     while (is_good && !own->has_ended) is_good = feed_group(own, &pipeline, error);
     return pipeline_close(&pipeline, is_good, error);
@@ -63,13 +61,12 @@ static bool run(const struct source *source, struct pass *pass, struct error *er
 static void close_stream(struct source *source) {
     struct arrow_stream *own = source->own;
     if (own->schema.release) own->schema.release(&own->schema);
-    buffer_free(&own->batches);
     arrays_type.close(source);
     free(own);
 }
 
 bool source_open_arrow_stream(struct source *source, struct ArrowArrayStream *stream,
-                              struct arrow_layout layout, uint64_t first_index, struct error *error) {
+                              struct arrow_layout layout, struct error *error) {
     static const struct source_type type = {"arrays", run, outline_arrays, close_stream};
     if (!stream || !stream->release)
         return fail(error, ERROR_USAGE, "the Arrow stream is NULL, or has been released");
@@ -84,8 +81,9 @@ bool source_open_arrow_stream(struct source *source, struct ArrowArrayStream *st
     if (!is_good) own->schema.release = NULL; /* after a failure the struct means nothing */
 
     /* The source's arrays are the columns with no rows, which give the outline. */
-    is_good = is_good && source_add_arrow(source, own->layout, NULL, first_index, error);
-    *source = (struct source){&type, .arrays = {source->arrays.first, .rows = UNKNOWN}, own};
+    is_good = is_good && source_add_arrow(source, own->layout, NULL, error);
+    source->arrays.rows = UNKNOWN;
+    *source = (struct source){&type, .arrays = source->arrays, own};
     if (!is_good) source_close(source);
     return is_good;
 }

@@ -60,23 +60,29 @@ static bool fetch(void *context, uint64_t offset, void *target, size_t size, str
     return raw_read_at(&file->input.raw, file->input.raw.start + offset, target, size, error);
 }
 
-static void note_file(struct pass_result *result, const struct file *file) {
+static void note_kind(const char **so_far, const char *name) {
+    *so_far = !*so_far || same_text(*so_far, name) ? name : "several";
+}
+
+static void note_file(struct pass *pass, const struct file *file) {
     const struct format *format = file->reader.format;
-    if (format) result->format = !result->format || result->format == format->name ? format->name : "several";
-    result->files++;
-    result->compressions |= 1U << file->input.compression;
-    result->has_table |= format && format->has_columns;
-    result->uses_width |= format && format->uses_width;
-    add_skipped(&result->skipped, file->reader.skipped);
-    result->bytes_read += file->input.raw.position - file->input.raw.start;
-    result->plain_bytes += file->input.offset;
+    nimsum_stats *stats = &pass->stats;
+    if (format) note_kind(&stats->format, format->name);
+    note_kind(&stats->compression, compression_name(file->input.compression));
+    pass->has_table |= format && format->has_columns;
+    pass->uses_width |= format && format->uses_width;
+    stats->skipped_titles += file->reader.skipped.titles;
+    stats->skipped_comments += file->reader.skipped.comments;
+    stats->skipped_empty_rows += file->reader.skipped.empty_rows;
+    stats->stored_bytes += file->input.raw.position - file->input.raw.start;
+    stats->bytes += file->input.offset;
 }
 
 /* Fails if the file has shrunk while it was read, since that explains any other fault in it. */
 static bool close_file(struct file_series *series, struct file *file, struct error *error) {
     bool is_whole = !file->is_stitched || raw_check_whole(&file->input.raw, error);
     pthread_mutex_lock(&series->result_lock);
-    if (file->is_stitched) note_file(&series->pipeline->pass->result, file);
+    if (file->is_stitched) note_file(series->pipeline->pass, file);
     pthread_mutex_unlock(&series->result_lock);
     reader_free(&file->reader);
     input_close(&file->input);
@@ -307,8 +313,8 @@ static bool are_quickly_counted(const struct files *files) {
 /* An output that starts with a count must be held back in a temporary file, unless the count is known first.
  * A fault that such counting meets is ignored, so that the real pass reports it in its turn. */
 bool run_files(struct pass *pass, const struct files *files, struct error *error) {
-    for (size_t index = 0; pass->destination && index < files->count; index++)
-        if (!check_is_not_output(files->paths[index], pass->destination->path, error)) return false;
+    for (size_t index = 0; pass->format && index < files->count; index++)
+        if (!check_is_not_output(files->paths[index], pass->path, error)) return false;
     uint64_t positions = UNKNOWN;
     bool counts = pass->shard.count || (destination_gains_by_count(pass) && are_quickly_counted(files));
     if (counts && !count_positions(pass, files, &positions, error) && pass->shard.count) return false;
@@ -319,19 +325,4 @@ static bool run(const struct source *source, struct pass *pass, struct error *er
     return run_files(pass, &source->files, error);
 }
 
-static void free_paths(struct source *source) {
-    for (size_t index = 0; index < source->files.count; index++) free((void *)source->files.paths[index]);
-    free((void *)source->files.paths);
-}
-
-const struct source_type files_type = {"empty", run, NULL, free_paths};
-
-bool source_add_file(struct source *source, const char *path, struct error *error) {
-    struct files *files = &source->files;
-    source->type = &files_type;
-    const char **paths = realloc((void *)files->paths, (files->count + 1) * sizeof *paths);
-    if (paths) files->paths = paths;
-    if (!paths || !(paths[files->count] = strdup(path))) return fail_memory(error);
-    files->count++;
-    return true;
-}
+const struct source_type files_type = {"empty", run, NULL, NULL};

@@ -83,7 +83,7 @@ static bool run(const struct source *source, struct pass *pass, struct error *er
     if (pass->shard.count == 0) return generate(pass, generator, UNKNOWN, error);
     struct pass counting = counting_pass(pass);
     return generate(&counting, generator, UNKNOWN, error) &&
-           generate(pass, generator, counting.result.totals.positions, error);
+           generate(pass, generator, counting.totals.positions, error);
 }
 
 struct source generator_source(const struct generator *generator) {

@@ -177,7 +177,7 @@ static bool await_offer(struct supply *supply, const struct task *task, bool is_
     stream->blocks = is_stopped || has_ended ? (struct view){0} : stream->offer;
     pthread_mutex_unlock(&stream->call.lock);
     if (!has_ended) return !is_stopped || fail_stopped(error);
-    supply->rows = stream->pass.result.totals.positions;
+    supply->rows = stream->pass.totals.positions;
     if (stream->error.kind != ERROR_NONE) *error = stream->error;
     return stream->error.kind == ERROR_NONE;
 }

@@ -42,8 +42,9 @@ struct joined {
 
 struct arrays {
     struct joined *first, *last;
-    uint64_t rows;       /* in the arrays */
-    uint64_t work, size; /* roughly their heaps and rows together, and the bytes of those */
+    uint64_t first_index; /* how many positions came before the source */
+    uint64_t rows;        /* in the arrays */
+    uint64_t work, size;  /* roughly their heaps and rows together, and the bytes of those */
 };
 
 /* A zeroed source has no type, and nothing to read. */
@@ -81,19 +82,18 @@ struct arrow_layout {
 };
 
 /* Each adds to a source that has no type yet or has the right one, and that must be closed in the end. The
- * first copies the path. The second takes arrays side by side, and copies the structs but not the heaps. The
- * third takes the columns of an Arrow array, after checking that no cell is null or bad text; a null `array`
- * stands for one with no rows. `first_index` is how many positions came before the source. */
-bool source_add_file(struct source *source, const char *path, struct error *error);
+ * first takes arrays side by side, and copies the structs but not the heaps. The second takes the columns of
+ * an Arrow array, after checking that no cell is null or bad text; a null `array` stands for one with no
+ * rows. */
 bool source_add_arrays(struct source *source, const struct heap_array *arrays, size_t count,
-                       uint64_t first_index, struct error *error);
+                       struct error *error);
 bool source_add_arrow(struct source *source, struct arrow_layout layout, const struct ArrowArray *array,
-                      uint64_t first_index, struct error *error);
+                      struct error *error);
 
 /* Reads and checks the stream's schema, which takes the place of the layout's. On success, close the source
  * in the end; the stream stays the caller's. */
 bool source_open_arrow_stream(struct source *source, struct ArrowArrayStream *stream,
-                              struct arrow_layout layout, uint64_t first_index, struct error *error);
+                              struct arrow_layout layout, struct error *error);
 
 /* The source only points to the generator. */
 struct generator;

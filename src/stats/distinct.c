@@ -48,7 +48,7 @@ static bool keep_first_copies(struct bucket *bucket) {
     size_t kept = 0;
     for (size_t index = 0; index < old.count; index++) {
         uint64_t key = *key_at(&old, kept) = *key_at(&old, index);
-        bool is_kept = !(key & unsampled_bits) && add_key(&seen, key);
+        bool is_kept = !(key & unsampled_bits) && key_table_add(&seen, key);
         kept += is_kept;
         odd += key & is_kept;
     }
@@ -113,7 +113,7 @@ bool distinct_settle(struct distinct *set) {
         if (!set->is_looked_up) continue;
         if (!key_table_open(&bucket->index, bucket->count + bucket->count / 2 + 1)) return false;
         for (size_t index = 0; index < bucket->count; index++)
-            add_key(&bucket->index, *key_at(bucket, index));
+            key_table_add(&bucket->index, *key_at(bucket, index));
     }
     return true;
 }

@@ -102,7 +102,8 @@ static nimsum_status start_check(struct invocation *invocation, nimsum_error *er
     struct check_call call = {words, is_kattis, is_xml && report, report, FAILED, error};
     if (is_kattis) call.report = "judgemessage.txt";
     struct error cause;
-    nimsum_status status = run_tool(invocation->job, run_check, &call, error);
+    invocation->job->tool = run_check;
+    nimsum_status status = nimsum_job_run(invocation->job, NULL, &call, error);
     if (!write_report(invocation->job, &call, &cause) && !status)
         return status_of(false, &cause, AS_FLAG, error);
     if (status) return status;
@@ -152,7 +153,8 @@ static bool run_validate(nimsum_job *job, void *context, struct error *error) {
 }
 
 static nimsum_status start_validate(struct invocation *invocation, nimsum_error *error) {
-    return run_tool(invocation->job, run_validate, invocation, error);
+    invocation->job->tool = run_validate;
+    return nimsum_job_run(invocation->job, NULL, invocation, error);
 }
 
 const struct command validate_command = {

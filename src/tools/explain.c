@@ -61,7 +61,8 @@ static bool run_explain(nimsum_job *job, void *operands, struct error *error) {
 }
 
 static nimsum_status run(struct invocation *invocation, nimsum_error *error) {
-    return run_tool(invocation->job, run_explain, invocation->operands, error);
+    invocation->job->tool = run_explain;
+    return nimsum_job_run(invocation->job, NULL, invocation->operands, error);
 }
 
 const struct command explain_command = {

@@ -144,7 +144,8 @@ static bool run_stress(nimsum_job *job, void *context, struct error *error) {
 }
 
 static nimsum_status run(struct invocation *invocation, nimsum_error *error) {
-    return run_tool(invocation->job, run_stress, invocation, error);
+    invocation->job->tool = run_stress;
+    return nimsum_job_run(invocation->job, NULL, invocation, error);
 }
 
 const struct command stress_command = {

@@ -20,12 +20,21 @@ static size_t setting(const char *name) {
 }
 
 /* The stages of every task, which bench/scaling.py replays. */
-static struct stage_time traced[1 << 21];
+static struct stage_time {
+    uint64_t task;
+    size_t stage;
+    bool is_ordered, is_probe;
+    double start, seconds, seconds_in_turn;
+} traced[1 << 21];
 static atomic_size_t traced_count;
 
-static void trace_stage(const struct stage_time *time) {
+static void trace_stage(const struct task *task, double start, double seconds, double seconds_in_turn) {
+    const struct pipeline *pipeline = task->pipeline;
+    bool is_ordered = pipeline->stages[task->stage].order != IN_PARALLEL;
+    struct stage_time time = {task->number, task->stage, is_ordered,     pipeline->is_probing,
+                              start,        seconds,     seconds_in_turn};
     size_t index = traced_count++;
-    if (index < COUNT_OF(traced)) traced[index] = *time;
+    if (index < COUNT_OF(traced)) traced[index] = time;
 }
 
 static void write_trace(double seconds) {
@@ -40,7 +49,7 @@ static void write_trace(double seconds) {
 
 WRAP(bool, pipeline_close, struct pipeline *pipeline, bool is_good, struct error *error) {
     is_good = __real_pipeline_close(pipeline, is_good, error);
-    if (pipeline->pass->on_stage) write_trace(pipeline->pass->result.seconds);
+    if (pipeline->pass->on_stage) write_trace(pipeline->pass->stats.seconds);
     return is_good;
 }
 
@@ -51,7 +60,7 @@ WRAP(bool, pipeline_open, struct pipeline *pipeline, struct pass *pass, uint64_t
         pass->window = (size_t)2 * pass->threads;
     }
     pass->output_cap = setting("RIG_OUTPUT_CAP");
-    if (getenv("RIG_TRACE") && pass->destination) pass->on_stage = trace_stage;
+    if (getenv("RIG_TRACE") && pass->format) pass->on_stage = trace_stage;
     return __real_pipeline_open(pipeline, pass, first_index, positions, error);
 }
 

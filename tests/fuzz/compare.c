@@ -49,7 +49,6 @@ static void run(const struct fuzz_case *fuzz, const char *kernel_name, struct pa
     struct game game;
     struct report report = {0};
     struct report_options options = fuzz->report;
-    struct evaluation evaluation;
     struct error *error = &outcome->error;
     if (!kernel_select(&kernel, kernel_name, error)) abort();
     kernel.checksum = no_checksum;
@@ -61,7 +60,7 @@ static void run(const struct fuzz_case *fuzz, const char *kernel_name, struct pa
     if (game_open(&game, fuzz->game, &(struct game_setup){&kernel, TABLE_LIMIT, .load_rules = load_no_rules},
                   error) &&
         report_open(&report, &options, &game, error)) {
-        pass.consumer = reporting_consumer(&evaluation, &game, &report);
+        pass.consumer = reporting_consumer(&game, &report);
         pass.consumer.receive = gather;
         const char *path = as_file(fuzz->input);
         if (run_files(&pass, &(struct files){.paths = &path, .count = 1, .options = read}, error))

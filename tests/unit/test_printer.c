@@ -42,13 +42,13 @@ static const struct sample samples[] = {
 
 static void draw_rows(const struct sample *sample, struct results *results) {
     static uint8_t wins[MOST_OUTCOMES], has_move[MOST_OUTCOMES], neighbours[MOST_OUTCOMES];
-    static uint16_t position_of[MOST_OUTCOMES];
+    static uint32_t position_of[MOST_OUTCOMES];
     for (size_t row = 0; row < results->count; row++) {
         bool follows = sample->moves == ALL_MOVES && row && wins[row - 1] && draw_below(2);
         wins[row] = follows || draw_below(2);
         has_move[row] = sample->moves == ALWAYS_A_MOVE ||
                         (wins[row] && (sample->moves != SOME_WINS_HAVE_NONE || draw_below(10)));
-        position_of[row] = (uint16_t)(row ? position_of[row - 1] + !follows : 0);
+        position_of[row] = (uint32_t)(row ? position_of[row - 1] + !follows : 0);
         neighbours[row] = follows ? FOLLOWS_OWN_ROW : 0;
         if (follows) neighbours[row - 1] |= PRECEDES_OWN_ROW;
     }

@@ -328,16 +328,16 @@ static bool check_batch(void *first, const struct game *game, const struct evalu
 bool check_files(struct files input, struct checker *first, uint64_t *cases, struct error *error) {
     const struct problem *problem = first->problem;
     struct case_judge judge = {problem, check_for_all, .context = first};
-    struct evaluation evaluation = {problem->game, check_batch, .context = first};
-    struct pass pass = {problem->game->setup.kernel, evaluating_consumer(&evaluation), .threads = 1};
+    struct consumer consumer = {first, .game = problem->game, .question.needs = NEEDS_OUTCOMES,
+                                .take = check_batch};
+    struct pass pass = {problem->game->setup.kernel, consumer, .threads = 1};
     bool is_good = checker_open(first, error) && (!first->other || checker_open(first->other, error));
     if (problem->cases.game) pass.task_size = TASK_SIZE_WITH_GAMES;
-    if (needs_of(first->report.writer.fields) & ~(unsigned)(NEEDS_WIN | NEEDS_SUM))
-        pass.consumer.holding = HOLD_ALL;
+    pass.consumer.holding = holding_for(needs_of(first->report.writer.fields));
     input.options.gives_all_numbers = has_groups_of_positions(problem);
     if (input.options.gives_all_numbers) pass.consumer = whole_case_consumer(&judge);
     is_good = is_good && run_files(&pass, &input, error);
-    *cases = pass.result.totals.positions;
+    *cases = pass.totals.positions;
     for (struct checker *checker = first; checker; checker = checker->other) {
         if (is_good && checker->fault.kind == ERROR_NONE)
             is_good =

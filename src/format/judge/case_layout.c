@@ -2,7 +2,7 @@
 
 #include "base/decimal.h"
 #include "base/lines.h"
-#include "base/quantity.h"
+#include "column/quantity.h"
 
 #define BLANKS " \t\r\n"
 

@@ -119,7 +119,7 @@ static bool shares_lists(const struct results *results, enum field field) {
 static struct batch lists_of_rows(const struct results *results, enum field field, size_t first,
                                   size_t count) {
     if (!shares_lists(results, field)) return batch_slice(&results->lists[field], first, count);
-    const uint16_t *positions = results->position_of + first;
+    const uint32_t *positions = results->position_of + first;
     return batch_slice(&results->lists[field], positions[0], positions[count - 1] + 1U - positions[0]);
 }
 

@@ -15,7 +15,13 @@ bool parse_range(const char *text, size_t size, struct range *range);
 bool parse_share(const char *text, size_t size, uint64_t *share);
 
 /* Steps through a comma-separated list: returns the next item, or null after the last. */
-const char *next_item(const char **list, size_t *size);
+static inline const char *next_item(const char **list, size_t *size) {
+    const char *item = *list;
+    if (!item) return NULL;
+    *size = strcspn(item, ",");
+    *list = item[*size] ? item + *size + 1 : NULL;
+    return item;
+}
 
 static inline bool range_holds(struct range range, uint64_t value) {
     return range.low <= value && value <= range.high;
