@@ -154,7 +154,9 @@ static bool build_examples(struct example_search *search, struct error *error) {
             if (!buffer_resize(&example->heaps, size * sizeof(uint64_t), error)) return false;
             example->exists =
                 example->exists || build_example(search, is_win, ITEMS(uint64_t, example->heaps), size);
-            search->lacks_odd_loss |= !example->exists && !is_win && size % 2;
+            if (example->exists) continue;
+            search->lacks_odd_loss |= !is_win && size % 2;
+            search->verdicts->fitting_from = length < LONG_LENGTH ? length + 1 : UINT64_MAX;
         }
     }
     return true;

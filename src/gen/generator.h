@@ -33,8 +33,8 @@ struct generator_options {
 struct shuffle {
     uint64_t count, key;
     unsigned half; /* the bits of a column */
-    uint64_t rows, lines;
-    uint16_t *steps; /* by round and by line, which is a row or a column; null if there are too many */
+    uint64_t rows;
+    uint16_t *steps; /* by line, which is a row or a column, and by round; null if there are too many */
 };
 
 struct generator {

@@ -19,20 +19,18 @@ SPECIALISED uint64_t compute_step(const struct shuffle *shuffle, uint64_t line, 
 
 bool shuffle_open(struct shuffle *shuffle, uint64_t count, uint64_t key, struct error *error) {
     unsigned half = (unsigned)larger(3, bit_length(count - 1) / 2);
-    *shuffle = (struct shuffle){count, key, half, larger(8, ((count - 1) >> half) + 1), 0, NULL};
+    *shuffle = (struct shuffle){count, key, half, larger(8, ((count - 1) >> half) + 1), NULL};
     uint64_t lines = larger(shuffle->rows, UINT64_C(1) << half);
     if (lines > MOST_KEPT_LINES) return true;
-    shuffle->lines = lines;
     shuffle->steps = malloc(lines * ROUNDS * sizeof *shuffle->steps);
     if (!shuffle->steps) return fail_memory(error);
     for (size_t at = 0; at < lines * ROUNDS; at++)
-        shuffle->steps[at] = (uint16_t)compute_step(shuffle, at % lines, (unsigned)(at / lines));
+        shuffle->steps[at] = (uint16_t)compute_step(shuffle, at / ROUNDS, at % ROUNDS);
     return true;
 }
 
 SPECIALISED uint64_t step(const struct shuffle *shuffle, uint64_t line, unsigned round) {
-    return shuffle->steps ? shuffle->steps[round * shuffle->lines + line]
-                          : compute_step(shuffle, line, round);
+    return shuffle->steps ? shuffle->steps[ROUNDS * line + round] : compute_step(shuffle, line, round);
 }
 
 SPECIALISED uint64_t next_row(const struct shuffle *shuffle, uint64_t row, uint64_t column, unsigned round) {

@@ -121,22 +121,17 @@ static void draw_lengths(const struct generator *generator, struct position_rang
     bool is_drawn =
         spread < UINT32_MAX && tries->kernel->draw_lengths(key, range.first, tries->count, allowed.low,
                                                            (uint32_t)spread + 1, lengths, tries->counters);
+    const struct verdicts *verdicts = &generator->verdicts;
+    const uint64_t fitting_from = verdicts->fitting_from;
     uint32_t end = tries->starts[0] = 0;
-    const bool is_balanced = generator->options.is_balanced;
-    if (is_drawn && !(is_balanced && spread)) {
-#pragma GCC unroll 4
-        for (size_t index = 0; index < tries->count; index++)
-            tries->starts[index + 1] = end += (uint32_t)lengths[index];
-    } else {
-        for (size_t index = 0, count = tries->count; index < count; index++) {
-            const struct example *examples = generator->verdicts.examples[tries->wins[index]];
-            if (UNLIKELY(!is_drawn || (is_balanced && !examples[length_class(lengths[index])].exists))) {
-                struct random random = random_stream(key, range.first + index);
-                lengths[index] = draw_length(generator, tries->wins[index], &random);
-                tries->counters[index] = random.counter;
-            }
-            tries->starts[index + 1] = end += (uint32_t)lengths[index];
+    for (size_t index = 0, count = tries->count; index < count; index++) {
+        if (UNLIKELY(!is_drawn || lengths[index] < fitting_from) &&
+            !(is_drawn && verdict_fits_length(verdicts, tries->wins[index], lengths[index]))) {
+            struct random random = random_stream(key, range.first + index);
+            lengths[index] = draw_length(generator, tries->wins[index], &random);
+            tries->counters[index] = random.counter;
         }
+        tries->starts[index + 1] = end += (uint32_t)lengths[index];
     }
     if (range.whole_length) {
         tries->starts[1] = (uint32_t)range.heap_count;

@@ -20,6 +20,7 @@ struct verdicts {
         bool exists;
         struct buffer heaps;
     } examples[2][LENGTH_CLASSES];
+    uint64_t fitting_from;            /* the length from which on both examples surely exist */
     size_t solved_heap;               /* which heap is set to make a loss, where there are two or more */
     const struct draw_rule *rule;     /* if not null, the game draws for itself, and there are no examples */
     bool can_solve;                   /* the game can set one heap so that the position is lost */
