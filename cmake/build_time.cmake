@@ -31,17 +31,20 @@ endfunction()
 set(plain_loops -O2)
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
   string(APPEND plain_loops " -fvect-cost-model=dynamic")
+  set(fewer_passes "-fno-gcse -fno-schedule-insns2")
 endif()
 nimsum_optimise("${plain_loops}" base/* column/* data/* engine/* format/* format/*/* game/* gen/* report/* source/* stats/*)
 nimsum_optimise(-O3 format/judge/read_usual format/table/plain_rows format/table/window format/text/tiles)
 nimsum_optimise("${plain_loops}" kernel/grade_moves kernel/map_heaps kernel/solve_games)
 # These copy many small structs for each batch. GCC would join their members in vectors through the stack, and stall.
-nimsum_optimise("${plain_loops} -fno-tree-slp-vectorize" engine/consumers game/lanes game/solve report/columns)
+nimsum_optimise("${plain_loops} -fno-tree-slp-vectorize" engine/consumers report/columns)
+# The games do the same, and are mostly short loops that gain nothing from two of GCC's slower passes.
+nimsum_optimise("${plain_loops} -fno-tree-slp-vectorize ${fewer_passes}" game/*)
 
 # Code that runs once a job or once a task, or that waits for the system or for other programs.
 nimsum_optimise(-O1 api/* cli/* contest/* contest/*/* io/* tools/* base/buffer base/error base/platform
                 column/choice column/names engine/destination engine/pipeline engine/scheduler engine/task engine/team
                 format/format format/judge/case_layout format/npy/header format/table/heading
                 format/table/roles format/text/dialects format/text/script game/claim game/explanation game/roster
-                source/from_files stats/figures)
+                game/steps source/from_files stats/figures)
 nimsum_optimise("${plain_loops}" api/memory)

@@ -49,28 +49,33 @@ static bool apply_by_rows(const struct game *game, const struct batch *positions
 enum { GROUP = 8 };
 
 /* Whether a row has a move is hard to predict, so a row with none takes no stones from its first heap. The
- * places of a group are all read before its first store, which the compiler could not do by itself. */
-SPECIALISED void subtract_takes(uint8_t *heaps, unsigned width, const uint32_t *places, const void *takes,
-                                size_t count) {
-    for (size_t row = 0, group[GROUP]; row < count; row += GROUP) {
+ * places of a group are all found before its first store, which the compiler could not do by itself. */
+SPECIALISED void subtract_takes(struct batch next, unsigned width, uint8_t *heaps, const uint32_t *indexes,
+                                const void *takes) {
+    size_t row = 0, stride = next.length + next.gap, places[GROUP];
+    for (; !next.starts && row + GROUP <= next.count; row += GROUP) {
 #pragma GCC unroll 8
-        for (size_t at = 0; at < GROUP; at++) group[at] = places[row + at];
+        for (size_t at = 0; at < GROUP; at++) places[at] = (row + at) * stride + indexes[row + at];
 #pragma GCC unroll 8
         for (size_t at = 0; at < GROUP; at++)
-            store_number(heaps, width, group[at],
-                         load_number(heaps, width, group[at]) - load_number(takes, width, row + at));
+            store_number(heaps, width, places[at],
+                         load_number(heaps, width, places[at]) - load_number(takes, width, row + at));
+    }
+    for (; row < next.count; row++) {
+        size_t place = batch_start(&next, row) + indexes[row];
+        store_number(heaps, width, place, load_number(heaps, width, place) - load_number(takes, width, row));
     }
 }
 
 /* Adds each take to the heap before its own. Returns how many rows come before the first that overflows. */
-static size_t pass_down(struct batch next, uint8_t *heaps, const uint32_t *places, const void *takes) {
-    unsigned width = next.width;
+static size_t pass_down(struct batch next, uint8_t *heaps, const uint32_t *indexes, const void *takes) {
     for (size_t row = 0; row < next.count; row++) {
-        bool has_below = places[row] > batch_start(&next, row);
-        uint64_t take = load_number(takes, width, row) & -(uint64_t)has_below;
-        uint64_t heap = load_number(heaps, width, places[row] - has_below) + take;
+        uint64_t has_below = -(uint64_t)(indexes[row] > 0),
+                 take = load_number(takes, next.width, row) & has_below;
+        size_t place = batch_start(&next, row) + ((indexes[row] - 1) & has_below);
+        uint64_t heap = load_number(heaps, next.width, place) + take;
         if (heap < take) return row;
-        store_number(heaps, width, places[row] - has_below, heap);
+        store_number(heaps, next.width, place, heap);
     }
     return next.count;
 }
@@ -79,9 +84,9 @@ static unsigned width_for_any(uint128 heap) {
     return width_for(heap > UINT64_MAX ? UINT64_MAX : (uint64_t)heap);
 }
 
-/* The heaps' indexes count from 0, and become their places among all the heaps of the copy. */
+/* The heaps' indexes count from 0. */
 static bool apply_takes(const struct game *game, const struct batch *positions, const uint32_t *position_of,
-                        uint32_t *restrict places, struct span takes, struct buffer *storage,
+                        const uint32_t *indexes, struct span takes, struct buffer *storage,
                         struct batch *next, struct error *error) {
     const struct kernel *kernel = game->setup.kernel;
     bool passes_down = game->type->take_rule->passes_stones_down;
@@ -92,14 +97,8 @@ static bool apply_takes(const struct game *game, const struct batch *positions, 
     if (!heaps) return false;
     uint64_t fitted[MOST_OUTCOMES];
     copy_heaps(fitted, width, takes);
-    if (next->starts)
-        for (size_t row = 0; row < takes.length; row++) places[row] += next->starts[row];
-    else
-        for (size_t row = 0; row < takes.length; row++)
-            places[row] += (uint32_t)row * (uint32_t)(next->length + next->gap);
-    for (size_t row = takes.length; row % GROUP; row++) store_number(fitted, width, row, places[row] = 0);
-    FOR_WIDTH(width, subtract_takes(heaps, WIDTH, places, fitted, takes.length));
-    if (passes_down) next->count = pass_down(*next, heaps, places, fitted);
+    FOR_WIDTH(width, subtract_takes(*next, WIDTH, heaps, indexes, fitted));
+    if (passes_down) next->count = pass_down(*next, heaps, indexes, fitted);
     return next->count == takes.length ||
            fail_at_position(
                error, next->count,
@@ -154,8 +153,10 @@ bool game_apply_given(const struct game *game, const struct batch *positions, co
     const uint8_t *grades = answers->grades + first;
     uint32_t indexes[MOST_OUTCOMES];
     uint64_t kept[MOST_OUTCOMES];
-    keep_legal(kernel, span_slice(given->heaps, first, count), sizeof *indexes, !given->is_zero_based, grades,
-               indexes);
+    unsigned index_width = positions->starts ? sizeof *indexes : width_for(positions->length);
+    copy_heaps(indexes, sizeof *indexes,
+               keep_legal(kernel, span_slice(given->heaps, first, count), index_width, !given->is_zero_based,
+                          grades, kept));
     struct span takes =
         keep_legal(kernel, span_slice(given->takes, first, count), positions->width, 0, grades, kept);
     return apply_takes(game, positions, NULL, indexes, takes, storage, next, error);

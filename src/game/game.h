@@ -193,7 +193,7 @@ struct game_type {
     const struct take_rule *take_rule; /* see steps.h; for a game whose move is a heap and a take */
 
     /* `game->own` starts as so many zeroed bytes, and `close` frees what those point to. The argument is what
-     * follows the colon, or null.  */
+     * follows the colon, or null. */
     size_t own_size;
     bool (*open)(struct game *game, const char *argument, struct error *error);
     void (*close)(struct game *game);

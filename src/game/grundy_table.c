@@ -135,10 +135,16 @@ uint64_t grundy_value(const struct game *game, uint64_t heap) {
 
 struct span grundy_values(const struct game *game, struct span heaps, uint64_t *scratch) {
     const struct snapshot *snapshot = grundy_snapshot(game);
-    if (snapshot->period.length && low_bits(8 * (size_t)heaps.width) >= snapshot->size)
-        heaps = wrap_heaps(game->setup.kernel, heaps, snapshot->period, scratch);
-    return look_up_heaps((struct span){(const uint8_t *)snapshot->values, snapshot->size, sizeof(uint32_t)},
-                         heaps, scratch);
+    const uint32_t *values = snapshot->values;
+    if (!snapshot->period.length || low_bits(8 * (size_t)heaps.width) < snapshot->size)
+        return look_up_heaps((struct span){(const uint8_t *)values, snapshot->size, sizeof *values}, heaps,
+                             scratch);
+    heaps = wrap_heaps(game->setup.kernel, heaps, snapshot->period, scratch);
+    if (heaps.width > sizeof *values) copy_heaps(scratch, sizeof *values, heaps);
+#pragma GCC unroll 8
+    for (size_t index = 0; index < heaps.length; index++)
+        store_number(scratch, 4, index, values[load_number(scratch, 4, index)]);
+    return (struct span){(const uint8_t *)scratch, heaps.length, sizeof *values};
 }
 
 bool grundy_prove_period(const struct game *game, struct period *period, struct error *error) {

@@ -39,6 +39,11 @@ static inline const struct snapshot *grundy_snapshot(const struct game *game) {
     return atomic_load_explicit(&((struct grundy_table *)game->own)->latest, memory_order_acquire);
 }
 
+static inline uint64_t wrap_heap(uint64_t heap, struct period period) {
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a heap is past a table only if its period is known.
+    return heap < period.preperiod ? heap : period.preperiod + (heap - period.preperiod) % period.length;
+}
+
 /* For a heap that has been prepared, or a smaller one. */
 static inline uint32_t snapshot_value(const struct snapshot *snapshot, uint64_t heap) {
     return snapshot->values[heap < snapshot->size ? heap : wrap_heap(heap, snapshot->period)];

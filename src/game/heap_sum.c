@@ -13,8 +13,12 @@ struct span wrap_heaps(const struct kernel *kernel, struct span heaps, struct pe
         kernel->wrap(heaps, (uint32_t)period.preperiod, (uint32_t)period.length, (uint32_t *)scratch);
         return (struct span){(const uint8_t *)scratch, heaps.length, sizeof(uint32_t)};
     }
-    for (size_t index = 0; index < heaps.length; index++)
-        scratch[index] = wrap_heap(load_number(heaps.heaps, 8, index), period);
+    uint64_t reciprocal = UINT64_MAX / period.length; /* by which a quotient is at most one short */
+    for (size_t index = 0; index < heaps.length; index++) {
+        uint64_t heap = load_number(heaps.heaps, 8, index), rest = heap - smaller(heap, period.preperiod);
+        uint64_t left = rest - (uint64_t)((uint128)rest * reciprocal >> 64) * period.length;
+        scratch[index] = heap - rest + smaller(left, left - period.length);
+    }
     return span_of(scratch, heaps.length);
 }
 
@@ -238,10 +242,10 @@ static uint64_t or_of_heaps(const struct kernel *kernel, const struct batch *bat
 /* Gives the period by which to wrap heaps whose OR is `*bits`, or none. It lowers `*bits` to suit. */
 static struct period choose_period(const struct game *game, bool only_first, uint64_t *bits) {
     const struct heap_rule *rule = game->type->heap_rule;
-    struct period period = rule->period_of_moves && *bits >= BYTE_HEAPS
-                               ? rule->period_of_moves(game, only_first)
-                               : (struct period){0};
-    if (!period.length || (uint128)period.preperiod + period.length > smaller(*bits, 1 << MOST_BITS))
+    struct period period =
+        rule->period_of_moves ? rule->period_of_moves(game, only_first) : (struct period){0};
+    if (*bits < BYTE_HEAPS || !period.length ||
+        (uint128)period.preperiod + period.length > smaller(*bits, 1 << MOST_BITS))
         return (struct period){0};
     *bits = period.preperiod + period.length - 1;
     return period;
@@ -313,11 +317,11 @@ SPECIALISED void list_slots(const struct move_index *index, struct batch tile, c
 static bool list_wins(const struct game *game, const struct batch *tile, const uint64_t *sums,
                       struct win_list *list) {
     struct span heaps = batch_extent(tile);
-    uint64_t bits = game->setup.kernel->or_span(heaps), wrapped[VALUE_TILE];
+    uint64_t bits = game->setup.kernel->or_span(heaps);
     struct period period = choose_period(game, list->wants_only_first, &bits);
     const struct move_index *index = index_for(game, bits, true, tile->count);
     if (!has_heaps(game->setup.kernel, index, tile, bits)) return false;
-    if (period.length) heaps = wrap_heaps(game->setup.kernel, heaps, period, wrapped);
+    if (period.length) heaps = wrap_heaps(game->setup.kernel, heaps, period, list->scratch);
     list->moves = ITEMS(const struct listed_move, index->moves);
     list->most = index->most;
     FOR_WIDTH(heaps.width, list_slots(index, *tile, heaps.heaps, WIDTH, sums, list));

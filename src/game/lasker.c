@@ -24,13 +24,16 @@ static bool prepare(const struct game *game, const struct batch *batch, struct e
     return true;
 }
 
+SPECIALISED void swap_narrow(struct span heaps, unsigned width, uint32_t *restrict values) {
+    for (size_t index = 0; index < heaps.length; index++) {
+        uint32_t heap = (uint32_t)load_number(heaps.heaps, width, index);
+        store_number(values, 4, index, heap + (heap % 4 == 3) - ((heap % 4 == 0) & (heap != 0)));
+    }
+}
+
 static struct span values(const struct game *game, struct span heaps, uint64_t *scratch) {
     if (heaps.width < 4 || (heaps.width == 4 && game->setup.kernel->or_span(heaps) < UINT32_MAX)) {
-        unaligned_32 *narrow = (unaligned_32 *)scratch;
-        copy_heaps(narrow, sizeof *narrow, heaps);
-        for (size_t index = 0; index < heaps.length; index++)
-            narrow[index] +=
-                (uint32_t)(narrow[index] % 4 == 3) - ((narrow[index] % 4 == 0) & (narrow[index] != 0));
+        FOR_WIDTH(heaps.width, swap_narrow(heaps, WIDTH, (uint32_t *)scratch));
         return (struct span){(const uint8_t *)scratch, heaps.length, sizeof(uint32_t)};
     }
     for (size_t index = 0; index < heaps.length; index++) scratch[index] = swapped(span_heap(heaps, index));

@@ -56,7 +56,10 @@ static void grade_by_values(const struct game *game, uint64_t *sizes, const uint
         sizes[count + row] = set.most - (takes[row] & -(uint64_t)are_legal[row]);
     }
     struct span heaps = {(const uint8_t *)narrowed, all.length, answers->batch.width};
-    copy_heaps(narrowed, heaps.width, all);
+    if (heaps.width < all.width)
+        game->setup.kernel->narrow(all, heaps.width, (uint8_t *)narrowed);
+    else
+        memcpy(narrowed, sizes, all.length * all.width);
     game->setup.kernel->widen(heap_values(game, heaps, scratch), sizes);
     for (size_t row = 0; row < count; row++)
         answers->grades[row] = (uint8_t)grade_of(are_legal[row], (sizes[row] ^ sizes[count + row]) ==
@@ -75,13 +78,15 @@ void grade_given_moves(const struct game *game, struct answers *answers) {
         uint64_t is_there = -(uint64_t)(heaps[row] - first_heap < position.length),
                  index = (heaps[row] - first_heap) & is_there;
         takes[row] &= is_there;
-        if (!rule.grade)
-            heaps[row] = position.length ? span_heap(position, index) : 0;
-        else
+        if (UNLIKELY(position.length == 0)) {
+            heaps[row] = 0;
+            answers->grades[row] = GRADE_ILLEGAL;
+        } else if (rule.grade) {
             answers->grades[row] =
-                position.length
-                    ? (uint8_t)rule.grade(game, &position, answers->outcomes.sums[row], index, takes[row])
-                    : GRADE_ILLEGAL;
+                (uint8_t)rule.grade(game, &position, answers->outcomes.sums[row], index, takes[row]);
+        } else {
+            heaps[row] = span_heap(position, index);
+        }
     }
     if (!rule.grade) grade_by_values(game, heaps, takes, answers);
     for (size_t row = 0; row < batch.count; row++)

@@ -235,6 +235,8 @@ static bool splits_to(const struct snapshot *snapshot, uint64_t stones, uint64_t
 static uint64_t search_parts(const struct snapshot *snapshot, uint64_t stones, uint64_t part, uint64_t last,
                              uint64_t target, struct move *move) {
     uint64_t passed = 0, skips = move->skips > UINT64_MAX ? UINT64_MAX : (uint64_t)move->skips;
+    /* Dropping whole periods from the larger parts here spares a division for each. */
+    if (snapshot->period.length && part <= last) stones = wrap_heap(stones - last, snapshot->period) + last;
     for (; part <= last; part++)
         if ((passed += splits_to(snapshot, stones, part, target)) > skips) return part;
     move->skips -= passed;

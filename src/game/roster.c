@@ -48,6 +48,7 @@ static void merge_verdicts(const struct game *game, void *total, const void *nex
     first->is_win = (first->sum != 0) != is_turned;
 }
 
+/* Opens a copy of the type, and fills in the steps that follow from the others. */
 static bool open_named(struct game *game, const struct named_game *named, const char *argument,
                        struct error *error) {
     struct game_type *type = malloc(sizeof *type);

@@ -127,7 +127,7 @@ struct win_list {
      * has the place among these of each heap's first winning move. */
     const struct listed_move *moves;
     size_t most; /* winning moves in any one heap */
-    uint64_t entries[VALUE_TILE];
+    uint64_t entries[VALUE_TILE], scratch[VALUE_TILE];
     uint32_t totals[2 * VALUE_TILE + 1]; /* the moves before each heap, with room for a search to overshoot */
 };
 
@@ -214,11 +214,6 @@ struct span heap_values(const struct game *game, struct span heaps, uint64_t *sc
 struct span wrap_heaps(const struct kernel *kernel, struct span heaps, struct period period,
                        uint64_t *scratch);
 struct span look_up_heaps(struct span table, struct span heaps, uint64_t *scratch);
-
-static inline uint64_t wrap_heap(uint64_t heap, struct period period) {
-    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a heap is past a table only if its period is known.
-    return heap < period.preperiod ? heap : period.preperiod + (heap - period.preperiod) % period.length;
-}
 
 /* From subtract_range.c: gives a subtraction game whose takes are one range the steps that need no table. */
 void use_take_range(struct game_type *type);

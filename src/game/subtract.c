@@ -11,7 +11,7 @@ enum {
 struct subtraction {
     struct grundy_table table;
     uint64_t take_count;
-    uint64_t *sieved; /* if the set has the primes: a bit for each number, which is set unless it is one */
+    uint64_t *sieved; /* if the set has the primes: a bit for each number, set unless that is a prime */
 };
 
 /* The primes are too many to try at each heap, but their values are few. So each value is asked in turn
