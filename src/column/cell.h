@@ -92,6 +92,10 @@ static inline bool starts_with(struct view text, const char *start) {
     return text.size >= strlen(start) && memcmp(text.bytes, start, strlen(start)) == 0;
 }
 
+static inline bool has_byte(struct view text, uint8_t byte) {
+    return memchr(text.bytes, byte, text.size) != NULL;
+}
+
 static inline struct excerpt shown(struct view text) {
     return excerpt_of(text.bytes, text.size);
 }

@@ -107,7 +107,7 @@ struct consumer reporting_consumer(const struct game *game, struct report *repor
                              .question = question,
                              .take = write_rows,
                              .opening = open_results,
-                             .opening_kind = report->writer.format->results->opening_kind,
+                             .opening_kind = report->writer.format->opening_kind,
                              .has_uneven_rows = report->options.plays || report->options.has_all_moves};
 }
 
@@ -148,5 +148,5 @@ struct consumer writing_consumer(struct position_writer *writer) {
                              .consume = write_part,
                              .opening = open_positions,
                              .closing = close_positions,
-                             .opening_kind = writer->format->positions->opening_kind};
+                             .opening_kind = writer->format->opening_kind};
 }

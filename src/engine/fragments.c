@@ -138,6 +138,6 @@ static bool join_pieces(struct part *part, struct error *error) {
 }
 
 bool prepare_part(struct task *task, struct part *part) {
-    return (!part->needs_check || reader_verify(task->reader, &task->chunk, part, &task->error)) &&
+    return reader_verify(&task->chunk, part, &task->error) &&
            (!part->is_fragment || !part->pieces || join_pieces(part, &task->error));
 }

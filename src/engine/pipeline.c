@@ -59,8 +59,8 @@ static bool consume_part(struct task *task, struct part *part) {
     if (!prepare_part(task, part)) return false;
     struct game game;
     part->game = part->game_name ? &game : NULL;
-    bool is_consumed = (!part->game || game_open(&game, part->game_name, task->reader->options.cases->setup,
-                                                 &task->error)) &&
+    bool is_consumed = (!part->game || game_open(&game, part->game_name,
+                                                 task->chunk.reader->options.cases->setup, &task->error)) &&
                        (pass->side.name ? sift_part(task, part) : hand_over(task, part, &pass->consumer));
     if (part->game) game_close(&game);
     part->game = NULL;

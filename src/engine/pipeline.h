@@ -59,7 +59,6 @@ struct task {
     struct range used_up;        /* bytes of that file whose pages this task releases in the end */
     bool is_followed;            /* the task ends that file, and the next task starts the next file */
     struct position_range range; /* from any other source */
-    const struct reader *reader; /* names the place of a fault; null unless the source is files */
     struct chunk chunk;          /* has the parts, whatever the source */
     size_t input_size;           /* in the unit of the pipeline's `task_size` */
     double share;                /* of the source that is done after this task; negative if unknown */

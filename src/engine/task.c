@@ -37,7 +37,7 @@ bool fail_part(struct task *task, struct part *part) {
     struct error *error = &task->error;
     if (error->kind == ERROR_INPUT) {
         error_in_position(error, part->index + error->position + 1, error->heap);
-        if (task->reader) reader_locate(task->reader, &task->chunk, part, error);
+        if (task->chunk.reader) reader_locate(&task->chunk, part, error);
     }
     return drop_parts_from(task, part);
 }

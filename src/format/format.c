@@ -2,28 +2,11 @@
 
 #include <strings.h>
 
-#include "base/lines.h"
+#include "column/cell.h"
 
 #define IN_PYTHON(what, name) \
     what "; read it from Python, with nimsum.label_file('in" name "', 'out" name "')"
 #define PIPED(what, command) what " data; pipe it through `" command "`"
-
-/* JSON opens an object, or a list of lists or objects, and its first line ends as no table's does. */
-enum likeness probe_json(struct view start, bool is_whole) {
-    size_t first = skip_white_space(start, 0), second = skip_white_space(start, first + 1),
-           end = line_end(start, first);
-    if (first == start.size || (start.bytes[first] != '{' && start.bytes[first] != '[')) return UNLIKE;
-    if (second < start.size && !strchr(start.bytes[first] == '{' ? "\"" : "[{", start.bytes[second]))
-        return UNLIKE;
-    if (!is_whole && start.size < PROBE_WINDOW && larger(end, second) >= start.size) return UNDECIDED;
-    struct view line = trim_blanks(view_between(start, first, end));
-    return second < start.size &&
-                   ((end == start.size && !is_whole) || strchr("{}[],", line.bytes[line.size - 1]))
-               ? LIKELY
-               : UNLIKE;
-}
-
-const char json_refusal[] = IN_PYTHON("JSON", ".jsonl");
 
 static const char arrow[] = IN_PYTHON("Arrow data", ".arrow"),
                   zip[] = "a zip archive, as .xlsx and .npz files are; save it as .csv or .npy",
@@ -38,7 +21,7 @@ static const struct format refused_formats[] = {
     {"arrow", ".arrow", MAGIC("ARROW1\0"), .refusal = arrow},
     {"arrow", ".arrows", MAGIC("\xff\xff\xff\xff"), .refusal = arrow},
     {"arrow", ".feather", MAGIC("FEA1\0"), .refusal = arrow},
-    {"json", .extension = ".json"},
+    {"json", ".json", .refusal = IN_PYTHON("JSON", ".jsonl")},
     {"zip", ".zip", MAGIC("PK\x03\x04"), .refusal = zip},
     {"npz", .extension = ".npz"},
     {"xlsx", .extension = ".xlsx"},
@@ -67,7 +50,6 @@ static const struct format refused_formats[] = {
     {"rar", ".rar", MAGIC("Rar!\x1a"), .refusal = "a RAR archive; unpack it first"},
 };
 
-/* Probes go in this order. JSON would pass for rows, and anything would pass for judge text. */
 static const struct format *const formats[] = {
     &jsonl_format, &rows_format,  &csv_format,       &tsv_format,        &npy_format,
     &nimb_format,  &judge_format, &judge_eof_format, &judge_zero_format, &text_format};
@@ -102,20 +84,44 @@ const struct format *format_for_path(const char *path) {
     return NULL;
 }
 
-static enum likeness likeness_of(const struct format *format, struct view start, bool is_whole) {
-    if (format->probe) return format->probe(start, is_whole);
-    if (!format->magic || start.size < format->magic_at + format->magic_size) return UNLIKE;
+static bool has_magic(const struct format *format, struct view start) {
+    if (!format->magic || start.size < format->magic_at + format->magic_size) return false;
     for (size_t at = 0; at < format->magic_size; at++)
         if (format->magic[at] != '?' && format->magic[at] != (char)start.bytes[format->magic_at + at])
-            return UNLIKE;
-    return CERTAIN;
+            return false;
+    return true;
 }
 
-const struct format *format_like(struct view start, bool is_whole, enum likeness least,
-                                 enum likeness *likeness) {
-    for (size_t index = 0; format_at(index); index++) {
-        *likeness = likeness_of(format_at(index), start, is_whole);
-        if (*likeness >= least || (*likeness == UNDECIDED && least == LIKELY)) return format_at(index);
-    }
+const struct format *format_for_magic(struct view start) {
+    for (size_t index = 0; format_at(index); index++)
+        if (has_magic(format_at(index), start)) return format_at(index);
     return NULL;
+}
+
+/* The first line that is not empty decides. */
+const struct format *guess_text_format(struct view start, bool is_whole) {
+    enum { LONGEST_WAIT = 1 << 20 };
+    struct view text = {start.bytes, smaller(start.size, LONGEST_WAIT)};
+    bool may_wait = !is_whole && text.size < LONGEST_WAIT;
+    size_t first = skip_white_space(text, 0), end = line_end(text, first);
+    struct view line = trim_blanks(view_between(text, first, end));
+
+    /* JSON opens an object, or a list of lists or objects, and its first line ends as no table's does. */
+    if (starts_with(line, "{") || starts_with(line, "[")) {
+        size_t second = skip_white_space(text, first + 1);
+        bool opens_json =
+                 second < text.size && strchr(line.bytes[0] == '{' ? "\"" : "[{", text.bytes[second]),
+             goes_on = end == text.size && (!is_whole || text.size < start.size);
+        if (may_wait && (second == text.size || (opens_json && goes_on))) return NULL;
+        if (opens_json && (goes_on || strchr("{}[],", line.bytes[line.size - 1])))
+            return format_named("json");
+    }
+
+    /* A table has a comma, a semicolon, or tabs between names. */
+    if (has_byte(line, ',') || has_byte(line, ';') || memmem(line.bytes, line.size, "，", strlen("，")))
+        return &rows_format;
+    if (may_wait && end + 1 >= text.size) return NULL;
+    bool has_tab =
+        line.size && has_byte(view_between(text, line_start(text, first), first + line.size), '\t');
+    return has_tab && kind_of_cell(line) == CELL_WORDS ? &rows_format : &judge_format;
 }

@@ -7,16 +7,6 @@
 /* How judge text says where its cases end. */
 enum case_ending { HAS_NO_CASES, ENDS_BY_COUNT, ENDS_WITH_INPUT, ENDS_WITH_ZERO };
 
-/* What the first bytes of an input say about a format. */
-enum likeness {
-    UNLIKE,
-    UNDECIDED, /* more bytes will tell */
-    LIKELY,    /* it is taken if neither an option nor the file's name says otherwise */
-    CERTAIN,   /* it is taken whatever they say */
-};
-
-enum { PROBE_WINDOW = 1 << 20 }; /* the most bytes that a probe waits for */
-
 enum sharding { NEVER_SHARDS, SHARDS_UNCOMPRESSED, ALWAYS_SHARDS };
 
 /* What a writer puts before the first position or row. */
@@ -28,10 +18,9 @@ enum opening_kind {
 
 struct format {
     const char *name;
-    const char *extension; /* that selects it, or null */
-    const char *magic;     /* content that has this at byte `magic_at` is CERTAIN; a ? matches any byte */
-    size_t magic_size, magic_at;                              /* the size is 0 if there is no magic */
-    enum likeness (*probe)(struct view start, bool is_whole); /* may be null */
+    const char *extension;       /* that selects it, or null */
+    const char *magic;           /* stands at byte `magic_at` of every such file; a ? matches any byte */
+    size_t magic_size, magic_at; /* the size is 0 if there is no magic */
 
     /* Each is null if the format cannot do that. */
     const struct reader_type *reader;
@@ -44,6 +33,7 @@ struct format {
     bool has_blocks;                          /* when it is written, each task ends a block */
     bool has_header;                          /* when it is written, a line of names comes first */
     bool uses_width, uses_dtype, uses_planes; /* the options of those names mean something to it */
+    enum opening_kind opening_kind;
     enum sharding sharding;
     enum case_ending ending;
     uint8_t separator;
@@ -54,20 +44,17 @@ struct format {
 extern const struct format judge_format, judge_eof_format, judge_zero_format, rows_format, csv_format,
     tsv_format, npy_format, nimb_format, text_format, jsonl_format;
 
-/* The parts of those formats that stand in other files. */
+/* The readers of those formats stand in files of their own. */
 extern const struct reader_type table_reader, npy_reader, usual_case_reader, described_case_reader;
-extern const char json_refusal[];
-enum likeness probe_table(struct view start, bool is_whole);
-enum likeness probe_json(struct view start, bool is_whole);
 
 /* Each returns null if there is no such format. An extension may have ".zst" or ".gz" after it. */
 const struct format *format_at(size_t index);
 const struct format *format_named(const char *name);
 const struct format *format_for_path(const char *path);
+const struct format *format_for_magic(struct view start);
 
-/* The first format whose likeness to the bytes is at least `least`, or that cannot tell yet. */
-const struct format *format_like(struct view start, bool is_whole, enum likeness least,
-                                 enum likeness *likeness);
+/* Null while more bytes are needed. Any text that is no JSON and no table is taken for judge text. */
+const struct format *guess_text_format(struct view start, bool is_whole);
 
 /* Whether the name ends so, in any letter case. */
 bool ends_with(const char *path, const char *ending);

@@ -1,5 +1,4 @@
 /* The packed format, which docs/nimb.md specifies: its layout, then reading it, then writing it. */
-#include "base/planes.h"
 #include "format/reader.h"
 #include "format/writer.h"
 
@@ -122,12 +121,12 @@ static void pass_record(struct nimb_state *state, const struct nimb_record *reco
     state->open_length = record->whole_length;
 }
 
-/* This and cut_record() set `size` to the bytes that they take, or leave it 0 if more bytes are needed. */
-static bool cut_stream_header(struct nimb_state *state, struct chunk *chunk, size_t at, size_t *size) {
+/* This and cut_record() return how many bytes they take: none at a fault, or if more bytes are needed. */
+static size_t cut_stream_header(struct nimb_state *state, struct chunk *chunk, size_t at) {
     struct nimb_stream_header header;
     if (memcmp(chunk->bytes + at, NIMB_MAGIC, smaller(chunk->size - at, sizeof header.magic)) != 0)
         return fail_at_byte(&chunk->fault, at, "no nimb stream starts here");
-    if (chunk->size - at < sizeof header) return true;
+    if (chunk->size - at < sizeof header) return 0;
     memcpy(&header, chunk->bytes + at, sizeof header);
     if (header.version < NIMB_PLAIN_VERSION || header.version > NIMB_PLANES_VERSION ||
         header.flags != (header.version == NIMB_PLANES_VERSION))
@@ -138,14 +137,13 @@ static bool cut_stream_header(struct nimb_state *state, struct chunk *chunk, siz
     *state = (struct nimb_state){.is_in_stream = true,
                                  .version = header.version,
                                  .earlier_positions = state->earlier_positions + state->positions};
-    *size = sizeof header;
-    return true;
+    return sizeof header;
 }
 
-static bool cut_record(const struct reader *reader, struct chunk *chunk, size_t at, size_t *size) {
-    struct nimb_state *state = reader->own;
+static size_t cut_record(struct nimb_state *state, struct chunk *chunk, size_t at) {
+    const struct reader *reader = chunk->reader;
     struct nimb_record record;
-    if (chunk->size - at < sizeof record) return true;
+    if (chunk->size - at < sizeof record) return 0;
     memcpy(&record, chunk->bytes + at, sizeof record);
     if (reader->kernel->checksum(&record, NIMB_CHECKED_BYTES) != record.record_checksum)
         return fail_at_byte(&chunk->fault, at, "this nimb record fails its checksum: the file is damaged");
@@ -155,34 +153,25 @@ static bool cut_record(const struct reader *reader, struct chunk *chunk, size_t 
         return fail_at_byte(
             &chunk->fault, at,
             "this nimb record does not follow the one before: blocks are missing or out of order");
-    struct payload payload = payload_of(&record, chunk->bytes + at + sizeof record);
-    if (chunk->size - at < sizeof record + payload.size) return true;
-    *size = sizeof record + payload.size;
     uint64_t first = state->earlier_positions + state->positions;
-    bool is_wanted = first < reader->wanted_end && first + larger(record.positions, 1) > reader->wanted_first;
+    struct block_note note = {record, payload_of(&record, chunk->bytes + at + sizeof record), at,
+                              is_wanted(reader, first, larger(record.positions, 1))};
+    size_t size = sizeof record + note.payload.size;
+    if (chunk->size - at < size) return 0;
     pass_record(state, &record);
-    return record.kind == NIMB_END ||
-           buffer_append(&chunk->notes, &(struct block_note){record, payload, at, is_wanted},
-                         sizeof(struct block_note), &chunk->fault);
+    return record.kind == NIMB_END || buffer_append(&chunk->notes, &note, sizeof note, &chunk->fault) ? size
+                                                                                                      : 0;
 }
 
-static bool cut(struct reader *reader, struct chunk *chunk) {
+static size_t cut(struct reader *reader, struct chunk *chunk) {
     struct nimb_state *state = reader->own;
-    size_t at = 0, offered = chunk->size;
-    bool is_good = true;
-    chunk->notes.size = 0;
-    while (is_good && at < offered) {
-        size_t size = 0;
-        is_good = state->is_in_stream ? cut_record(reader, chunk, at, &size)
-                                      : cut_stream_header(state, chunk, at, &size);
-        if (size == 0) break;
-        at += size;
-    }
-    chunk->size = at;
-    if (chunk_ends_input(chunk) && (at < offered || state->is_in_stream))
-        return fail_at_byte(&chunk->fault, offered,
-                            "the file ends before its nimb end record: it was cut short");
-    return is_good;
+    size_t at = 0;
+    for (size_t size = 1; size && at < chunk->size; at += size)
+        size = state->is_in_stream ? cut_record(state, chunk, at) : cut_stream_header(state, chunk, at);
+    if (chunk_ends_input(chunk) && (at < chunk->size || state->is_in_stream))
+        fail_at_byte(&chunk->fault, chunk->size,
+                     "the file ends before its nimb end record: it was cut short");
+    return at;
 }
 
 static bool fail_damaged(struct error *error, size_t at) {
@@ -194,7 +183,7 @@ static size_t room_to_unpack(const struct block_note *note) {
     return note->payload.sets && note->record.kind != NIMB_TABLE ? note->payload.unpacked_size : 0;
 }
 
-static bool decode(const struct reader *reader, struct chunk *chunk) {
+static bool decode(struct chunk *chunk) {
     const struct block_note *notes = ITEMS(const struct block_note, chunk->notes);
     size_t count = ITEM_COUNT(struct block_note, chunk->notes), start_count = 0, room = PLANE_SPILL;
     for (size_t index = 0; index < count; index++) {
@@ -210,7 +199,7 @@ static bool decode(const struct reader *reader, struct chunk *chunk) {
         const struct nimb_record *record = &notes[index].record;
         struct payload payload = notes[index].payload;
         if (room_to_unpack(&notes[index]) && notes[index].is_wanted)
-            reader->kernel->unpack_planes(payload.planes, payload.sets, unpacked);
+            chunk->reader->kernel->unpack_planes(payload.planes, payload.sets, unpacked);
         struct span heaps = {payload.sets ? unpacked : payload.planes.bytes, record->heaps,
                              record->heap_width};
         struct part part =
@@ -224,7 +213,7 @@ static bool decode(const struct reader *reader, struct chunk *chunk) {
         } else {
             struct span lengths = {payload.planes.bytes + payload.lengths_at, record->positions,
                                    record->length_width};
-            if (reader->kernel->accumulate(lengths, starts) != record->heaps)
+            if (chunk->reader->kernel->accumulate(lengths, starts) != record->heaps)
                 return fail_damaged(&chunk->fault, notes[index].at);
             part.batch.starts = starts;
             starts += record->positions + 1;
@@ -235,17 +224,14 @@ static bool decode(const struct reader *reader, struct chunk *chunk) {
     return true;
 }
 
-static bool verify(const struct reader *reader, const struct chunk *chunk, const struct part *part,
-                   struct error *error) {
+static bool verify(const struct chunk *chunk, const struct part *part, struct error *error) {
     const struct block_note *note = ITEMS(const struct block_note, chunk->notes) + part->origin;
-    return reader->kernel->checksum(note->payload.planes.bytes, note->payload.size) ==
-               note->record.payload_checksum ||
-           fail_damaged(error, note->at);
+    uint64_t checksum = chunk->reader->kernel->checksum(note->payload.planes.bytes, note->payload.size);
+    return checksum == note->record.payload_checksum || fail_damaged(error, note->at);
 }
 
-static size_t locate(const struct reader *reader, const struct chunk *chunk, const struct part *part,
-                     size_t position) {
-    (void)reader, (void)position;
+static size_t locate(const struct chunk *chunk, const struct part *part, size_t position) {
+    (void)position;
     return ITEMS(const struct block_note, chunk->notes)[part->origin].at;
 }
 
@@ -399,8 +385,7 @@ static bool close_stream(const struct position_writer *writer, const struct tota
     return buffer_append(buffer, &record, sizeof record, error);
 }
 
-static const struct position_writer_type nimb_writer = {OPENS_PLAINLY, open_stream, close_stream,
-                                                        .write = write_part};
+static const struct position_writer_type nimb_writer = {open_stream, close_stream, .write = write_part};
 
 const struct format nimb_format = {"nimb",
                                    ".nimb",

@@ -8,17 +8,15 @@ enum { LONGEST_MAGIC = 8, CONTROL_Z = 0x1a };
 /* Returns null while more bytes are needed. */
 static const struct format *choose_format(struct reader *reader, const struct chunk *chunk) {
     struct view start = {chunk->bytes, chunk->size};
-    enum likeness likeness;
     if (chunk->size < LONGEST_MAGIC && !chunk->is_last) return NULL;
-    const struct format *format = format_like(start, chunk->is_last, CERTAIN, &likeness);
+    const struct format *format = format_for_magic(start);
     if (format || reader->options.format) return format ? format : reader->options.format;
 
     /* Text under a binary name is read as any text is, but a file with no bytes is what its name says. */
     format = format_for_path(reader->name);
     if (format && format->reader && (!format->is_binary || chunk->size == 0)) return format;
     reader->is_guessed = true;
-    format = format_like(start, chunk->is_last, LIKELY, &likeness);
-    return likeness == UNDECIDED ? NULL : format;
+    return guess_text_format(start, chunk->is_last);
 }
 
 static bool begin(struct reader *reader, struct chunk *chunk) {
@@ -62,9 +60,9 @@ static void name_common_cause(struct view text, struct error *fault) {
 }
 
 bool reader_cut(struct reader *reader, struct chunk *chunk) {
-    chunk->type = NULL;
+    chunk->reader = NULL;
     chunk->fault.kind = ERROR_NONE;
-    chunk->parts.size = chunk->slow_records = 0;
+    chunk->parts.size = chunk->notes.size = chunk->kept.size = chunk->slow_records = 0;
     chunk->skipped = (struct skipped){0};
     chunk->extent = (struct text_place){0};
     if (!reader->format) begin(reader, chunk);
@@ -73,18 +71,18 @@ bool reader_cut(struct reader *reader, struct chunk *chunk) {
         return chunk->fault.kind == ERROR_NONE;
     }
     memset(chunk->own.bytes, 0, chunk->own.size);
-    chunk->type = reader->type;
+    chunk->reader = reader;
     if (!reader->format->is_binary && chunk->is_last && chunk->size &&
         chunk->bytes[chunk->size - 1] == CONTROL_Z)
         chunk->size--;
     struct view offered = {chunk->bytes, chunk->size};
-    if (chunk->type->cut(reader, chunk)) return true;
+    chunk->size = reader->type->cut(reader, chunk);
     if (!reader->format->is_binary) name_common_cause(offered, &chunk->fault);
-    return false;
+    return chunk->fault.kind == ERROR_NONE;
 }
 
-void reader_decode(const struct reader *reader, struct chunk *chunk) {
-    if (!chunk->type || !chunk->type->decode(reader, chunk) || reader->format->is_binary) return;
+void reader_decode(struct chunk *chunk) {
+    if (!chunk->reader || !chunk->reader->type->decode(chunk) || chunk->reader->format->is_binary) return;
     struct view text = {chunk->bytes, chunk->size};
     chunk->extent.column = chunk->size - (chunk->extent.line ? line_start(text, text.size) : 0);
 }
@@ -96,8 +94,8 @@ static struct text_place advance(struct text_place place, struct text_place exte
 static bool name_place(const struct reader *reader, const struct chunk *chunk, size_t at,
                        struct error *error) {
     if (error->kind != ERROR_INPUT) return false;
-    if (!chunk->type || reader->format->is_binary) {
-        error_prefix(error, "byte %" PRIu64 ": ", chunk->type ? chunk->offset + at : 0);
+    if (!chunk->reader || reader->format->is_binary) {
+        error_prefix(error, "byte %" PRIu64 ": ", chunk->reader ? chunk->offset + at : 0);
         return error_in_file(error, reader->name, 0, 0);
     }
     struct view before = {chunk->bytes, at};
@@ -112,27 +110,30 @@ bool reader_stitch(struct reader *reader, struct chunk *chunk) {
     reader->skipped.titles += chunk->skipped.titles;
     reader->skipped.comments += chunk->skipped.comments;
     reader->skipped.empty_rows += chunk->skipped.empty_rows;
-    if (chunk->type && chunk->type->stitch && chunk->fault.kind != ERROR_MEMORY)
-        chunk->type->stitch(reader, chunk);
-    if (chunk->type && !reader->format->is_binary)
-        name_common_cause((struct view){chunk->bytes, chunk->size}, &chunk->fault);
-    return chunk->fault.kind == ERROR_NONE || name_place(reader, chunk, chunk->fault.byte, &chunk->fault);
+    struct error *fault = &chunk->fault;
+    if (chunk->reader && reader->type->stitch && fault->kind != ERROR_MEMORY)
+        reader->type->stitch(reader, chunk);
+    if (chunk->reader && !reader->format->is_binary)
+        name_common_cause((struct view){chunk->bytes, chunk->size}, fault);
+    /* A decoder that finds a bad heap counts its position within this file. */
+    if (fault->kind == ERROR_INPUT && fault->heap)
+        error_in_position(fault, reader->positions_before + fault->position + 1, fault->heap);
+    return fault->kind == ERROR_NONE || name_place(reader, chunk, fault->byte, fault);
 }
 
-bool reader_verify(const struct reader *reader, const struct chunk *chunk, struct part *part,
-                   struct error *error) {
-    part->needs_check = part->needs_check && !chunk->type->verify(reader, chunk, part, error);
-    return !part->needs_check || name_place(reader, chunk, error->byte, error);
+bool reader_verify(const struct chunk *chunk, struct part *part, struct error *error) {
+    part->needs_check = part->needs_check && !chunk->reader->type->verify(chunk, part, error);
+    return !part->needs_check || name_place(chunk->reader, chunk, error->byte, error);
 }
 
-void reader_locate(const struct reader *reader, const struct chunk *chunk, const struct part *part,
-                   struct error *error) {
-    size_t start = chunk->type->locate(reader, chunk, part, part->clipped + error->position);
-    name_place(reader, chunk, start + (error->heap ? (error->heap - 1) * part->batch.width : 0), error);
+void reader_locate(const struct chunk *chunk, const struct part *part, struct error *error) {
+    size_t start = chunk->reader->type->locate(chunk, part, part->clipped + error->position);
+    name_place(chunk->reader, chunk, start + (error->heap ? (error->heap - 1) * part->batch.width : 0),
+               error);
 }
 
 void reader_free(struct reader *reader) {
-    if (reader->format && reader->type->destroy) reader->type->destroy(reader);
+    if (reader->format && reader->type->destroy) reader->type->destroy(reader->own);
     free(reader->own);
 }
 

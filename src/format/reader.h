@@ -4,12 +4,10 @@
  * lies before it, and may replace it with an earlier one. */
 #pragma once
 
-#include <stdatomic.h>
-
 #include "column/quantity.h"
 #include "data/part.h"
 #include "format/format.h"
-#include "kernel/kernel.h"
+#include "io/raw.h"
 
 enum header_choice {
     HEADER_GUESS,
@@ -31,13 +29,6 @@ struct read_options {
     struct keep *keep;
 };
 
-/* Keeps bytes for a format that cannot stream. Offsets count as a chunk's do; any thread may fetch. */
-struct store {
-    bool (*keep)(void *context, uint64_t offset, struct view bytes, struct error *error);
-    bool (*fetch)(void *context, uint64_t offset, void *target, size_t size, struct error *error);
-    void *context;
-};
-
 /* Counted from 0; columns are bytes. */
 struct text_place {
     uint64_t line, column;
@@ -51,14 +42,15 @@ struct chunk {
     uint64_t offset; /* in the plain input */
     bool is_last;
 
-    const struct reader_type *type; /* null until the format is known */
+    const struct reader *reader; /* null until the format is known */
     struct error fault;
     struct buffer parts;
 
     struct text_place start, extent;
     struct buffer own; /* the type's state for this chunk, zeroed before the cut */
     struct buffer numbers, starts, notes;
-    struct buffer kept, kept_rows, moves[2]; /* what a table has beside its heaps */
+    struct span converted;                   /* judge text as plain numbers */
+    struct buffer kept, kept_rows, moves[2]; /* what the text has beside its heaps */
     struct skipped skipped;
     size_t slow_records; /* of a table, which no fast path took */
 };
@@ -67,8 +59,7 @@ struct reader {
     const char *name;
     struct read_options options;
     const struct kernel *kernel;
-    struct store store;   /* for the input's own bytes, so that a plain file needs no copy */
-    struct store scratch; /* for bytes that the format has rearranged, at the offsets of those they replace */
+    const struct raw_input *file; /* null unless the input is a plain file, which can be read again */
     size_t task_size;
     uint64_t wanted_first, wanted_end; /* positions outside these need only be counted */
     uint64_t positions_before;         /* in earlier files; set before the first stitch */
@@ -84,39 +75,41 @@ struct reader {
 
 struct reader_type {
     size_t state_size, chunk_state_size;
-    bool (*cut)(struct reader *reader, struct chunk *chunk);
-    bool (*decode)(const struct reader *reader, struct chunk *chunk);
+    /* Returns how many of the offered bytes it uses. */
+    size_t (*cut)(struct reader *reader, struct chunk *chunk);
+    bool (*decode)(struct chunk *chunk);
     bool (*stitch)(struct reader *reader, struct chunk *chunk); /* may be null */
 
     /* The byte where a position starts, counted within the part as the reader made it. */
-    size_t (*locate)(const struct reader *reader, const struct chunk *chunk, const struct part *part,
-                     size_t position);
+    size_t (*locate)(const struct chunk *chunk, const struct part *part, size_t position);
 
     /* For parts that need a check. It checks their bytes. */
-    bool (*verify)(const struct reader *reader, const struct chunk *chunk, const struct part *part,
-                   struct error *error);
-    void (*destroy)(struct reader *reader); /* may be null */
+    bool (*verify)(const struct chunk *chunk, const struct part *part, struct error *error);
+    void (*destroy)(void *state); /* may be null */
 };
 
 /* Returns false if the chunk has a fault, which makes it the last. */
 bool reader_cut(struct reader *reader, struct chunk *chunk);
-void reader_decode(const struct reader *reader, struct chunk *chunk);
+void reader_decode(struct chunk *chunk);
 
 /* Returns false if the chunk has a fault, whose message now names its place. The parts before it are good. */
 bool reader_stitch(struct reader *reader, struct chunk *chunk);
 
-bool reader_verify(const struct reader *reader, const struct chunk *chunk, struct part *part,
-                   struct error *error);
+bool reader_verify(const struct chunk *chunk, struct part *part, struct error *error);
 
 /* Puts the place of the error's position in the part, or of its heap, in front of the message. */
-void reader_locate(const struct reader *reader, const struct chunk *chunk, const struct part *part,
-                   struct error *error);
+void reader_locate(const struct chunk *chunk, const struct part *part, struct error *error);
 
 void reader_free(struct reader *reader);
 void chunk_free(struct chunk *chunk);
 
 /* Fails if a word or a line is what no text format holds: it has a NUL, or is a Markdown fence. */
 bool check_is_content(struct view text, size_t start, size_t end, struct error *error);
+
+/* Whether any of these positions needs more than to be counted. */
+static inline bool is_wanted(const struct reader *reader, uint64_t first, uint64_t count) {
+    return first < reader->wanted_end && first + count > reader->wanted_first;
+}
 
 /* Whether the input ends here and has had no fault, so that what is missing is now missing for good. */
 static inline bool chunk_ends_input(const struct chunk *chunk) {

@@ -1,12 +1,9 @@
 /* Positions or results to bytes. Any number of threads may write with one writer, each to its own sink. */
 #pragma once
 
-#include "column/element.h"
-#include "data/part.h"
 #include "data/results.h"
 #include "format/format.h"
 #include "format/keep.h"
-#include "kernel/kernel.h"
 
 struct position_writer {
     const struct format *format;
@@ -21,7 +18,6 @@ struct position_writer {
 };
 
 struct position_writer_type {
-    enum opening_kind opening_kind;
     /* These may be null. Only an opening that counts may use `positions`; only a closing may use `heaps`. */
     bool (*opening)(const struct position_writer *writer, const struct totals *totals, struct buffer *buffer,
                     struct error *error);
@@ -67,8 +63,7 @@ struct result_writer_type {
     unsigned fields; /* the set that it can hold */
     enum field default_field;
     bool may_repeat_fields;
-    bool holds_text; /* and so kept cells */
-    enum opening_kind opening_kind;
+    bool holds_text;               /* and so kept cells */
     const struct dialect *dialect; /* of a format that is text */
 
     /* These may be null. `close` is called even if `open` fails. */

@@ -15,7 +15,6 @@ struct file {
     size_t index; /* among the paths */
     struct input input;
     struct reader reader;
-    int spool;         /* for the reader's stores; -1 until it is needed */
     uint64_t released; /* the end of the mapped pages that tasks have been told to release */
     bool is_stitched;  /* some of its tasks were not dropped */
 
@@ -33,32 +32,6 @@ struct file_series {
     size_t uncut;        /* the first file that cut() has not seen to its end */
     pthread_mutex_t result_lock;
 };
-
-/* A reader may ask again for bytes that it has seen. A plain file can be read again; the bytes of a pipe or
- * of a compressed file must be kept in a spool. */
-static bool needs_spool(const struct file *file) {
-    return !file->input.raw.is_sized || file->input.compression;
-}
-
-static bool write_spool(void *context, uint64_t offset, struct view bytes, struct error *error) {
-    struct file *file = context;
-    if (file->spool < 0 && (file->spool = open_spool(error)) < 0) return false;
-    return write_fully_at(file->spool, SPOOL_NAME, offset, bytes.bytes, bytes.size, error);
-}
-
-static bool read_spool(void *context, uint64_t offset, void *target, size_t size, struct error *error) {
-    return read_fully_at(((const struct file *)context)->spool, SPOOL_NAME, offset, target, size, error);
-}
-
-static bool keep(void *context, uint64_t offset, struct view bytes, struct error *error) {
-    return !needs_spool(context) || write_spool(context, offset, bytes, error);
-}
-
-static bool fetch(void *context, uint64_t offset, void *target, size_t size, struct error *error) {
-    const struct file *file = context;
-    if (needs_spool(file)) return read_spool(context, offset, target, size, error);
-    return raw_read_at(&file->input.raw, file->input.raw.start + offset, target, size, error);
-}
 
 static void note_kind(const char **so_far, const char *name) {
     *so_far = !*so_far || same_text(*so_far, name) ? name : "several";
@@ -86,7 +59,6 @@ static bool close_file(struct file_series *series, struct file *file, struct err
     pthread_mutex_unlock(&series->result_lock);
     reader_free(&file->reader);
     input_close(&file->input);
-    if (file->spool >= 0) close(file->spool);
     series->open[file->index] = NULL;
     series->open_count--;
     free(file);
@@ -100,13 +72,10 @@ static bool open_file(struct file_series *series, size_t index, uint64_t before,
     if (!file) return fail_memory(error);
     const char *path = series->files->paths[index];
     file->index = index;
-    file->spool = -1;
     file->users = 1;
     file->reader = (struct reader){.name = input_name(path),
                                    .options = series->files->options,
                                    .kernel = pipeline->pass->kernel,
-                                   .store = {keep, fetch, file},
-                                   .scratch = {write_spool, read_spool, file},
                                    .task_size = pipeline->largest_task_size,
                                    .wanted_first = larger(pipeline->wanted.low, before) - before,
                                    .wanted_end = pipeline->wanted.high - before};
@@ -114,6 +83,7 @@ static bool open_file(struct file_series *series, size_t index, uint64_t before,
     pipeline->control->input_name = ++series->open_count > 1 ? "one of the input files" : input_name(path);
     if (input_open(&file->input, path, series->files->may_map, &pipeline->control->stop, error)) {
         file->input.raw.is_abandoned = &pipeline->is_ending;
+        if (file->input.raw.is_sized && !file->input.compression) file->reader.file = &file->input.raw;
         series->taking = file;
         return true;
     }
@@ -157,7 +127,6 @@ static bool take(struct task *task) {
     struct file *file = task->origin = series->taking;
     bool had_ended = file->input.has_ended;
     file->users++;
-    task->reader = &file->reader;
     if (series->open_count == 1) task->pipeline->control->input_name = file->reader.name;
     size_t wanted = atomic_load(&file->reader.has_backlog) ? 0 : task->pipeline->task_size;
     bool is_taken = input_take(&file->input, &task->taken, wanted, &task->error);
@@ -189,7 +158,7 @@ static bool cut(struct task *task) {
     struct file_series *series = task->source;
     struct file *file = task->origin;
     struct chunk *chunk = &task->chunk;
-    chunk->type = NULL;
+    chunk->reader = NULL;
     chunk->fault.kind = ERROR_NONE;
     chunk->extent = (struct text_place){0};
     if (!input_join(&file->input, &task->taken, &task->error)) return false;
@@ -200,7 +169,7 @@ static bool cut(struct task *task) {
     chunk->is_last = task->taken.is_last;
     bool is_cut = reader_cut(&file->reader, chunk);
     if (is_sharded(task) && !check_can_shard(file, &task->error)) {
-        chunk->type = NULL;
+        chunk->reader = NULL;
         chunk->fault.kind = ERROR_NONE;
         return false;
     }
@@ -214,7 +183,7 @@ static bool cut(struct task *task) {
 }
 
 static bool decode(struct task *task) {
-    reader_decode(task->reader, &task->chunk);
+    reader_decode(&task->chunk);
     return task->chunk.fault.kind == ERROR_NONE;
 }
 
@@ -244,9 +213,9 @@ static bool read_on(struct file_series *series, struct error *error) {
     size_t first = series->uncut;
     if (!(series->taking = series->open[first]) && !open_file(series, first, pipeline->next_index, error))
         return false;
-    const struct raw_input *raw = &series->taking->input.raw;
+    const struct raw_input *raw = series->taking->reader.file;
     bool is_alone = first + 1 == series->files->count || pipeline->pass->shard.count;
-    uint64_t size = is_alone && !needs_spool(series->taking) ? raw->end - raw->start : UNKNOWN;
+    uint64_t size = is_alone && raw ? raw->end - raw->start : UNKNOWN;
     bool is_good =
         pipeline_run(pipeline, &(struct intake){series, stages, COUNT_OF(stages), size, let_go}, error);
 
@@ -302,9 +271,7 @@ static bool are_quickly_counted(const struct files *files) {
     for (size_t index = 0; index < files->count; index++) {
         char start[16] = {0};
         if (is_regular_file(files->paths[index])) read_small_file(files->paths[index], start, sizeof start);
-        enum likeness likeness;
-        const struct format *format =
-            format_like((struct view){(uint8_t *)start, sizeof start}, true, CERTAIN, &likeness);
+        const struct format *format = format_for_magic((struct view){(uint8_t *)start, sizeof start});
         if (!format || format->sharding != ALWAYS_SHARDS) return false;
     }
     return files->may_map;

@@ -11,7 +11,7 @@ static void check_is_fast(const struct kernel *kernel, const char *row, const ch
     struct reader reader = {"in.csv", {.columns = columns}, kernel, .wanted_end = UINT64_MAX};
     struct chunk chunk = {.bytes = text.bytes, .size = text.size, .is_last = true};
     assert_true(reader_cut(&reader, &chunk));
-    reader_decode(&reader, &chunk);
+    reader_decode(&chunk);
     assert_true(reader_stitch(&reader, &chunk));
     struct batch batch = ITEMS(struct part, chunk.parts)->batch;
     assert_int_equal(batch.count, ROWS);

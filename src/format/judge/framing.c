@@ -1,25 +1,20 @@
 #include "format/judge/framing.h"
 
 #include "base/limits.h"
-#include "base/lines.h"
 #include "column/cell.h"
 
-bool judge_cut(struct reader *reader, struct chunk *chunk) {
+size_t judge_cut(struct reader *reader, struct chunk *chunk) {
     (void)reader;
-    if (chunk->is_last) return true;
+    if (chunk->is_last) return chunk->size;
     struct view text = {chunk->bytes, chunk->size};
     for (size_t cut = text.size; cut > 0 && cut >= chunk->seen; cut--) {
         uint8_t before = text.bytes[cut - 1];
-        if (before == '\n' || (before == '\r' && cut < text.size) || blank_size_before(text, cut)) {
-            chunk->size = cut;
-            return true;
-        }
+        if (before == '\n' || (before == '\r' && cut < text.size) || blank_size_before(text, cut)) return cut;
     }
-    chunk->size = 0;
-    return text.size <= LONGEST_LINE ||
-           fail_at_byte(&chunk->fault, 0,
-                        "'%s' goes on for more than %d MiB with no blank, and so is no number",
-                        excerpt_of(text.bytes, text.size).text, LONGEST_LINE >> 20);
+    if (text.size > LONGEST_LINE)
+        fail_at_byte(&chunk->fault, 0, "'%s' goes on for more than %d MiB with no blank, and so is no number",
+                     shown(text).text, LONGEST_LINE >> 20);
+    return 0;
 }
 
 /* The slow path: a tile's worth of tokens, one at a time. */
@@ -37,7 +32,7 @@ static bool convert_odd_tile(struct tiles *tiles, size_t *at) {
         if (problem) {
             fail_number(&chunk->fault, start, token, problem);
             bool is_opening = chunk->offset + start == 0;
-            if (problem == NUMBER_NONE && (is_opening || memchr(token.bytes, ',', token.size)))
+            if (problem == NUMBER_NONE && (is_opening || has_byte(token, ',')))
                 error_append(&chunk->fault,
                              "; if the file has one position a line, use " OPTION("from rows"));
             return false;
@@ -48,15 +43,15 @@ static bool convert_odd_tile(struct tiles *tiles, size_t *at) {
     return true;
 }
 
-bool judge_convert(const struct reader *reader, struct chunk *chunk, struct span *numbers) {
+bool judge_convert(struct chunk *chunk) {
     struct tiles tiles;
-    bool is_good = tiles_begin(&tiles, reader->kernel, chunk, ' ', false);
+    bool is_good = tiles_begin(&tiles, chunk, ' ', false);
     for (size_t at = 0; is_good && at < chunk->size;) {
         enum plain_result result = tiles_parse(&tiles, &at, chunk->size);
         is_good = result == PLAIN_ODD ? convert_odd_tile(&tiles, &at) : result != PLAIN_FAILED;
     }
     if (is_good) chunk->extent.line = tiles.parsed.lines;
-    *numbers = tiles_span(&tiles);
+    chunk->converted = tiles_span(&tiles);
     return is_good;
 }
 
@@ -70,12 +65,11 @@ size_t judge_token_start(const struct chunk *chunk, size_t index) {
 #define WITH_NO_COUNT OPTION("from judge-eof")
 #define WITH_ROWS OPTION("from rows")
 
-bool frame_enter(struct frame *frame, const struct reader *reader, struct chunk *chunk, struct span numbers) {
-    frame->reader = reader;
+bool frame_enter(struct frame *frame, struct chunk *chunk) {
+    const struct reader *reader = frame->reader = chunk->reader;
     frame->chunk = chunk;
-    frame->numbers = numbers;
     frame->at = 0;
-    if (reader->format->ending != ENDS_BY_COUNT || frame->has_count || numbers.length == 0) return true;
+    if (reader->format->ending != ENDS_BY_COUNT || frame->has_count || !numbers_left(frame)) return true;
     struct view text = {chunk->bytes, chunk->size};
     size_t next = skip_blanks(text, token_end(text, judge_token_start(chunk, 0)));
     if (reader->is_guessed && next < text.size && !is_line_break(text.bytes[next]))
@@ -84,7 +78,7 @@ bool frame_enter(struct frame *frame, const struct reader *reader, struct chunk 
             "the first line should hold only T, the number of cases. Say what the layout is: " WITH_ROWS
             " (one position a line), " WITH_NO_COUNT " (n and n heaps, with no T) or " OPTION("from judge"));
     frame->has_count = true;
-    frame->count = span_heap(numbers, frame->at++);
+    frame->count = span_heap(chunk->converted, frame->at++);
     frame_count_cases(frame, 0);
     return true;
 }

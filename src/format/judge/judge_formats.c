@@ -56,21 +56,11 @@ static bool close_cases(const struct position_writer *writer, const struct total
     return true;
 }
 
-#define WRITES_CASES .opening = open_cases, .closing = close_cases, .write = write_cases
-static const struct position_writer_type counted_writer = {OPENS_WITH_COUNT, WRITES_CASES};
-static const struct position_writer_type case_writer = {OPENS_PLAINLY, WRITES_CASES};
+static const struct position_writer_type case_writer = {open_cases, close_cases, .write = write_cases};
 
-/* Any text that no other format claims is judge text, whose reader then wants T alone in the first line. */
-static enum likeness probe(struct view start, bool is_whole) {
-    (void)start, (void)is_whole;
-    return LIKELY;
-}
+#define JUDGE_TEXT .reader = &usual_case_reader, .positions = &case_writer, .uses_width = true
 
-#define READ_AS_CASES .reader = &usual_case_reader, .uses_width = true
-
-const struct format judge_format = {"judge", .probe = probe, READ_AS_CASES, .positions = &counted_writer,
+const struct format judge_format = {"judge", JUDGE_TEXT, .opening_kind = OPENS_WITH_COUNT,
                                     .ending = ENDS_BY_COUNT};
-const struct format judge_eof_format = {"judge-eof", READ_AS_CASES, .positions = &case_writer,
-                                        .ending = ENDS_WITH_INPUT};
-const struct format judge_zero_format = {"judge-0", READ_AS_CASES, .positions = &case_writer,
-                                         .ending = ENDS_WITH_ZERO};
+const struct format judge_eof_format = {"judge-eof", JUDGE_TEXT, .ending = ENDS_WITH_INPUT};
+const struct format judge_zero_format = {"judge-0", JUDGE_TEXT, .ending = ENDS_WITH_ZERO};

@@ -5,16 +5,11 @@
 #include "format/judge/case_layout.h"
 #include "format/judge/framing.h"
 
-/* A position that has ended in this chunk. */
+/* A position that has ended in this chunk. The chunk's own buffer holds these, and its `kept` has the names
+ * of their games. */
 struct found_position {
     size_t first_number; /* in the chunk; 0 if the position began in an earlier one */
-    size_t game;         /* where its game's name starts among the chunk's names */
-};
-
-/* The chunk's own buffer holds this, and after the stitch its positions and then the names of their games. */
-struct described_chunk {
-    struct span numbers;
-    struct found_position positions[];
+    size_t game;         /* where its game's name starts */
 };
 
 /* Only the stitch, which runs in order, touches this state. */
@@ -29,14 +24,10 @@ struct described_state {
     bool suspects_zero;
 
     /* What the chunk gets. The heaps of the position at hand come last. */
-    struct buffer heaps, positions, games;
+    struct buffer heaps;
     size_t heaps_ended;    /* the bytes of those heaps that belong to positions that have ended */
     size_t position_start; /* the number of the chunk with which the position at hand began */
 };
-
-static bool decode(const struct reader *reader, struct chunk *chunk) {
-    return judge_convert(reader, chunk, &ITEMS(struct described_chunk, chunk->own)->numbers);
-}
 
 static bool fail_at_number(const struct described_state *state, size_t number, const struct error *cause) {
     if (cause->kind == ERROR_MEMORY) return fail_memory(&state->frame.chunk->fault);
@@ -62,20 +53,20 @@ static bool has_games(const struct described_state *state) {
 }
 
 static bool end_position(struct described_state *state) {
-    struct error *fault = &state->frame.chunk->fault;
-    size_t count = ITEM_COUNT(struct found_position, state->positions);
-    struct found_position found = {
-        state->position_start, count ? ITEMS(struct found_position, state->positions)[count - 1].game : 0};
+    struct chunk *chunk = state->frame.chunk;
+    size_t count = ITEM_COUNT(struct found_position, chunk->own);
+    struct found_position found = {state->position_start,
+                                   count ? ITEMS(struct found_position, chunk->own)[count - 1].game : 0};
     if (has_games(state) &&
-        !(count && same_text((char *)state->games.bytes + found.game, (char *)state->game.bytes))) {
-        found.game = state->games.size;
-        if (!buffer_append(&state->games, state->game.bytes, state->game.size, fault)) return false;
+        !(count && same_text((char *)chunk->kept.bytes + found.game, (char *)state->game.bytes))) {
+        found.game = chunk->kept.size;
+        if (!buffer_append(&chunk->kept, state->game.bytes, state->game.size, &chunk->fault)) return false;
     }
     state->heaps_ended = state->heaps.size;
     state->position_start = state->frame.at;
     uint32_t end = (uint32_t)ITEM_COUNT(uint64_t, state->heaps);
-    return buffer_append(&state->frame.chunk->starts, &end, sizeof end, fault) &&
-           buffer_append(&state->positions, &found, sizeof found, fault);
+    return buffer_append(&chunk->starts, &end, sizeof end, &chunk->fault) &&
+           buffer_append(&chunk->own, &found, sizeof found, &chunk->fault);
 }
 
 /* Whether every number of the case at hand has been 0, in a format that zeros end. */
@@ -87,8 +78,7 @@ static bool may_be_closing(const struct described_state *state) {
 static bool read_word(struct described_state *state) {
     const struct word *word = walk_word(&state->walk);
     struct error *fault = &state->frame.chunk->fault;
-    struct span numbers = span_slice(state->frame.numbers, state->frame.at,
-                                     smaller(state->walk.wanted, numbers_left(&state->frame)));
+    struct span numbers = next_numbers(&state->frame, state->walk.wanted);
     bool is_copied = word->is_heaps || state->frame.reader->options.gives_all_numbers;
     uint64_t held = is_copied ? (state->heaps.size - state->heaps_ended) / sizeof(uint64_t)
                               : ITEM_COUNT(struct game_number, state->game_numbers);
@@ -133,25 +123,20 @@ static bool end_word(struct described_state *state) {
 /* Gives the chunk the positions that have ended, and keeps the heaps of the one that has not. */
 static bool hand_over(struct described_state *state, struct error *error) {
     struct chunk *chunk = state->frame.chunk;
-    size_t count = ITEM_COUNT(struct found_position, state->positions);
+    const struct found_position *found = ITEMS(const struct found_position, chunk->own);
+    size_t count = ITEM_COUNT(struct found_position, chunk->own);
     if (count == 0) return true;
-    chunk->notes.size = 0;
     if (!buffer_append(&chunk->notes, state->heaps.bytes + state->heaps_ended,
-                       state->heaps.size - state->heaps_ended, error) ||
-        !buffer_append(&chunk->own, state->positions.bytes, state->positions.size, error) ||
-        (has_games(state) && !buffer_append(&chunk->own, state->games.bytes, state->games.size, error)))
+                       state->heaps.size - state->heaps_ended, error))
         return false;
     buffer_swap(&chunk->notes, &state->heaps);
     state->heaps_ended = 0;
-    const struct found_position *found = ITEMS(struct described_chunk, chunk->own)->positions;
-    struct batch all = {.heaps = chunk->notes.bytes,
-                        .width = sizeof(uint64_t),
-                        .count = count,
+    struct batch all = {chunk->notes.bytes, sizeof(uint64_t), .count = count,
                         .starts = ITEMS(uint32_t, chunk->starts)};
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && found[end].game == found[first].game) end++;
         struct part part = whole_part(batch_slice(&all, first, end - first), first);
-        if (has_games(state)) part.game_name = (const char *)(found + count) + found[first].game;
+        if (has_games(state)) part.game_name = (const char *)chunk->kept.bytes + found[first].game;
         if (!add_part(&chunk->parts, part, error)) return false;
     }
     return true;
@@ -165,11 +150,10 @@ static bool stitch(struct reader *reader, struct chunk *chunk) {
         *walk = (struct case_walk){.layout = reader->options.cases, .game_numbers = &state->game_numbers};
         walk_begin_case(walk);
     }
-    state->positions.size = state->games.size = chunk->starts.size = state->suspect = 0;
+    chunk->starts.size = state->suspect = 0;
     state->suspects_zero = false;
     if (!buffer_append(&chunk->starts, &(uint32_t){0}, sizeof(uint32_t), &chunk->fault) ||
-        !buffer_reserve(&state->heaps, 0, &chunk->fault) ||
-        !frame_enter(frame, reader, chunk, ITEMS(struct described_chunk, chunk->own)->numbers))
+        !buffer_reserve(&state->heaps, 0, &chunk->fault) || !frame_enter(frame, chunk))
         return false;
     state->position_start = frame->at;
     bool is_read = true;
@@ -185,24 +169,20 @@ static bool stitch(struct reader *reader, struct chunk *chunk) {
                         frame->cases_done + 1, walk_word(walk)->name);
 }
 
-static size_t locate(const struct reader *reader, const struct chunk *chunk, const struct part *part,
-                     size_t position) {
-    (void)reader;
-    const struct found_position *found = ITEMS(const struct described_chunk, chunk->own)->positions;
+static size_t locate(const struct chunk *chunk, const struct part *part, size_t position) {
+    const struct found_position *found = ITEMS(const struct found_position, chunk->own);
     return judge_token_start(chunk, found[part->origin + position].first_number);
 }
 
-static void destroy(struct reader *reader) {
-    struct described_state *state = reader->own;
-    FREE_BUFFERS(&state->game_numbers, &state->game, &state->last_game, &state->heaps, &state->positions,
-                 &state->games);
+static void destroy(void *own) {
+    struct described_state *state = own;
+    FREE_BUFFERS(&state->game_numbers, &state->game, &state->last_game, &state->heaps);
 }
 
 const struct reader_type described_case_reader = {
     .state_size = sizeof(struct described_state),
-    .chunk_state_size = sizeof(struct described_chunk),
     .cut = judge_cut,
-    .decode = decode,
+    .decode = judge_convert,
     .stitch = stitch,
     .locate = locate,
     .destroy = destroy,

@@ -88,11 +88,11 @@ SPECIALISED void hop_from_guess(struct hopper *hopper, unsigned width, uint32_t 
 
 /* Any number might be a case, so the guess and the chain that leads to it each get room for that many starts.
  * Few of those pages are touched. */
-static bool decode(const struct reader *reader, struct chunk *chunk) {
+static bool decode(struct chunk *chunk) {
     struct hopper *hopper = ITEMS(struct hopper, chunk->own);
-    bool is_converted = judge_convert(reader, chunk, &hopper->numbers);
-    if (reader->options.width) return is_converted;
-    hopper->least_length = ends_with_zero(reader);
+    bool is_converted = judge_convert(chunk);
+    if (chunk->reader->options.width) return is_converted;
+    *hopper = (struct hopper){chunk->converted, .least_length = ends_with_zero(chunk->reader)};
     if (!buffer_resize(&chunk->starts, 2 * (hopper->numbers.length + 1) * sizeof(uint32_t), &chunk->fault))
         return false;
     FOR_WIDTH(hopper->numbers.width, hop_from_guess(hopper, WIDTH, ITEMS(uint32_t, chunk->starts)));
@@ -101,8 +101,7 @@ static bool decode(const struct reader *reader, struct chunk *chunk) {
 
 static bool continue_case(struct judge_state *state) {
     struct frame *frame = &state->frame;
-    struct span heaps = span_slice(frame->numbers, frame->at,
-                                   smaller(state->length - state->heaps_done, numbers_left(frame)));
+    struct span heaps = next_numbers(frame, state->length - state->heaps_done);
     struct part part = fragment_part(heaps, state->heaps_done, state->length, frame->at);
     frame->at += heaps.length;
     state->heaps_done += heaps.length;
@@ -122,7 +121,7 @@ static bool continue_case(struct judge_state *state) {
 static bool open_case(struct judge_state *state) {
     struct frame *frame = &state->frame;
     uint64_t width = frame->reader->options.width;
-    state->length = width ? width : span_heap(frame->numbers, frame->at++);
+    state->length = width ? width : span_heap(frame->chunk->converted, frame->at++);
     state->heaps_done = 0;
     state->has_stones = false;
     frame->has_ended = state->length == 0 && ends_with_zero(frame->reader);
@@ -140,7 +139,7 @@ static bool add_cases(struct frame *frame, struct batch cases) {
 /* Most cases show by their first heap that they are not the closing zeros. */
 static bool add_cases_of_width(struct frame *frame) {
     uint64_t width = frame->reader->options.width;
-    struct span rest = span_slice(frame->numbers, frame->at, numbers_left(frame));
+    struct span rest = next_numbers(frame, UINT64_MAX);
     struct batch cases = {rest.heaps, rest.width, .count = rest.length / width, .length = width};
     for (size_t index = 0; ends_with_zero(frame->reader) && index < cases.count; index++)
         if (!span_heap(rest, index * width) && !frame->reader->kernel->or_span(batch_position(&cases, index)))
@@ -175,7 +174,7 @@ static bool stitch(struct reader *reader, struct chunk *chunk) {
     struct judge_state *state = reader->own;
     struct frame *frame = &state->frame;
     struct hopper *hopper = ITEMS(struct hopper, chunk->own);
-    if (!frame_enter(frame, reader, chunk, hopper->numbers) || (state->is_open && !continue_case(state)) ||
+    if (!frame_enter(frame, chunk) || (state->is_open && !continue_case(state)) ||
         (!frame->has_ended && numbers_left(frame) &&
          !(reader->options.width ? add_cases_of_width(frame) : join_guess(frame, hopper))) ||
         (!frame->has_ended && numbers_left(frame) && !open_case(state)))
@@ -187,12 +186,9 @@ static bool stitch(struct reader *reader, struct chunk *chunk) {
                         frame->cases_done + 1, state->heaps_done, state->length);
 }
 
-static size_t locate(const struct reader *reader, const struct chunk *chunk, const struct part *part,
-                     size_t position) {
-    struct span numbers = ITEMS(const struct hopper, chunk->own)->numbers;
-    size_t at = part->origin;
-    for (; position > 0; position--)
-        at += reader->options.width ? reader->options.width : span_heap(numbers, at) + 1;
+static size_t locate(const struct chunk *chunk, const struct part *part, size_t position) {
+    size_t at = part->origin, width = chunk->reader->options.width;
+    for (; position > 0; position--) at += width ? width : span_heap(chunk->converted, at) + 1;
     return judge_token_start(chunk, at);
 }
 

@@ -1,8 +1,11 @@
 /* Reading NumPy arrays. The cut finds runs of elements; in C order, whole-number types are then used where
  * they lie. */
+#include <unistd.h>
+
 #include "base/limits.h"
 #include "format/npy/header.h"
 #include "format/reader.h"
+#include "io/descriptor.h"
 
 struct array {
     struct element_type element;
@@ -20,11 +23,14 @@ struct element_run {
     size_t rows, length;
 };
 
-/* Only the cut uses this. In Fortran order, elements are taken from the input long before they are given out.
- */
 struct npy_state {
+    /* Only the cut uses these. In Fortran order, elements are taken long before they are given out. */
     struct array array;
     uint64_t elements, elements_taken, elements_given;
+
+    /* Holds the stored arrays, at their offsets in the input, unless the input itself can be read again. */
+    int spool;
+    bool has_spool;
 };
 
 /* Fortran order puts each row's heaps far apart, so such an array is stored first, and then fetched a run of
@@ -62,48 +68,54 @@ SPECIALISED void transpose(uint8_t *target, size_t stride, const uint8_t *source
 }
 
 /* Stores some of the `count` elements at byte `at` of the chunk, and lowers `count` to how many it took. */
-static bool store_columns(const struct reader *reader, struct chunk *chunk, size_t at, uint64_t *count) {
-    const struct npy_state *state = reader->own;
+static bool store_columns(struct npy_state *state, struct chunk *chunk, size_t at, uint64_t *count) {
     const struct array *array = &state->array;
+    const uint8_t *elements = chunk->bytes + at;
     unsigned size = array->element.size;
-    uint64_t columns =
-        smaller(panel_columns(reader, array), array->columns - state->elements_taken / array->rows);
-    if (array->first_row >= reader->wanted_end || array->first_row + array->rows <= reader->wanted_first)
+    uint64_t step = panel_columns(chunk->reader, array);
+    if (!is_wanted(chunk->reader, array->first_row, array->rows) || (step == 1 && chunk->reader->file))
         return true;
-    if (panel_columns(reader, array) == 1)
-        return reader->store.keep(reader->store.context, chunk->offset + at,
-                                  (struct view){chunk->bytes + at, *count * size}, &chunk->fault);
-    *count = *count >= columns * array->rows ? columns * array->rows : 0;
-    if (*count == 0) return true;
-    if (!buffer_resize(&chunk->numbers, *count * size, &chunk->fault)) return false;
-    FOR_WIDTH(size, transpose(chunk->numbers.bytes, columns, chunk->bytes + at, array->rows, columns, WIDTH));
-    return reader->scratch.keep(reader->scratch.context, chunk->offset + at,
-                                (struct view){chunk->numbers.bytes, chunk->numbers.size}, &chunk->fault);
+    if (step > 1) {
+        uint64_t columns = smaller(step, array->columns - state->elements_taken / array->rows);
+        *count = *count >= columns * array->rows ? columns * array->rows : 0;
+        if (*count == 0) return true;
+        if (!buffer_resize(&chunk->numbers, *count * size, &chunk->fault)) return false;
+        FOR_WIDTH(size, transpose(chunk->numbers.bytes, columns, elements, array->rows, columns, WIDTH));
+        elements = chunk->numbers.bytes;
+    }
+    if (!state->has_spool && (state->spool = open_spool(&chunk->fault)) < 0) return false;
+    state->has_spool = true;
+    return write_fully_at(state->spool, SPOOL_NAME, chunk->offset + at, elements, *count * size,
+                          &chunk->fault);
+}
+
+/* Fills the chunk's `starts` with stored bytes. */
+static bool fetch(struct chunk *chunk, bool is_panel, uint64_t offset, size_t size) {
+    const struct raw_input *file = chunk->reader->file;
+    const struct npy_state *state = chunk->reader->own;
+    if (!buffer_resize(&chunk->starts, size, &chunk->fault)) return false;
+    if (file && !is_panel)
+        return raw_read_at(file, file->start + offset, chunk->starts.bytes, size, &chunk->fault);
+    return read_fully_at(state->spool, SPOOL_NAME, offset, chunk->starts.bytes, size, &chunk->fault);
 }
 
 /* Writes a stored run in C order. */
-static bool fetch_run(const struct reader *reader, struct chunk *chunk, const struct element_run *run,
-                      uint8_t *target) {
+static bool fetch_run(struct chunk *chunk, const struct element_run *run, uint8_t *target) {
     const struct array *array = &run->array;
-    size_t size = array->element.size, step = panel_columns(reader, array), rows = run->rows,
+    size_t size = array->element.size, step = panel_columns(chunk->reader, array), rows = run->rows,
            length = run->length;
-    const struct store *store = step == 1 ? &reader->store : &reader->scratch;
-    struct buffer *fetched = &chunk->starts;
     for (size_t done = 0, count; done < length; done += count) {
         /* Of this panel's `columns`, the run has `count`, after the first `skipped`. */
         size_t skipped = (run->column + done) % step, before = run->column + done - skipped;
         size_t columns = smaller(step, array->columns - before);
         uint64_t first = before * array->rows + run->row * columns + skipped;
         count = smaller(columns - skipped, length - done);
-        if (!buffer_resize(fetched, ((rows - 1) * columns + count) * size, &chunk->fault) ||
-            !store->fetch(store->context, array->offset + first * size, fetched->bytes, fetched->size,
-                          &chunk->fault))
+        if (!fetch(chunk, step > 1, array->offset + first * size, ((rows - 1) * columns + count) * size))
             return false;
-        if (step == 1)
-            FOR_WIDTH(size, transpose(target + done * size, length, fetched->bytes, rows, 1, WIDTH));
+        const uint8_t *fetched = chunk->starts.bytes;
+        if (step == 1) FOR_WIDTH(size, transpose(target + done * size, length, fetched, rows, 1, WIDTH));
         for (size_t row = 0; step > 1 && row < rows; row++)
-            memcpy(target + (row * length + done) * size, fetched->bytes + row * columns * size,
-                   count * size);
+            memcpy(target + (row * length + done) * size, fetched + row * columns * size, count * size);
     }
     return true;
 }
@@ -162,7 +174,9 @@ static bool begin_array(const struct reader *reader, const struct npy_header *he
     if (moves && !(*moves ? place_moves(reader->name, moves, columns, &array.moves, error)
                           : place_only_moves(columns, header->is_take_first, &array.moves, error)))
         return false;
-    *state = (struct npy_state){.array = array, .elements = rows * columns};
+    state->array = array;
+    state->elements = rows * columns;
+    state->elements_taken = state->elements_given = 0;
     return true;
 }
 
@@ -177,8 +191,9 @@ static bool add_run(struct npy_state *state, struct chunk *chunk, uint64_t *coun
     return buffer_append(&chunk->notes, &run, sizeof run, &chunk->fault);
 }
 
-static bool cut_arrays(const struct reader *reader, struct chunk *chunk, size_t *at) {
-    struct npy_state *state = reader->own;
+/* Moves `*at` past what can be used of the chunk, as far as any fault. */
+static void cut_arrays(struct npy_state *state, struct chunk *chunk, size_t *at) {
+    const struct reader *reader = chunk->reader;
     const struct array *array = &state->array;
     for (;;) {
         uint64_t least = reader->options.moves ? array->columns : 1; /* a row stays with its move */
@@ -186,44 +201,37 @@ static bool cut_arrays(const struct reader *reader, struct chunk *chunk, size_t 
         if (state->elements_taken < state->elements) {
             uint64_t count =
                 smaller(rest.size / array->element.size, state->elements - state->elements_taken);
-            if (count < (array->is_stored ? 1 : least)) return true;
-            if (!(array->is_stored ? store_columns(reader, chunk, *at, &count)
-                                   : add_run(state, chunk, &count)))
-                return false;
-            if (count == 0) return true;
+            if (count < (array->is_stored ? 1 : least)) return;
+            bool is_good =
+                array->is_stored ? store_columns(state, chunk, *at, &count) : add_run(state, chunk, &count);
+            if (!is_good || count == 0) return;
             state->elements_taken += count;
             *at += count * array->element.size;
             continue;
         }
         if (state->elements_given < state->elements) {
-            if (!add_run(state, chunk, &(uint64_t){larger(run_elements(reader, array), least)})) return false;
+            if (!add_run(state, chunk, &(uint64_t){larger(run_elements(reader, array), least)})) return;
             bool lay_in_chunk = array->offset >= chunk->offset;
-            if (!lay_in_chunk || state->elements_given < state->elements) return true;
+            if (!lay_in_chunk || state->elements_given < state->elements) return;
         }
-        if (rest.size == 0) return true;
+        if (rest.size == 0) return;
 
         struct npy_header header;
-        if (!npy_read_header(rest, &header, &chunk->fault) ||
-            (header.size &&
-             !begin_array(reader, &header, chunk->offset + *at + header.size, &chunk->fault))) {
+        if (!npy_read_header(rest, &header, &chunk->fault) || header.size == 0 ||
+            !begin_array(reader, &header, chunk->offset + *at + header.size, &chunk->fault)) {
             chunk->fault.byte += *at;
-            return false;
+            return;
         }
-        if (header.size == 0) return true;
         *at += header.size;
-        struct element_run empty_rows = {*array, .rows = array->rows};
-        if (array->columns == 0 &&
-            !buffer_append(&chunk->notes, &empty_rows, sizeof empty_rows, &chunk->fault))
-            return false;
+        struct element_run empty = {*array, .rows = array->rows};
+        if (array->columns == 0 && !buffer_append(&chunk->notes, &empty, sizeof empty, &chunk->fault)) return;
     }
 }
 
-static bool cut(struct reader *reader, struct chunk *chunk) {
-    const struct npy_state *state = reader->own;
-    size_t at = 0, offered = chunk->size;
-    chunk->notes.size = 0;
-    bool is_good = cut_arrays(reader, chunk, &at);
-    chunk->size = at;
+static size_t cut(struct reader *reader, struct chunk *chunk) {
+    struct npy_state *state = reader->own;
+    size_t at = 0;
+    cut_arrays(state, chunk, &at);
 
     bool is_taken = state->elements_taken == state->elements;
     const struct element_run *runs = ITEMS(const struct element_run, chunk->notes);
@@ -231,10 +239,10 @@ static bool cut(struct reader *reader, struct chunk *chunk) {
         chunk->notes.size && runs[ITEM_COUNT(struct element_run, chunk->notes) - 1].array.is_stored;
     atomic_store(&reader->has_backlog, has_backlog);
     chunk->is_last &= !has_backlog;
-    if (chunk_ends_input(chunk) && (at < offered || !is_taken))
-        return fail_at_byte(&chunk->fault, offered, "the file ends inside an npy %s: it was cut short",
-                            is_taken ? "header" : "array");
-    return is_good;
+    if (chunk_ends_input(chunk) && (at < chunk->size || !is_taken))
+        fail_at_byte(&chunk->fault, chunk->size, "the file ends inside an npy %s: it was cut short",
+                     is_taken ? "header" : "array");
+    return at;
 }
 
 /* Where an element lies, counted from the chunk. A stored array lies before the chunk, so the place wraps
@@ -272,11 +280,11 @@ static bool leave_out_moves(const struct kernel *kernel, const struct array *arr
 }
 
 /* Turns the batch's elements into heaps. If one is bad, the batch ends before its row, and the fault notes
- * where it is. It is stitch() that names the position, since only then are the earlier files counted. */
-static bool convert(const struct kernel *kernel, struct chunk *chunk, const struct element_run *run,
-                    uint8_t *copy, struct batch *batch) {
+ * where it is. */
+static bool convert(struct chunk *chunk, const struct element_run *run, uint8_t *copy, struct batch *batch) {
     const struct array *array = &run->array;
-    size_t good = convert_elements(kernel, array->element, batch_extent(batch), copy, &chunk->fault);
+    size_t good =
+        convert_elements(chunk->reader->kernel, array->element, batch_extent(batch), copy, &chunk->fault);
     if (!is_direct_element(array->element)) batch->heaps = copy;
     batch->count = good / batch->length;
     if (batch->count == run->rows) return true;
@@ -295,7 +303,8 @@ static size_t copy_room(const struct element_run *run) {
     return run->rows * run->length * run->array.element.size * (run->array.moves.count ? 2 : 1);
 }
 
-static bool decode_run(const struct reader *reader, struct chunk *chunk, size_t index, uint8_t *copy) {
+static bool decode_run(struct chunk *chunk, size_t index, uint8_t *copy) {
+    const struct reader *reader = chunk->reader;
     const struct element_run *run = ITEMS(const struct element_run, chunk->notes) + index;
     const struct array *array = &run->array;
     unsigned width = run->length ? array->element.size : 1;
@@ -303,10 +312,9 @@ static bool decode_run(const struct reader *reader, struct chunk *chunk, size_t 
         array->is_stored ? copy : chunk->bytes + place_of(chunk, array, run->row, run->column);
     struct part part =
         whole_part((struct batch){elements, width, .count = run->rows, .length = run->length}, index);
-    uint64_t first = array->first_row + run->row;
     bool is_whole = run->length == array->columns,
-         must_convert = run->length && first < reader->wanted_end && first + run->rows > reader->wanted_first;
-    if (must_convert && array->is_stored && !fetch_run(reader, chunk, run, copy)) return false;
+         must_convert = run->length && is_wanted(reader, array->first_row + run->row, run->rows);
+    if (must_convert && array->is_stored && !fetch_run(chunk, run, copy)) return false;
     if (must_convert && reader->options.moves) {
         part.moves = columns_of_rows(elements, array->element, array->columns, &array->moves);
         copy += copy_room(run) / 2;
@@ -315,40 +323,36 @@ static bool decode_run(const struct reader *reader, struct chunk *chunk, size_t 
         /* The consumer of whole positions checks their signs in its own pass over them. */
         part.batch.is_signed = array->element.kind == 'i';
     }
-    bool is_good =
-        !must_convert || part.batch.is_signed || convert(reader->kernel, chunk, run, copy, &part.batch);
+    bool is_good = !must_convert || part.batch.is_signed || convert(chunk, run, copy, &part.batch);
     if (is_good && !is_whole)
         part = fragment_part(batch_position(&part.batch, 0), run->column, array->columns, index);
     return add_part(&chunk->parts, part, &chunk->fault) && is_good;
 }
 
-static bool decode(const struct reader *reader, struct chunk *chunk) {
+static bool decode(struct chunk *chunk) {
     const struct element_run *runs = ITEMS(const struct element_run, chunk->notes);
     size_t count = ITEM_COUNT(struct element_run, chunk->notes), room = 0;
     for (size_t index = 0; index < count; index++) room += copy_room(&runs[index]);
     if (!buffer_resize(&chunk->numbers, room, &chunk->fault)) return false;
     for (size_t index = 0, used = 0; index < count; used += copy_room(&runs[index++]))
-        if (!decode_run(reader, chunk, index, chunk->numbers.bytes + used)) return false;
+        if (!decode_run(chunk, index, chunk->numbers.bytes + used)) return false;
     return true;
 }
 
-static size_t locate(const struct reader *reader, const struct chunk *chunk, const struct part *part,
-                     size_t position) {
-    (void)reader;
+static size_t locate(const struct chunk *chunk, const struct part *part, size_t position) {
     const struct element_run *run = ITEMS(const struct element_run, chunk->notes) + part->origin;
     return place_of(chunk, &run->array, run->row + position, run->column);
 }
 
-static bool stitch(struct reader *reader, struct chunk *chunk) {
-    struct error *fault = &chunk->fault;
-    return fault->kind != ERROR_INPUT || !fault->heap ||
-           error_in_position(fault, reader->positions_before + fault->position + 1, fault->heap);
+static void destroy(void *own) {
+    const struct npy_state *state = own;
+    if (state->has_spool) close(state->spool);
 }
 
 const struct reader_type npy_reader = {
     .state_size = sizeof(struct npy_state),
     .cut = cut,
     .decode = decode,
-    .stitch = stitch,
     .locate = locate,
+    .destroy = destroy,
 };

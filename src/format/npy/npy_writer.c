@@ -95,8 +95,8 @@ static bool open_array(const struct position_writer *writer, const struct totals
     return write_header(&(struct row_type){{heaps}, .count = 1}, totals->positions, buffer, error);
 }
 
-static const struct position_writer_type npy_writer = {OPENS_WITH_PADDED_COUNT, open_array,
-                                                       .write = write_part, .needs_one_width = true};
+static const struct position_writer_type npy_writer = {open_array, .write = write_part,
+                                                       .needs_one_width = true};
 
 /* A signed field takes the signed type of the same width. */
 static void lay_out_row(const struct result_writer *writer, uint64_t first_length, struct row_type *row) {
@@ -205,7 +205,6 @@ static bool write_results(const struct result_writer *writer, const struct resul
 static const struct result_writer_type npy_result_writer = {
     .fields = ALL_FIELDS & ~(POSITION_FIELDS | 1 << FIELD_VERDICT),
     .default_field = FIELD_WIN,
-    .opening_kind = OPENS_WITH_PADDED_COUNT,
     .opening = write_result_header,
     .write = write_results,
 };
@@ -219,4 +218,5 @@ const struct format npy_format = {"npy",
                                   .is_binary = true,
                                   .uses_width = true,
                                   .uses_dtype = true,
+                                  .opening_kind = OPENS_WITH_PADDED_COUNT,
                                   .sharding = ALWAYS_SHARDS};

@@ -190,14 +190,15 @@ static bool settle_on(struct top *top, struct record names, struct syntax syntax
 static bool settle_on_last(struct top *top, size_t count) {
     if (count) return settle_on(top, last_text(top, count), top->syntax);
     struct view first = trim_blanks(text_of(top, top->first_row));
+    bool has_table_name = top->chunk->reader->format->has_header;
     bool has_no_columns = top->syntax.separator == ' ' && !top->options->columns && !top->options->moves;
     /* `1 000` is more likely one number than two heaps. In `001 000`, every heap is padded with zeros. */
-    if (has_no_columns && find_groups(first).has_zeros && (top->has_table_name || token_end(first, 0) < 3)) {
+    if (has_no_columns && find_groups(first).has_zeros && (has_table_name || token_end(first, 0) < 3)) {
         fail_number(&top->chunk->fault, top->first_row.start, first, NUMBER_GROUPED);
         return error_append(&top->chunk->fault,
                             ", or give " OPTION("columns all") " if these are several heaps");
     }
-    if (has_no_columns && top->has_table_name && top->row.cells == 1 && !top->row.opens_with_list)
+    if (has_no_columns && has_table_name && top->row.cells == 1 && !top->row.opens_with_list)
         top->syntax.separator = NO_SEPARATOR;
     return finish(top, NULL, top->opening, top->first_row.start);
 }
@@ -459,12 +460,11 @@ static bool look_at_record(struct top *top) {
     return settle(top);
 }
 
-void read_top(struct top *top, const struct reader *reader, struct chunk *chunk, struct row_layout *layout) {
-    top->options = &reader->options;
+void read_top(struct top *top, struct chunk *chunk, struct row_layout *layout) {
+    top->options = &chunk->reader->options;
     top->layout = layout;
     top->chunk = chunk;
     top->text = (struct view){chunk->bytes, chunk->size};
-    top->has_table_name = reader->format->has_header;
     struct error has_names = {0};
     if (lists_columns(top->options)) {
         top->wanted = first_named_item(top->options->columns);

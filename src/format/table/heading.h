@@ -36,7 +36,6 @@ struct top {
     struct view text;
     struct view wanted;        /* the first name that the option `columns` gives, if any */
     struct column_list chosen; /* if that option gives only numbers */
-    bool has_table_name;       /* the file was said to be csv or tsv */
 
     unsigned declared;     /* the separator that a sep= line gives, as a set */
     struct record opening; /* the rows start after this if there is no header */
@@ -52,4 +51,4 @@ struct top {
 };
 
 /* Reads on, and fills in the layout once it has seen enough. A fault is left in the chunk. */
-void read_top(struct top *top, const struct reader *reader, struct chunk *chunk, struct row_layout *layout);
+void read_top(struct top *top, struct chunk *chunk, struct row_layout *layout);

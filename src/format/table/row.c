@@ -87,10 +87,6 @@ bool split_record(struct rows *rows, size_t *at) {
            (!strict.splits_lists || cell_count(rows) <= layout->width || split_by(rows, walk, at));
 }
 
-static bool has_byte(struct view text, uint8_t byte) {
-    return memchr(text.bytes, byte, text.size) != NULL;
-}
-
 static bool fail_cell(const struct rows *rows, struct view cell, enum number_problem problem) {
     if (cell.size == 0)
         return fail_at(rows, cell,

@@ -12,21 +12,6 @@ struct rows_state {
     uint64_t open_heaps;      /* belongs to the stitch: the heaps of that line so far */
 };
 
-/* Text is a table if its first line that is not empty has a comma, a semicolon, or tabs between names. */
-enum likeness probe_table(struct view start, bool is_whole) {
-    struct view text = {start.bytes, smaller(start.size, PROBE_WINDOW)};
-    size_t first = skip_white_space(text, 0), end = line_end(text, first);
-    struct view line = view_between(text, first, end);
-    if (memchr(line.bytes, ',', line.size) || memchr(line.bytes, ';', line.size) ||
-        memmem(line.bytes, line.size, "，", strlen("，")))
-        return LIKELY;
-    if (end + 1 >= text.size && !is_whole && text.size < PROBE_WINDOW) return UNDECIDED;
-    line = trim_blanks(line);
-    size_t from = line_start(text, first);
-    bool has_tab = line.size && memchr(text.bytes + from, '\t', first + line.size - from);
-    return has_tab && kind_of_cell(line) == CELL_WORDS ? LIKELY : UNLIKE;
-}
-
 static bool is_complete(const struct cell_walk *walk) {
     return !walk->is_unsure && has_line_break_at(walk->text, walk->at);
 }
@@ -80,7 +65,7 @@ static size_t cut_after_records(const struct row_layout *layout, struct view tex
 /* In a comment, a quoted cell or a list, a separator parts no cells. */
 static bool has_only_bare_cells(struct view text) {
     for (const char *opening = "#\"[("; *opening; opening++)
-        if (memchr(text.bytes, *opening, text.size)) return false;
+        if (has_byte(text, (uint8_t)*opening)) return false;
     return true;
 }
 
@@ -102,50 +87,48 @@ static size_t cut_inside_line(const struct row_layout *layout, struct view text,
     return start;
 }
 
-static bool cut(struct reader *reader, struct chunk *chunk) {
+static size_t cut(struct reader *reader, struct chunk *chunk) {
     struct rows_state *state = reader->own;
     struct rows *rows = ITEMS(struct rows, chunk->own);
     struct view text = {chunk->bytes, chunk->size};
     if (!state->top.is_done) {
-        read_top(&state->top, reader, chunk, &state->layout);
+        read_top(&state->top, chunk, &state->layout);
         rows->start = state->top.at;
     }
-    if (!state->top.is_done) {
-        chunk->size = 0;
-    } else if (!chunk->is_last &&
-               (chunk->size = cut_after_records(&state->layout, text, rows->start)) == rows->start) {
-        chunk->size = cut_inside_line(&state->layout, text, rows->start, chunk->seen);
-        rows->ends_in_line = chunk->size > rows->start;
+    size_t end = state->top.is_done ? text.size : 0;
+    if (end && !chunk->is_last &&
+        (end = cut_after_records(&state->layout, text, rows->start)) == rows->start) {
+        end = cut_inside_line(&state->layout, text, rows->start, chunk->seen);
+        rows->ends_in_line = end > rows->start;
     }
-    if (chunk->size) {
+    if (end) {
         rows->layout = &state->layout;
         rows->starts_in_line = state->is_in_line;
         state->is_in_line = rows->ends_in_line;
     }
-    if (chunk->fault.kind == ERROR_NONE && text.size - chunk->size > LONGEST_LINE)
+    if (chunk->fault.kind == ERROR_NONE && text.size - end > LONGEST_LINE)
         fail_at_byte(
-            &chunk->fault, larger(chunk->size, rows->start),
+            &chunk->fault, larger(end, rows->start),
             "this row is longer than the limit of %d MiB, or has a quote that is never closed; only plain "
             "numbers with no header or comment may go on longer",
             LONGEST_LINE >> 20);
-    return chunk->fault.kind == ERROR_NONE;
+    return end;
 }
 
-static bool begin_rows(struct rows *rows, const struct kernel *kernel, struct chunk *chunk) {
+static bool begin_rows(struct rows *rows, struct chunk *chunk) {
     uint8_t separator = rows->layout->syntax.separator;
     rows->text = (struct view){chunk->bytes, chunk->size};
     while (rows->ends_in_line && !is_digit(chunk->bytes[rows->text.size - 1])) rows->text.size--;
     rows->chunk = chunk;
     rows->fault = &chunk->fault;
-    chunk->kept.size = 0;
-    return tiles_begin(&rows->tiles, kernel, chunk, separator == NO_SEPARATOR ? ' ' : separator, true);
+    return tiles_begin(&rows->tiles, chunk, separator == NO_SEPARATOR ? ' ' : separator, true);
 }
 
-static bool decode(const struct reader *reader, struct chunk *chunk) {
+static bool decode(struct chunk *chunk) {
     struct rows *rows = ITEMS(struct rows, chunk->own);
     const struct parsed *parsed = &rows->tiles.parsed;
     if (!rows->layout) return true;
-    bool is_read = begin_rows(rows, reader->kernel, chunk) && read_rows(rows);
+    bool is_read = begin_rows(rows, chunk) && read_rows(rows);
     if (chunk->kept.size && !buffer_reserve(&chunk->kept, KEPT_MARGIN, &chunk->fault)) return false;
     if (!is_read && chunk->fault.kind != ERROR_INPUT) return false;
     rows->batch = (struct batch){parsed->numbers, parsed->width, .count = parsed->rows};
@@ -182,12 +165,11 @@ static bool stitch(struct reader *reader, struct chunk *chunk) {
 }
 
 /* The slow path reads the chunk again, as far as the position. */
-static size_t locate(const struct reader *reader, const struct chunk *chunk, const struct part *part,
-                     size_t position) {
-    struct chunk scratch = {chunk->bytes, .size = chunk->size};
+static size_t locate(const struct chunk *chunk, const struct part *part, size_t position) {
+    struct chunk scratch = {chunk->bytes, .size = chunk->size, .reader = chunk->reader};
     struct rows rows = *ITEMS(const struct rows, chunk->own);
     size_t at = rows.start, start = at;
-    bool is_going = begin_rows(&rows, reader->kernel, &scratch);
+    bool is_going = begin_rows(&rows, &scratch);
     while (is_going && at < rows.text.size && rows.tiles.parsed.rows <= part->origin + position) {
         start = at;
         is_going = read_record(&rows, &at);
@@ -196,8 +178,8 @@ static size_t locate(const struct reader *reader, const struct chunk *chunk, con
     return start;
 }
 
-static void destroy(struct reader *reader) {
-    struct row_layout *layout = &((struct rows_state *)reader->own)->layout;
+static void destroy(void *state) {
+    struct row_layout *layout = &((struct rows_state *)state)->layout;
     column_list_free(&layout->heaps);
     column_list_free(&layout->kept);
     buffer_free(&layout->header);

@@ -67,7 +67,7 @@ static bool split_text(struct window *window) {
     if (!buffer_resize(&window->places, 2 * places * sizeof(uint32_t), fault)) return false;
     window->index.cell_starts = ITEMS(uint32_t, window->places);
     window->index.record_starts = window->index.cell_starts + places;
-    window->rows->tiles.kernel->split_cells(window->text, window->separator, &window->index);
+    window->rows->chunk->reader->kernel->split_cells(window->text, window->separator, &window->index);
     return buffer_resize(&window->row_room, (window->index.records + 1) * sizeof *window->found, fault) &&
            buffer_resize(&window->scratch, TILE_MARGIN + window->text.size + TILE_MARGIN, fault);
 }
@@ -289,14 +289,14 @@ static bool convert_gathered(struct window *window) {
         return false;
     parsed->row_starts = ITEMS(uint32_t, chunk->starts);
     struct isolated isolated = {parsed->row_starts + parsed->rows + 1, (uint32_t)before, false};
-    window->count =
-        tiles->kernel->isolate_numbers(window->gathered, gathered_size(window), window->style, &isolated);
+    window->count = chunk->reader->kernel->isolate_numbers(window->gathered, gathered_size(window),
+                                                           window->style, &isolated);
 
     enum plain_result result =
         tiles_parse_numbers(tiles, (struct view){window->gathered, gathered_size(window)});
-    bool may_be_inexact =
-        result == PLAIN_DONE && isolated.has_point && parsed->width == sizeof(uint64_t) &&
-        tiles->kernel->or_span(span_slice(tiles_span(tiles), before, parsed->count - before)) >= FLOAT_LIMIT;
+    bool may_be_inexact = result == PLAIN_DONE && isolated.has_point && parsed->width == sizeof(uint64_t) &&
+                          chunk->reader->kernel->or_span(
+                              span_slice(tiles_span(tiles), before, parsed->count - before)) >= FLOAT_LIMIT;
     if (result != PLAIN_DONE || may_be_inexact) {
         parsed->count = before;
         window->count = 0;

@@ -107,12 +107,7 @@ static const struct dialect json_dialect = {.is_json = true,
 
 static const struct result_writer_type jsonl_results = {PRINTED_RESULTS, .dialect = &json_dialect};
 
-const struct format jsonl_format = {.name = "jsonl",
-                                    .extension = ".jsonl",
-                                    .probe = probe_json,
-                                    .results = &jsonl_results,
-                                    .refusal = json_refusal,
-                                    .separator = ','};
+const struct format jsonl_format = {"jsonl", ".jsonl", .results = &jsonl_results, .separator = ','};
 
 /* CSV and TSV follow RFC 4180, under a header. `rows` has blanks and no header, and holds only positions. */
 
@@ -196,7 +191,6 @@ static const struct position_writer_type table_positions = {.opening = write_pos
 #define READ_AS_ROWS .reader = &table_reader, .has_columns = true, .sharding = SHARDS_UNCOMPRESSED
 #define WRITTEN_AS_TABLE .positions = &table_positions, .results = &table_results, .has_header = true
 
-const struct format rows_format = {"rows", .probe = probe_table, READ_AS_ROWS, .positions = &row_positions,
-                                   .separator = ' '};
+const struct format rows_format = {"rows", READ_AS_ROWS, .positions = &row_positions, .separator = ' '};
 const struct format csv_format = {"csv", ".csv", READ_AS_ROWS, WRITTEN_AS_TABLE, .separator = ','};
 const struct format tsv_format = {"tsv", ".tsv", READ_AS_ROWS, WRITTEN_AS_TABLE, .separator = '\t'};

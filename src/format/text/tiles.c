@@ -16,10 +16,9 @@ static bool make_room(struct tiles *tiles, unsigned width) {
     return true;
 }
 
-bool tiles_begin(struct tiles *tiles, const struct kernel *kernel, struct chunk *chunk, uint8_t separator,
-                 bool has_rows) {
+bool tiles_begin(struct tiles *tiles, struct chunk *chunk, uint8_t separator, bool has_rows) {
     *tiles = (struct tiles){
-        kernel, chunk, has_rows, separator, {.separator = separator == ';' ? ',' : separator, .width = 1}};
+        chunk, has_rows, separator, {.separator = separator == ';' ? ',' : separator, .width = 1}};
     if (!make_room(tiles, 1)) return false;
     if (has_rows) tiles->parsed.row_starts[0] = 0;
     return true;
@@ -41,7 +40,7 @@ static size_t tile_end(const uint8_t *text, size_t start, size_t end, uint8_t se
 static enum plain_result parse_tile(struct tiles *tiles, const uint8_t *text, size_t size) {
     for (unsigned width = tiles->parsed.width;; width *= 2) {
         if (!make_room(tiles, width)) return PLAIN_FAILED;
-        enum parse_result result = tiles->kernel->parse(text, size, &tiles->parsed);
+        enum parse_result result = tiles->chunk->reader->kernel->parse(text, size, &tiles->parsed);
         if (result != PARSE_TOO_NARROW) return result == PARSE_DONE ? PLAIN_DONE : PLAIN_ODD;
     }
 }
@@ -140,7 +139,7 @@ enum plain_result tiles_parse(struct tiles *tiles, size_t *at, size_t end) {
 
 enum plain_result tiles_parse_numbers(struct tiles *tiles, struct view text) {
     struct parsed *parsed = &tiles->parsed;
-    struct tiles numbers = {tiles->kernel, tiles->chunk, false, ' ',
+    struct tiles numbers = {tiles->chunk, false, ' ',
                             .parsed = {' ', false, parsed->width, parsed->numbers, .count = parsed->count}};
     enum plain_result result = PLAIN_DONE;
     for (size_t start = 0, cut; result == PLAIN_DONE && start < text.size; start = cut) {

@@ -5,15 +5,13 @@
 #include "format/reader.h"
 
 struct tiles {
-    const struct kernel *kernel;
     struct chunk *chunk; /* has the text, the arrays and the fault */
     bool has_rows;
     uint8_t separator;
     struct parsed parsed;
 };
 
-bool tiles_begin(struct tiles *tiles, const struct kernel *kernel, struct chunk *chunk, uint8_t separator,
-                 bool has_rows);
+bool tiles_begin(struct tiles *tiles, struct chunk *chunk, uint8_t separator, bool has_rows);
 
 enum plain_result { PLAIN_DONE, PLAIN_ODD, PLAIN_FAILED };
 
