@@ -55,16 +55,22 @@ bool error_append(struct error *error, const char *format, ...) {
     return false;
 }
 
-/* The length of the printable UTF-8 character that opens `bytes`, or 0. */
-static size_t printable_length(const uint8_t *bytes, size_t size) {
-    if (bytes[0] < 0x80) return bytes[0] >= ' ' && bytes[0] != 0x7f;
-    size_t length = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
-    if (bytes[0] < 0xc2 || bytes[0] > 0xf4 || length > size) return 0;
-    /* C1 controls, and the no-break space, which would pass for a blank. */
-    if (bytes[0] == 0xc2 && bytes[1] <= 0xa0) return 0;
+size_t character_size(const uint8_t *bytes, size_t size) {
+    const uint8_t first = bytes[0];
+    if (first < 0x80) return 1;
+    size_t length = first < 0xe0 ? 2 : first < 0xf0 ? 3 : 4;
+    if (first < 0xc2 || first > 0xf4 || length > size) return 0;
     for (size_t index = 1; index < length; index++)
         if ((bytes[index] & 0xc0) != 0x80) return 0;
-    return length;
+    bool is_overlong = (first == 0xe0 && bytes[1] < 0xa0) || (first == 0xf0 && bytes[1] < 0x90),
+         is_no_character = (first == 0xed && bytes[1] >= 0xa0) || (first == 0xf4 && bytes[1] >= 0x90);
+    return is_overlong || is_no_character ? 0 : length;
+}
+
+/* As character_size(), but 0 for a control too, and for the no-break space, which would pass for a blank. */
+static size_t printable_length(const uint8_t *bytes, size_t size) {
+    bool is_hidden = bytes[0] < ' ' || bytes[0] == 0x7f || (size > 1 && bytes[0] == 0xc2 && bytes[1] <= 0xa0);
+    return is_hidden ? 0 : character_size(bytes, size);
 }
 
 struct excerpt excerpt_of(const void *bytes, size_t size) {

@@ -76,6 +76,9 @@ void respell(const char *message, enum option_spelling spelling, char *target, s
 nimsum_status status_of(bool is_good, const struct error *error, enum option_spelling spelling,
                         nimsum_error *message);
 
+/* The size of the character that opens the bytes, or 0 if they are not UTF-8. RFC 3629, section 4. */
+size_t character_size(const uint8_t *bytes, size_t size);
+
 /* A short, printable copy of untrusted text, for a message. */
 struct excerpt {
     char text[176];

@@ -1,7 +1,5 @@
 #include "column/cell.h"
 
-#include <strings.h>
-
 #include "column/given_moves.h"
 
 static size_t comma_size(struct view text, size_t at) {
@@ -22,14 +20,11 @@ static bool next_list_item(struct view cell, size_t *at, struct view *item) {
     return true;
 }
 
-/* Whether the text is one of the words, in any letter case. A null ends the list of words. */
-static bool is_one_of(struct view text, const char *const *words) {
-    for (; *words; words++)
-        if (strlen(*words) == text.size && strncasecmp(*words, (const char *)text.bytes, text.size) == 0)
-            return true;
+bool is_one_of(struct view text, const char *words, int (*compare)(const char *, const char *, size_t)) {
+    for (size_t size; (size = strcspn(words, " ")); words += size + (words[size] == ' '))
+        if (size == text.size && compare(words, (const char *)text.bytes, size) == 0) return true;
     return false;
 }
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* Whether a spreadsheet's error starts at `at`: #N/A, #DIV/0!, #NAME?, a translation of those, or the #### of
  * a narrow column. If such a cell passed for a comment, its row would be dropped without a word. The errors
@@ -50,8 +45,8 @@ static bool is_spreadsheet_error(struct view text, size_t at) {
     return (cell.size > 3 && (text.bytes[end - 1] == '!' || text.bytes[end - 1] == '?')) ||
            (slashes == 1 && letters >= 2 && cell.size <= LONGEST_NOT_AVAILABLE) ||
            (letters && has_neighbour && end + 1 < text.size && is_digit(text.bytes[end + 1])) ||
-           is_one_of(cell, WORDS("#NV", "#YOK", "#BRAK", "#HIÁNYZIK", "#NEDOSTUPNÝ", "#NENÍ_K_DISPOZICI",
-                                 "#GETTING_DATA"));
+           is_one_of(cell, "#NV #YOK #BRAK #HIÁNYZIK #NEDOSTUPNÝ #NENÍ_K_DISPOZICI #GETTING_DATA",
+                     strncasecmp);
 }
 
 bool opens_comment(struct view text, size_t at) {
@@ -60,8 +55,8 @@ bool opens_comment(struct view text, size_t at) {
 
 static bool is_missing(struct view text) {
     return (text.bytes[0] == '#' && is_spreadsheet_error(text, 0)) ||
-           is_one_of(text, WORDS("NA", "N/A", "N.A.", "<NA>", "NaN", "-NaN", "NULL", "None", "nil", "\\N",
-                                 "inf", "-inf", "missing", "unknown", "-", "--", "?", "."));
+           is_one_of(text, "NA N/A N.A. <NA> NaN -NaN NULL None nil \\N inf -inf missing unknown - -- ? .",
+                     strncasecmp);
 }
 
 static bool are_numbers(struct view text) {
@@ -83,23 +78,13 @@ static bool is_misspelled_number(struct view text) {
     if (!rest.size || !is_digit(rest.bytes[0])) return is_wide_digit;
     while (at < text.size && is_digit(text.bytes[at])) at++;
     bool ends_word = at + 2 == text.size || (at + 2 < text.size && !is_letter(text.bytes[at + 2]));
-    return !ends_word || !is_one_of(view_between(text, at, at + 2), WORDS("st", "nd", "rd", "th"));
+    return !ends_word || !is_one_of(view_between(text, at, at + 2), "st nd rd th", strncasecmp);
 }
 
 enum cell_kind kind_of_cell(struct view text) {
     if (text.size == 0) return CELL_EMPTY;
     if (are_numbers(text)) return CELL_NUMBERS;
     return is_missing(text) ? CELL_MISSING : is_misspelled_number(text) ? CELL_MISSPELLED : CELL_WORDS;
-}
-
-bool names_label(struct view name) {
-    return is_one_of(name, WORDS("id", "index", "win", "label", "target", "verdict", "sum", "nimsum", "xor",
-                                 "grundy", "take"));
-}
-
-bool names_heaps(struct view name) {
-    return is_one_of(
-        name, WORDS("heap", "heaps", "pile", "piles", "position", "positions", "state", "stones", "h1"));
 }
 
 enum number_problem parse_cell(struct view cell, struct cell_rule rule, uint64_t *heap) {

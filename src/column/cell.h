@@ -1,6 +1,8 @@
 /* How the text of a cell is read, whether it comes from a CSV file, from Arrow, from JSON or from Python. */
 #pragma once
 
+#include <strings.h>
+
 #include "base/lines.h"
 
 enum spelling {
@@ -109,8 +111,5 @@ static inline bool is_bracketed(struct view cell) {
            cell.bytes[cell.size - 1] == closing_bracket(cell.bytes[0]);
 }
 
-/* Whether datasets give this name to a column beside their heaps, as they do id and win. */
-bool names_label(struct view name);
-
-/* Whether datasets give this name to a column of heaps, as they do heaps and position. */
-bool names_heaps(struct view name);
+/* Whether the text is one of the words, which have blanks between. `compare` is strncmp or strncasecmp. */
+bool is_one_of(struct view text, const char *words, int (*compare)(const char *, const char *, size_t));

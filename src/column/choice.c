@@ -1,7 +1,5 @@
 #include "column/choice.h"
 
-#include <strings.h>
-
 #include "column/cell.h"
 
 static bool append_range(struct buffer *ranges, struct range range, struct error *error) {

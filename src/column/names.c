@@ -4,8 +4,8 @@
 #include "column/cell.h"
 
 bool append_unquoted(struct buffer *target, struct view text, bool was_quoted, struct error *error) {
-    if (!buffer_reserve(target, text.size, error)) return false;
     if (!was_quoted) return buffer_append(target, text.bytes, text.size, error);
+    if (!buffer_reserve(target, text.size, error)) return false;
     uint8_t *end = buffer_end(target);
     for (size_t at = 0; at < text.size; at += text.bytes[at] == '"' ? 2 : 1) *end++ = text.bytes[at];
     buffer_commit(target, end);

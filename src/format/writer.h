@@ -82,3 +82,17 @@ struct result_writer_type {
 /* How many of a column's first `rows` numbers the type holds. If not all, it fails at the next. */
 size_t count_numbers_held(const struct kernel *kernel, const struct results *results, size_t rows,
                           enum field field, const struct integer_type *integer, struct error *error);
+
+struct line_style {
+    uint8_t separator;
+    uint8_t after_length; /* if not 0, each line opens with the list's length and this byte */
+};
+
+/* Writes each number with the separator after it. The last separator is still in the sink's buffer when this
+ * returns, so the caller may replace it. */
+bool write_numbers(const struct kernel *kernel, struct span numbers, uint8_t separator, struct sink *sink,
+                   struct error *error);
+
+/* Writes the part's positions, of which there is at least one, or its fragment. */
+bool write_lines(const struct kernel *kernel, const struct part *part, struct line_style style,
+                 struct sink *sink, struct error *error);

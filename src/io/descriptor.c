@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
-#include <stdio.h>
 #include <unistd.h>
 
 bool read_fully_at(int descriptor, const char *name, uint64_t offset, void *target, size_t size,

@@ -5,7 +5,6 @@
 #include <iconv.h>
 
 #include "io/compression.h"
-#include "io/raw.h"
 
 struct input {
     struct raw_input raw;

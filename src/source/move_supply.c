@@ -3,7 +3,6 @@
  * In general a second pass reads the file on a thread of its own. It offers each task's moves to the main
  * pass, in order, and waits until they are used up, so memory stays flat. Arrays, and an npy file that is one
  * plain array, need no such pass: each task of the main pass finds its own rows of them. */
-#include <sys/stat.h>
 
 #include "base/lines.h"
 #include "engine/pipeline.h"
@@ -61,23 +60,20 @@ static void supply_arrays(struct supply *supply, const struct arrays *arrays) {
 /* Returns false for any other kind of file, and after any fault, which the second pass then meets and
  * reports. */
 static bool supply_npy(struct supply *supply, const char *path) {
-    struct stat status;
-    if (!is_regular_file(path) || stat(path, &status) != 0)
-        return false; /* a pipe must not be opened twice */
-    uint8_t bytes[4 << 10] = {0};
-    struct view start = {bytes, smaller(sizeof bytes, (uint64_t)status.st_size)};
+    struct raw_input *raw = &supply->npy.raw;
     struct npy_header *npy = &supply->npy.header;
+    struct view start;
     struct error ignored;
-    if (!raw_open(&supply->npy.raw, path, false, &ignored) ||
-        !raw_read_at(&supply->npy.raw, 0, bytes, start.size, &ignored) ||
-        !npy_read_header(start, npy, &ignored) || npy->size == 0)
+    /* A pipe must not be opened twice. */
+    if (!is_regular_file(path) || !raw_open(raw, path, false, &ignored) ||
+        !raw_peek(raw, 1, &start, &ignored) || !npy_read_header(start, npy, &ignored) || npy->size == 0)
         return false;
-    uint64_t columns = npy->holds_moves ? 2 : npy->dimensions == 1 ? 1 : npy->shape[1];
+    uint64_t columns = npy->shape[1], file_size = raw->is_sized ? raw->end : start.size;
     supply->kind = FROM_NPY;
     supply->rows = npy->shape[0];
     return place_only_moves(columns, npy->is_take_first, &supply->npy.places, &ignored) &&
            !(npy->is_fortran && columns > 1) && !(npy->holds_moves && npy->dimensions > 1) &&
-           npy->size + (uint128)supply->rows * columns * npy->element.size == (uint64_t)status.st_size;
+           npy->size + (uint128)supply->rows * columns * npy->element.size == file_size;
 }
 
 /* For unsigned numbers that are one move after another, each of `length` numbers. */

@@ -1,6 +1,5 @@
 /* The three formats of judge text, and their writer. */
 #include "format/judge/case_layout.h"
-#include "format/text/lists.h"
 #include "format/writer.h"
 
 /* The blank after a line's last number becomes its line break. */

@@ -1,8 +1,7 @@
 #include "format/npy/header.h"
 
-#include "base/batch.h"
 #include "base/limits.h"
-#include "base/lines.h"
+#include "column/cell.h"
 
 /* Walks the Python dictionary that the header holds. */
 struct lexer {
@@ -12,10 +11,10 @@ struct lexer {
 };
 
 static bool take(struct lexer *lexer, const char *word) {
-    size_t at = lexer->at = skip_white_space(lexer->text, lexer->at), size = strlen(word);
-    if (lexer->text.size - at < size || memcmp(lexer->text.bytes + at, word, size) != 0) return false;
-    lexer->at += size;
-    return true;
+    lexer->at = skip_white_space(lexer->text, lexer->at);
+    bool is_there = starts_with(view_between(lexer->text, lexer->at, lexer->text.size), word);
+    if (is_there) lexer->at += strlen(word);
+    return is_there;
 }
 
 static bool fail_syntax(const struct lexer *lexer) {
@@ -54,12 +53,6 @@ static const char *const types[] = {"b1 ? bool bool_ bool8",
                                     "f4 f float32 single",
                                     "f8 d float64 float float_ double"};
 
-static bool is_among_words(struct view word, const char *words) {
-    for (size_t size; (size = strcspn(words, " ")); words += size + (words[size] == ' '))
-        if (view_equals(word, words, size)) return true;
-    return false;
-}
-
 static bool take_type(struct lexer *lexer, struct element_type *element) {
     size_t start = lexer->at;
     struct view whole = {lexer->text.bytes, 0};
@@ -67,14 +60,14 @@ static bool take_type(struct lexer *lexer, struct element_type *element) {
     bool has_order = whole.size && whole.bytes[0] && strchr("<>|=", whole.bytes[0]);
     struct view type = view_between(whole, has_order, whole.size);
     for (size_t index = 0; index < COUNT_OF(types); index++) {
-        if (!is_among_words(type, types[index])) continue;
+        if (!is_one_of(type, types[index], strncmp)) continue;
         *element =
             (struct element_type){types[index][0], (unsigned)(types[index][1] - '0'), whole.bytes[0] == '>'};
         return true;
     }
-    return fail_at_byte(
-        lexer->error, start, "the array holds %s ('%s'); heaps must be integers, booleans or whole floats",
-        name_of_kind(type.size ? type.bytes[0] : 0), excerpt_of(whole.bytes, whole.size).text);
+    return fail_at_byte(lexer->error, start,
+                        "the array holds %s ('%s'); heaps must be integers, booleans or whole floats",
+                        name_of_kind(type.size ? type.bytes[0] : 0), shown(whole).text);
 }
 
 static bool take_field(struct lexer *lexer, const char *name, struct element_type *element) {
@@ -161,6 +154,7 @@ bool npy_read_header(struct view bytes, struct npy_header *header, struct error 
                             LONGEST_NPY_HEADER);
     if (bytes.size < start + length) return true;
     if (!take_dictionary(&(struct lexer){{bytes.bytes, start + length}, start, error}, header)) return false;
+    if (header->dimensions == 1) header->shape[1] = header->holds_moves ? 2 : 1;
     header->size = start + length;
     return true;
 }

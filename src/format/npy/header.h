@@ -1,7 +1,6 @@
 /* Reading the header of a NumPy array, versions 1 to 3. */
 #pragma once
 
-#include "base/buffer.h"
 #include "column/element.h"
 
 #define NPY_MAGIC "\x93NUMPY"
@@ -14,7 +13,7 @@ struct npy_header {
     struct element_type element;
     bool is_fortran;
     unsigned dimensions; /* 1 or 2 */
-    uint64_t shape[2];
+    uint64_t shape[2];   /* with one dimension, the second is how many fields an element has */
     /* The one structure that is read: the fields `heap` and `take` of one type, as results have them. */
     bool holds_moves, is_take_first;
 };

@@ -124,7 +124,6 @@ static bool fetch_run(struct chunk *chunk, const struct element_run *run, uint8_
 static bool place_moves(const char *name, const char *list, uint64_t length, struct move_places *places,
                         struct error *error) {
     const char *rest = list;
-    struct excerpt given = excerpt_of(list, strlen(list));
     bool is_good = true;
     if (length > MOST_HELD_HEAPS)
         return fail_at_byte(error, 0, "a row with a move may have at most %d columns", MOST_HELD_HEAPS);
@@ -139,7 +138,7 @@ static bool place_moves(const char *name, const char *list, uint64_t length, str
     fail(error, ERROR_USAGE,
          "the columns of npy have no names, so " OPTION("moves") " takes one number or two different ones, "
                                                                  "from 1 to %" PRIu64 ", not '%s'",
-         length, given.text);
+         length, EXCERPT(list));
     return error_in_file(error, name, 0, 0);
 }
 
@@ -150,9 +149,7 @@ static bool begin_array(const struct reader *reader, const struct npy_header *he
     const char *moves = reader->options.moves;
     if (header->holds_moves && (!moves || *moves || header->dimensions != 1))
         return fail_at_byte(error, 0, NPY_IS_STRUCTURED);
-    if (header->holds_moves || (moves && !*moves && header->dimensions == 1)) {
-        columns = header->holds_moves ? 2 : 1;
-    } else if (header->dimensions == 1) {
+    if (header->dimensions == 1 && (!moves || *moves)) {
         if (width && rows % width)
             return fail_at_byte(error, 0,
                                 "the array's %" PRIu64

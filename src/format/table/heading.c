@@ -5,6 +5,10 @@
 #define MARK_TITLES "if it is a title, start it with #"
 #define SAY_WHICH "; say which with " OPTION("header") " or " OPTION("no-header")
 
+/* The names that datasets give to a column of heaps, and to a column beside their heaps. */
+#define HEAP_NAMES "heap heaps pile piles position positions state stones h1"
+#define LABEL_NAMES "id index win label target verdict sum nimsum xor grundy take"
+
 /* A record is judged by this much of it, so that one giant position need not be held. */
 enum { RECORD_SAMPLE = 1 << 20 };
 
@@ -111,8 +115,8 @@ static struct facts survey(const struct top *top, struct record record, struct s
         found.missing += kind == CELL_MISSING;
         found.phrases += token_end(name, 0) < name.size;
         found.has_series |= kind == CELL_WORDS && before.bytes && are_in_series(before, name);
-        found.has_heaps_name |= names_heaps(name);
-        found.has_label |= names_label(name);
+        found.has_heaps_name |= is_one_of(name, HEAP_NAMES, strncasecmp);
+        found.has_label |= is_one_of(name, LABEL_NAMES, strncasecmp);
         found.has_wanted_name |= item_starts_at(top->wanted, name, cell.is_quoted);
         before = name;
         if (range_count(&top->chosen) && !has_column(&top->chosen, found.cells)) continue;

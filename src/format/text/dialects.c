@@ -1,7 +1,6 @@
 /* The formats that are written as text: what each one's header, quoting and summary are. The rows themselves
- * come from printer.h for results, and from lists.h for positions. */
+ * come from printer.h for results, and from lists.c for positions. */
 #include "base/limits.h"
-#include "format/text/lists.h"
 #include "format/text/printer.h"
 
 /* A summary is one row of a table, one object in JSON, and a line for each tally in plain text. */
@@ -45,19 +44,6 @@ const struct format text_format = {"text", .results = &text_results, .separator 
 
 /* JSON Lines has an object for each row. */
 
-/* The size of the character at `at`, or 0 if the bytes there are not UTF-8. RFC 3629, section 4. */
-static size_t character_size(struct view text, size_t at) {
-    const uint8_t *bytes = text.bytes + at, first = bytes[0];
-    if (first < 0x80) return 1;
-    size_t size = first < 0xe0 ? 2 : first < 0xf0 ? 3 : 4;
-    if (first < 0xc2 || first > 0xf4 || size > text.size - at) return 0;
-    for (size_t index = 1; index < size; index++)
-        if ((bytes[index] & 0xc0) != 0x80) return 0;
-    bool is_overlong = (first == 0xe0 && bytes[1] < 0xa0) || (first == 0xf0 && bytes[1] < 0x90),
-         is_no_character = (first == 0xed && bytes[1] >= 0xa0) || (first == 0xf4 && bytes[1] >= 0x90);
-    return is_overlong || is_no_character ? 0 : size;
-}
-
 static bool escape_for_json(struct buffer *text, char byte, struct error *error) {
     if (byte == '\n') return buffer_print(text, error, "\\n");
     if ((uint8_t)byte < ' ') return buffer_print(text, error, "\\u%04x", byte);
@@ -71,7 +57,7 @@ static bool append_json_cell(struct buffer *target, struct view text, bool was_q
     if (!buffer_append(target, "\"", 1, error)) return false;
     for (size_t at = 0, size; at < text.size; at += size) {
         uint8_t byte = text.bytes[at];
-        if (!(size = character_size(text, at)))
+        if (!(size = character_size(text.bytes + at, text.size - at)))
             return fail_at_byte(
                 error, 0,
                 "is not UTF-8 (it has the byte 0x%02x), which JSON must be; save the input as "
@@ -88,20 +74,18 @@ static bool append_json_cell(struct buffer *target, struct view text, bool was_q
            buffer_append(target, (uint8_t[]){'"', separator}, 2, error);
 }
 
-static bool wrap_json_verdict(const char *template, const char **before, const char **after,
-                              struct error *error) {
-    struct view text = {(const uint8_t *)template, strlen(template)};
-    for (size_t at = 0, size; at < text.size; at += size)
-        if (!(size = character_size(text, at)))
+static bool open_json_verdict(const char *template, const char **opening, struct error *error) {
+    for (size_t left = strlen(template), size; left > 0; left -= size, template += size)
+        if (!(size = character_size((const uint8_t *)template, left)))
             return fail(error, ERROR_USAGE,
                         "a " OPTION("win") " or " OPTION("lose") " text must be UTF-8 for JSON");
-    *before = *after = "\"";
+    *opening = "\"";
     return true;
 }
 
 static const struct dialect json_dialect = {.is_json = true,
                                             .absent = "null",
-                                            .wrap_verdict = wrap_json_verdict,
+                                            .open_verdict = open_json_verdict,
                                             .escape = escape_for_json,
                                             .append_cell = append_json_cell};
 
@@ -118,8 +102,7 @@ static bool is_signed_integer(const char *text) {
 /* A spreadsheet runs a cell that starts with = + - or @ as a formula, so such a verdict gets an apostrophe in
  * front. A byte of the template starts the cell if all that comes before it is blanks, or lists, which may be
  * empty. A signed field may start the cell with a minus, which is harmless only if nothing follows. */
-static bool wrap_table_verdict(const char *template, const char **before, const char **after,
-                               struct error *error) {
+static bool open_table_verdict(const char *template, const char **opening, struct error *error) {
     bool may_be_first = !is_signed_integer(template), needs_quotes = *template == '\0', is_formula = false;
     for (struct template_token token; *template;) {
         if (!take_template_token(&template, &token, error)) return false;
@@ -130,8 +113,7 @@ static bool wrap_table_verdict(const char *template, const char **before, const 
                                                : is_among(token.field, SIGNED_FIELDS) && *template);
         may_be_first &= is_byte ? token.byte == ' ' : is_among(token.field, LIST_FIELDS);
     }
-    *before = needs_quotes ? (is_formula ? "\"'" : "\"") : is_formula ? "'" : "";
-    *after = needs_quotes ? "\"" : "";
+    *opening = needs_quotes ? (is_formula ? "\"'" : "\"") : is_formula ? "'" : "";
     return true;
 }
 
@@ -142,7 +124,7 @@ static bool escape_for_table(struct buffer *text, char byte, struct error *error
 /* A missing move is written as a number, since an empty cell would make pandas round the column to floats. A
  * row with nothing in it has quotes, since an empty line is skipped when it is read again. */
 static const struct dialect table_dialect = {.empty_row = "\"\"",
-                                             .wrap_verdict = wrap_table_verdict,
+                                             .open_verdict = open_table_verdict,
                                              .escape = escape_for_table,
                                              .append_cell = append_table_cell};
 

@@ -1,5 +1,4 @@
 /* Rows as columns of words, which the kernels spell and join. */
-#include "format/text/lists.h"
 #include "format/text/printer.h"
 
 enum {

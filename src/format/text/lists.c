@@ -1,6 +1,6 @@
-#include "format/text/lists.h"
-
+/* Lists of numbers as lines of text. Positions are written so, and so are the lists in results. */
 #include "base/decimal.h"
+#include "format/writer.h"
 
 enum {
     SHORT_LENGTH = 16, /* a list of up to this many numbers is copied whole, with no branch to mispredict */

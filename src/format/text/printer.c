@@ -1,7 +1,7 @@
 #include "format/text/printer.h"
 
 #include "base/decimal.h"
-#include "base/lines.h"
+#include "column/cell.h"
 
 /* Once the kept cells of some rows take this much, those rows are written before the next are looked at. */
 enum { MOST_KEPT_AT_ONCE = 256 << 10 };
@@ -35,7 +35,7 @@ static bool make_keys(const void *context, const struct names *kept, struct erro
     return fail(
         error, ERROR_USAGE,
         "with " OPTION("keep") ", each row would have the key '%s' twice; keep other columns, or write csv",
-        excerpt_of(repeat.bytes, repeat.size).text);
+        shown(repeat).text);
 }
 
 bool printer_open(struct result_writer *writer, struct error *error) {
@@ -120,7 +120,7 @@ static bool append_odd_cell(const struct result_writer *writer, struct view cell
         return true;
     struct view name = name_at(&writer->keep->names, column);
     return error->kind == ERROR_INPUT &&
-           error_prefix(error, "has a kept cell in '%s' whose text ", excerpt_of(name.bytes, name.size).text);
+           error_prefix(error, "has a kept cell in '%s' whose text ", shown(name).text);
 }
 
 /* Respells one row's cells. Most hold no stop before their separator, and those are only copied. */

@@ -18,8 +18,9 @@ struct dialect {
                               is written as an array would hold it: 0, -1 or an empty list */
     const char *empty_row; /* stands for an empty list that is the whole row; may be null */
 
-    /* Both are null if a verdict is written as it is, and may then run over several lines. */
-    bool (*wrap_verdict)(const char *template, const char **before, const char **after, struct error *error);
+    /* Both are null if a verdict is written as it is, and may then run over several lines. An opening that
+     * starts with a quote is closed by one. */
+    bool (*open_verdict)(const char *template, const char **opening, struct error *error);
     bool (*escape)(struct buffer *text, char byte, struct error *error);
 
     /* Appends a kept cell or its name, and then the separator. If the cell was quoted, each quote in its text

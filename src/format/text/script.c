@@ -1,7 +1,6 @@
 #include <ctype.h>
 
 #include "base/decimal.h"
-#include "format/text/lists.h"
 #include "format/text/printer.h"
 
 struct compiler {
@@ -78,15 +77,14 @@ bool take_template_token(const char **template, struct template_token *token, st
 
 static bool add_verdict(struct compiler *compiler, const char *template) {
     const struct dialect *dialect = compiler->printer->dialect;
-    const char *before = "", *after = "";
+    const char *opening = "";
     compiler->printer->shows_verdict = true;
-    if (dialect->wrap_verdict && !dialect->wrap_verdict(template, &before, &after, compiler->error))
-        return false;
-    if (!add_text(compiler, before)) return false;
+    if (dialect->open_verdict && !dialect->open_verdict(template, &opening, compiler->error)) return false;
+    if (!add_text(compiler, opening)) return false;
     for (struct template_token token; *template;)
         if (!take_template_token(&template, &token, compiler->error) || !add_token(compiler, token))
             return false;
-    return add_text(compiler, after);
+    return *opening != '"' || add_text(compiler, "\"");
 }
 
 /* The lines that repeat run from the first line that shows a field of the move to the last such line. */
