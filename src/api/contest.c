@@ -204,7 +204,8 @@ bool run_joined_eval(nimsum_job *job, const struct report_options *answers, stru
     judge.is_shared = !is_among(FIELD_INDEX, report.writer.fields) && !answers->picks_at_random;
     if (!judge.is_shared) job->options.threads = 1;
     job->reads_whole_cases = true;
-    is_done = is_done && launch(job, whole_case_consumer(&judge), answers->format, error);
+    is_done =
+        is_done && launch(job, (struct consumer){&judge, .consume = judge_cases}, answers->format, error);
     job->reads_whole_cases = false;
     report_close(&report);
     return is_done;

@@ -1,6 +1,6 @@
 /* The commands that write positions: convert, and gen with the generator that its options describe. */
 #include "api/run.h"
-#include "contest/case_maker.h"
+#include "contest/drawing.h"
 
 static const struct report_options heaps_alone = {.fields = FIELDS(FIELD_HEAPS)};
 

@@ -258,8 +258,9 @@ static bool parse_dtype_value(const struct parsing *parsing, dtype_value *type) 
 }
 
 static bool parse_problem_value(const struct parsing *parsing, problem_value *problem) {
-    return (*problem = catalogue_named(parsing->text)) ||
-           fail(parsing->error, ERROR_USAGE, "there is no problem '%s'; `nimsum list problems` shows them",
+    for (size_t index = 0; (*problem = catalogue_at(index)); index++)
+        if (same_text((*problem)->id, parsing->text)) return true;
+    return fail(parsing->error, ERROR_USAGE, "there is no problem '%s'; `nimsum list problems` shows them",
                 EXCERPT(parsing->text));
 }
 

@@ -18,3 +18,13 @@ void key_table_close(struct key_table *table) {
     free(table->memory);
     *table = (struct key_table){0};
 }
+
+bool key_table_grow(struct key_table *table, size_t size) {
+    struct key_table grown;
+    if (!key_table_open(&grown, size)) return false;
+    for (size_t slot = 0; slot < table->size; slot++)
+        if (table->slots[slot]) key_table_add(&grown, table->slots[slot]);
+    key_table_close(table);
+    *table = grown;
+    return true;
+}

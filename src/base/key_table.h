@@ -12,6 +12,8 @@ struct key_table {
 /* Opening returns false if memory ran out. Such a table may be closed, as may a zeroed one. */
 bool key_table_open(struct key_table *table, size_t size);
 void key_table_close(struct key_table *table);
+/* Moves the keys to a larger table. If memory ran out, it returns false and changes nothing. */
+bool key_table_grow(struct key_table *table, size_t size);
 
 /* The first slot to try for a key, which follows from the key's highest bits. */
 static inline uint64_t *home_slot(const struct key_table *table, uint64_t key) {

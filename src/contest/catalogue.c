@@ -60,9 +60,3 @@ static const struct catalogue_entry entries[] = {
 const struct catalogue_entry *catalogue_at(size_t index) {
     return index < COUNT_OF(entries) ? &entries[index] : NULL;
 }
-
-const struct catalogue_entry *catalogue_named(const char *id) {
-    for (size_t index = 0; index < COUNT_OF(entries); index++)
-        if (same_text(id, entries[index].id)) return &entries[index];
-    return NULL;
-}

@@ -3,19 +3,14 @@
 #include "contest/test_files.h"
 
 void draft_close(struct draft *draft) {
-    FREE_BUFFERS(&draft->numbers, &draft->heaps, &draft->game_numbers, &draft->game_name, &draft->next_name);
+    FREE_BUFFERS(&draft->numbers, &draft->heap_storage, &draft->game_numbers, &draft->game_name,
+                 &draft->next_name);
     game_close(&draft->own_game);
 }
 
 bool draft_is_sound(const struct draft *draft, struct error *error) {
     if (draft->fault.kind != ERROR_NONE) *error = draft->fault;
     return draft->fault.kind == ERROR_NONE;
-}
-
-/* For a position that has no game. */
-static bool draft_fail(const struct draft *draft, struct error *error) {
-    if (draft_is_sound(draft, error)) *error = draft->refusal;
-    return false;
 }
 
 static bool find_game(struct draft *draft) {
@@ -43,16 +38,19 @@ static bool find_game(struct draft *draft) {
 static bool take_up_position(struct draft *draft) {
     struct case_walk *walk = &draft->end;
     draft->start = *walk;
-    draft->heaps.size = 0;
+    draft->length = draft->heap_storage.size = 0;
     draft->game = NULL;
     while (draft->position_count && !walk_ends_position(walk)) {
         struct span own = span_of(ITEMS(uint64_t, draft->numbers) + walk->numbers, walk->wanted);
-        if ((walk_word(walk)->is_heaps && !append_numbers(&draft->heaps, own, &draft->fault)) ||
+        if ((walk_word(walk)->is_heaps && !append_numbers(&draft->heap_storage, own, &draft->fault)) ||
             !walk_take(walk, own, &draft->fault) || !walk_on(walk, &draft->fault))
             return false;
     }
     draft->start.game_numbers = NULL;
-    return buffer_reserve(&draft->heaps, 0, &draft->fault) && find_game(draft);
+    if (!buffer_reserve(&draft->heap_storage, 0, &draft->fault)) return false;
+    draft->heaps = ITEMS(uint64_t, draft->heap_storage);
+    draft->length = ITEM_COUNT(uint64_t, draft->heap_storage);
+    return find_game(draft);
 }
 
 bool draft_first_position(struct draft *draft) {
@@ -68,13 +66,13 @@ bool draft_first_position(struct draft *draft) {
     return take_up_position(draft);
 }
 
-bool draft_read(struct draft *draft, struct span numbers, struct error *error) {
+bool draft_read(struct draft *draft, struct span numbers) {
     draft->numbers.size = 0;
-    return (append_numbers(&draft->numbers, numbers, &draft->fault) && draft_first_position(draft)) ||
-           draft_fail(draft, error);
+    return append_numbers(&draft->numbers, numbers, &draft->fault) && draft_first_position(draft);
 }
 
 bool draft_next_position(struct draft *draft) {
+    if (!draft->game || draft->position + 1 >= draft->position_count) return false;
     draft_numbers(draft);
     draft->position++;
     return walk_on(&draft->end, &draft->fault) && take_up_position(draft);
@@ -86,7 +84,7 @@ struct span draft_numbers(struct draft *draft) {
     for (size_t done = 0; draft->position_count && !walk_ends_position(&walk); walk_past(&walk, all)) {
         uint64_t *own = ITEMS(uint64_t, draft->numbers) + walk.numbers;
         if (walk_word(&walk)->is_heaps) {
-            memcpy(own, draft_heaps(draft) + done, walk.wanted * sizeof *own);
+            memcpy(own, draft->heaps + done, walk.wanted * sizeof *own);
             done += walk.wanted;
         } else if (draft->problem->bounds[walk.at].follows_heap) {
             struct range range = bound_range(&draft->problem->bounds[walk.at], &walk);
@@ -100,14 +98,15 @@ struct span draft_numbers(struct draft *draft) {
 
 bool draft_has_verdict(const struct draft *draft, bool is_win) {
     struct verdict verdict;
-    return game_judge(draft->game, numbers_in(&draft->heaps), &verdict, &(struct error){0}) &&
+    return draft->game &&
+           game_judge(draft->game, span_of(draft->heaps, draft->length), &verdict, &(struct error){0}) &&
            verdict.is_win == is_win;
 }
 
-bool draft_keeps_rules(struct draft *draft, const struct limits *limits) {
+bool draft_is_allowed(struct draft *draft) {
     struct error breach;
     if (draft->fault.kind != ERROR_NONE || !draft->game) return false;
-    if (validate_case(draft->problem, limits, draft_numbers(draft), &breach)) return true;
+    if (validate_case(draft->problem, draft->limits, draft_numbers(draft), &breach)) return true;
     if (breach.kind == ERROR_MEMORY) draft->fault = breach;
     return false;
 }
@@ -125,11 +124,10 @@ void test_free(struct test *test) {
     FREE_BUFFERS(&test->numbers, &test->starts, &test->input, &test->answers);
 }
 
-bool test_copy(struct test *test, const struct test *source, struct error *error) {
-    test_clear(test);
-    while (test->count < source->count)
-        if (!test_add(test, test_case(source, test->count), error)) return false;
-    return true;
+bool test_extend(struct test *test, const struct test *source, size_t first, size_t end,
+                 struct error *error) {
+    while (first < end && test_add(test, test_case(source, first), error)) first++;
+    return first == end;
 }
 
 static bool gather_cases(void *context, const struct part *part, struct sink *sink, struct totals *totals,
@@ -147,74 +145,63 @@ static bool gather_cases(void *context, const struct part *part, struct sink *si
 
 bool test_load(struct test *test, const struct problem *problem, const char *path, struct error *error) {
     struct pass pass = {problem->game->setup.kernel, {test, .consume = gather_cases}, .threads = 1};
-    struct files files = {.paths = &path,
-                          .count = 1,
-                          .options = {.format = problem->format,
-                                      .cases = &problem->cases,
-                                      .gives_all_numbers = true}};
+    struct read_options options = {
+        .format = problem->format, .cases = &problem->cases, .gives_all_numbers = true};
     test_clear(test);
-    return run_files(&pass, &files, error) && load_file(path, READ_UNPACKED, &test->input, error);
+    return run_files(&pass, &(struct files){&path, 1, .options = options}, error) &&
+           load_file(path, READ_UNPACKED, &test->input, error);
 }
 
-static bool judge_positions(struct case_judge *judge, struct draft *draft, uint64_t case_index,
-                            struct sink *sink, struct error *error) {
+static bool judge_case(struct case_judge *judge, struct draft *draft, struct span numbers,
+                       uint64_t case_index, struct sink *sink, struct error *error) {
     bool joins = joins_positions(judge->problem);
-    if (joins && draft->position_count == 0)
-        return judge->take(judge->context, &(struct judged){.case_index = case_index}, sink, error);
-    for (size_t place = 0; place < draft->position_count; place++) {
-        if (place > 0 && !draft_next_position(draft)) return draft_fail(draft, error);
-        struct judged judged = {draft->game, numbers_in(&draft->heaps), .case_index = case_index,
-                                .place = place};
+    for (bool has_game = draft_read(draft, numbers); has_game; has_game = draft_next_position(draft)) {
+        if (draft->position_count == 0)
+            return !joins ||
+                   judge->take(judge->context, (struct judged){.case_index = case_index}, sink, error);
+        struct judged judged = {draft->game, span_of(draft->heaps, draft->length), .case_index = case_index,
+                                .place = draft->position};
         if (!judge->is_shared) judged.index = judge->positions_done++;
-        if (joins && draft_has_next_position(draft)) judged.join = judge->problem->answers.join;
+        if (joins && draft->position + 1 < draft->position_count) judged.join = judge->problem->answers.join;
         if (!game_judge(draft->game, judged.position, &judged.verdict, error) ||
-            !judge->take(judge->context, &judged, sink, error))
+            !judge->take(judge->context, judged, sink, error))
             return false;
     }
-    return true;
+    if (!draft->game) *error = draft->refusal;
+    return draft_is_sound(draft, error) && draft->game;
 }
 
-bool judge_cases(struct case_judge *judge, struct batch cases, uint64_t first, struct sink *sink,
+bool judge_cases(void *judge, const struct part *part, struct sink *sink, struct totals *totals,
                  struct error *error) {
-    struct draft draft = {.problem = judge->problem};
+    (void)totals;
+    struct draft draft = {.problem = ((const struct case_judge *)judge)->problem};
     size_t done = 0;
-    while (done < cases.count && draft_read(&draft, batch_position(&cases, done), error) &&
-           judge_positions(judge, &draft, first + done, sink, error))
+    while (done < part->batch.count &&
+           judge_case(judge, &draft, batch_position(&part->batch, done), part->index + done, sink, error))
         done++;
     draft_close(&draft);
-    if (done == cases.count) return true;
+    if (done == part->batch.count) return true;
     error->position = done;
-    return error->kind == ERROR_INPUT && has_groups_of_positions(judge->problem) &&
+    return error->kind == ERROR_INPUT && has_groups_of_positions(draft.problem) &&
            error_prefix(error, "is a whole case, and its position %zu ", draft.position + 1);
 }
 
-static bool consume_cases(void *judge, const struct part *part, struct sink *sink, struct totals *totals,
-                          struct error *error) {
-    (void)totals;
-    return judge_cases(judge, part->batch, part->index, sink, error);
-}
-
-struct consumer whole_case_consumer(struct case_judge *judge) {
-    return (struct consumer){judge, .consume = consume_cases};
-}
-
-bool write_answer(void *report, const struct judged *judged, struct sink *sink, struct error *error) {
-    if (!judged->game) return sink_write(sink, "\n", 1, error);
-    struct batch batch = batch_of_one(judged->position);
-    struct question question =
-        judged->move ? (struct question){0} : ((const struct report *)report)->question;
-    question.first_index = judged->index;
+bool write_answer(void *report, struct judged judged, struct sink *sink, struct error *error) {
+    if (!judged.game) return sink_write(sink, "\n", 1, error);
+    struct batch batch = batch_of_one(judged.position);
+    struct question question = judged.move ? (struct question){0} : ((struct report *)report)->question;
+    question.first_index = judged.index;
     struct answers answers;
     answers_open(&answers);
-    answer_by_verdict(&batch, &judged->verdict, &answers);
-    if (judged->move) answers.moves = moves_of_one(judged->move);
-    answers.counts = span_of(&judged->move_count, 1); /* unless the question asks for it */
-    struct evaluated evaluated = {&answers, judged->index, .positions_done = judged->index};
-    if (!game_answer(judged->game, &question, &answers, error) ||
-        !report_write(report, judged->game, &evaluated, sink, &(uint64_t){0}, error))
+    answer_by_verdict(&batch, &judged.verdict, &answers);
+    if (judged.move) answers.moves = moves_of_one(judged.move);
+    answers.counts = span_of(&judged.move_count, 1); /* unless the question asks for it */
+    struct evaluated evaluated = {&answers, judged.index, .positions_done = judged.index};
+    if (!game_answer(judged.game, &question, &answers, error) ||
+        !report_write(report, judged.game, &evaluated, sink, &(uint64_t){0}, error))
         return false;
-    sink->buffer.size -= judged->join != NULL;
-    return !judged->join || sink_write(sink, judged->join, strlen(judged->join), error);
+    sink->buffer.size -= judged.join != NULL;
+    return !judged.join || sink_write(sink, judged.join, strlen(judged.join), error);
 }
 
 static bool refuse_more(struct sink *sink, struct error *error) {
@@ -245,7 +232,7 @@ bool test_write(struct test *test, const struct problem *problem, struct error *
     struct report report;
     struct case_judge judge = {problem, write_answer, .context = &report};
     bool is_good = report_open(&report, &problem->answers, problem->game, error) &&
-                   judge_cases(&judge, test_cases(test), 0, &sink, error);
+                   judge_cases(&judge, &(struct part){.batch = test_cases(test)}, &sink, NULL, error);
     report_close(&report);
     test->answers = sink.buffer;
     return is_good ||

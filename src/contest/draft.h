@@ -6,16 +6,17 @@
 #include "gen/random.h"
 #include "source/source.h"
 
-/* To open a draft, set its problem, and its random numbers if it is to be drawn. */
+/* To open a draft, set its problem; and its limits and random numbers too if it is to be drawn. */
 struct draft {
     const struct problem *problem;
+    const struct limits *limits;
     struct random random;
     struct buffer numbers; /* uint64_t; the heaps of the position at hand are out of date in it */
     size_t position_count, heap_count;
 
     /* The position at hand. In a case with no position, it has no heaps and the problem's own game. */
-    size_t position;
-    struct buffer heaps;     /* uint64_t */
+    size_t position, length;
+    uint64_t *heaps;
     struct range sizes;      /* that the heaps are drawn from */
     const struct game *game; /* null if the parameters give none */
 
@@ -24,7 +25,7 @@ struct draft {
 
     struct case_walk start, end; /* of the position at hand */
     struct game own_game;
-    struct buffer game_numbers, game_name, next_name;
+    struct buffer heap_storage, game_numbers, game_name, next_name;
 };
 
 void draft_close(struct draft *draft);
@@ -33,29 +34,18 @@ static inline struct span numbers_in(const struct buffer *buffer) {
     return span_of(ITEMS(uint64_t, *buffer), ITEM_COUNT(uint64_t, *buffer));
 }
 
-static inline uint64_t *draft_heaps(const struct draft *draft) {
-    return ITEMS(uint64_t, draft->heaps);
-}
-
-static inline size_t draft_length(const struct draft *draft) {
-    return ITEM_COUNT(uint64_t, draft->heaps);
-}
-
 /* Each takes up a position, and returns whether that position has a game. draft_first_position() needs
- * `numbers` that are up to date. A game is kept, with its tables, for as long as its name stays the same. */
+ * `numbers` that are up to date. draft_next_position() also returns false at the last position, and then the
+ * draft stays as it is. A game is kept, with its tables, for as long as its name stays the same. */
 bool draft_first_position(struct draft *draft);
-bool draft_read(struct draft *draft, struct span numbers, struct error *error);
+bool draft_read(struct draft *draft, struct span numbers);
 bool draft_next_position(struct draft *draft);
-
-static inline bool draft_has_next_position(const struct draft *draft) {
-    return draft->position + 1 < draft->position_count;
-}
 
 /* Brings the case's numbers up to date, and returns them. */
 struct span draft_numbers(struct draft *draft);
 
 bool draft_has_verdict(const struct draft *draft, bool is_win);
-bool draft_keeps_rules(struct draft *draft, const struct limits *limits);
+bool draft_is_allowed(struct draft *draft);
 
 /* Fails with the draft's fault, if it has one. */
 bool draft_is_sound(const struct draft *draft, struct error *error);
@@ -87,8 +77,10 @@ static inline void test_clear(struct test *test) {
 bool test_add(struct test *test, struct span numbers, struct error *error);
 void test_free(struct test *test);
 
-/* Both replace the cases. Loading also keeps the file's own text as the input. */
-bool test_copy(struct test *test, const struct test *source, struct error *error);
+/* Adds the source's cases from `first` up to `end`. */
+bool test_extend(struct test *test, const struct test *source, size_t first, size_t end, struct error *error);
+
+/* Replaces the cases, and keeps the file's own text as the input. */
 bool test_load(struct test *test, const struct problem *problem, const char *path, struct error *error);
 
 /* Writes the input, unless the test has one, and the answers, which the problem's reference gives if there is
@@ -107,7 +99,7 @@ struct judged {
     uint64_t move_count;        /* of all winning moves, if a move is given */
 };
 
-typedef bool take_judged(void *context, const struct judged *judged, struct sink *sink, struct error *error);
+typedef bool take_judged(void *context, struct judged judged, struct sink *sink, struct error *error);
 take_judged write_answer; /* its context is a report */
 
 /* Judges each position of whole cases, and hands it on. */
@@ -119,9 +111,6 @@ struct case_judge {
     uint64_t positions_done;
 };
 
-/* `first` is the index of the first case. A failure's `position` is its case among these. */
-bool judge_cases(struct case_judge *judge, struct batch cases, uint64_t first, struct sink *sink,
+/* A consumer's step, for a reader that gives all the numbers of each case. The totals may be null. */
+bool judge_cases(void *judge, const struct part *part, struct sink *sink, struct totals *totals,
                  struct error *error);
-
-/* For a reader that gives all the numbers of each case. */
-struct consumer whole_case_consumer(struct case_judge *judge);

@@ -3,8 +3,6 @@
 #include "contest/suite.h"
 
 enum {
-    UNSTATED_BUDGET = 1 << 18, /* heaps in a test */
-    STATEMENT_BUDGET = 1 << 20,
     MOST_SEARCHED = 200, /* cases, where losses are found only by chance */
     MOST_PATTERNED_CASES = 1000,
     PATTERNED_BYTES = 48 << 20, /* of all patterned tests, past which the rest are short */
@@ -13,44 +11,27 @@ enum {
 
 enum contents { WINS_FIRST, LOSSES_FIRST, ALL_WINS, ALL_LOSSES, LONGEST_NUMBERS };
 
-/* If the problem states no count of cases, the default count must not make a test that no solution could
- * pass. A known problem's tests seldom have the most cases and the longest cases at once either. */
-static uint64_t heaps_in_a_test(const struct case_maker *maker) {
-    const struct problem *problem = maker->problem;
-    uint64_t budget = !problem->states_count          ? UNSTATED_BUDGET
-                      : problem->avoids_longest_input ? STATEMENT_BUDGET
-                                                      : UINT64_MAX;
-    return smaller(maker->limits.total_heaps, larger(budget, maker->limits.heaps.high));
-}
-
 static bool make_case(struct case_maker *maker, enum scale scale, uint64_t length, enum contents contents) {
+    struct draft *draft = &maker->draft;
     size_t done = maker->test.count;
     if (contents == LONGEST_NUMBERS) return maker_fill(maker, length, UINT64_MAX, PICK_LARGEST);
     if (done >= MOST_SEARCHED &&
         (!game_can_complete_loss(maker->problem->game) || !is_plain(maker->problem))) {
         if (contents < ALL_WINS && done % 4) return maker_begin(maker, length, maker->sizes[scale]);
-        return draft_read(&maker->draft,
-                          test_case(&maker->test, random_below(&maker->draft.random, MOST_SEARCHED)),
-                          &maker->draft.fault);
+        return draft_read(draft, test_case(&maker->test, random_below(&draft->random, MOST_SEARCHED)));
     }
     bool is_win = contents == ALL_WINS || (contents != ALL_LOSSES && done % 2 == (contents == LOSSES_FIRST));
     return maker_draw(maker, scale, (struct range){length, length}, is_win);
 }
 
-/* Returns false if the test is full. */
-static bool add_within_budget(struct case_maker *maker, uint64_t budget) {
-    return (maker->test.count == 0 || maker->heaps_in_test + maker->draft.heap_count <= budget) &&
-           add_case_if_it_fits(maker);
-}
-
 /* Ends a test with as many such cases as fit. */
 static void fill_test(struct case_maker *maker, enum scale scale, uint64_t length, enum contents contents) {
     enum { MOST_MISSES = 64 };
-    uint64_t budget = heaps_in_a_test(maker);
     for (size_t misses = 0; misses < MOST_MISSES && maker->test.count < maker->limits.count.high &&
-                            maker->heaps_in_test + length <= budget;) {
-        misses = make_case(maker, scale, length, contents) && case_is_allowed(maker) ? 0 : misses + 1;
-        if (misses == 0 && !add_within_budget(maker, budget)) break;
+                            maker->heaps_in_test + length <= maker->budget;) {
+        misses =
+            make_case(maker, scale, length, contents) && draft_is_allowed(&maker->draft) ? 0 : misses + 1;
+        if (misses == 0 && !add_case_if_it_fits(maker)) break;
     }
     end_test(maker);
 }
@@ -68,14 +49,12 @@ static uint64_t length_for_loss(struct case_maker *maker, uint64_t length, int64
 /* The most repeats of each group, with the longest positions and with the shortest; and the most cases. */
 static void make_most_repeats(struct case_maker *maker) {
     static const struct pick_style most = {PICK_LARGEST, PICK_UNIFORM}, fewest = {PICK_LEAST, PICK_MIXED};
-    struct range lengths = maker->limits.heaps;
     maker->style = &most;
     maker->room = ROOM_LARGEST;
-    fill_test(maker, SCALE_FULL, lengths.high, LOSSES_FIRST);
-    if (has_groups_of_positions(maker->problem))
-        fill_test(maker, SCALE_FULL, range_clamp(lengths, 1), WINS_FIRST);
+    fill_test(maker, SCALE_FULL, maker->limits.heaps.high, LOSSES_FIRST);
+    if (has_groups_of_positions(maker->problem)) fill_test(maker, SCALE_FULL, 1, WINS_FIRST);
     maker->style = &fewest;
-    fill_test(maker, SCALE_FULL, lengths.low, WINS_FIRST);
+    fill_test(maker, SCALE_FULL, maker->limits.heaps.low, WINS_FIRST);
     maker->style = NULL;
     maker->room = ROOM_LARGE;
 }
@@ -83,7 +62,7 @@ static void make_most_repeats(struct case_maker *maker) {
 void make_maximum_tests(struct case_maker *maker) {
     const struct case_layout *layout = &maker->problem->cases;
     const struct limits *limits = &maker->limits;
-    uint64_t budget = heaps_in_a_test(maker), longest = limits->heaps.high;
+    uint64_t budget = maker->budget, longest = limits->heaps.high;
     if (layout->has_groups || !layout_has_heaps(layout)) make_most_repeats(maker);
     fill_test(maker, SCALE_FULL, longest, WINS_FIRST);
     if (!layout_has_heaps(layout)) return;
@@ -102,8 +81,7 @@ void make_maximum_tests(struct case_maker *maker) {
     if (longest == limits->heaps.low) return;
 
     /* A solution that clears its whole array for each case is slow on one long case and many short ones. */
-    length = range_clamp(limits->heaps, budget / 2);
-    if (maker_draw(maker, SCALE_FULL, (struct range){length, length}, false)) offer_case(maker);
+    offer_loss(maker, budget / 2);
     fill_test(maker, SCALE_FULL, length_for_loss(maker, limits->heaps.low, 1), WINS_FIRST);
 }
 
@@ -143,28 +121,16 @@ static const struct pattern patterns[] = {
 };
 
 static void draw_within(struct draft *draft, struct range sizes, uint64_t factor) {
-    for (size_t index = 0; sizes.low <= sizes.high && index < draft_length(draft); index++)
-        draft_heaps(draft)[index] = random_in(&draft->random, sizes) * factor;
-}
-
-/* Large odd heaps with a XOR of 1: every heap has a move, which leaves a number as long as it found. */
-static void make_longest_moves(struct draft *draft) {
-    uint64_t *heaps = draft_heaps(draft), high = draft->sizes.high, odd = high - (high % 2 == 0);
-    size_t length = draft_length(draft);
-    for (size_t index = 0; index < length; index++) heaps[index] = range_clamp(draft->sizes, odd);
-    if (length < 3 || draft->problem->is_distinct) return;
-    heaps[length - 1] = random_in(&draft->random, draft->sizes);
-    if (settle_verdict(draft, false, length - 2 - length % 2))
-        heaps[length - 1] = range_clamp(draft->sizes, heaps[length - 1] ^ 1);
+    for (size_t index = 0; sizes.low <= sizes.high && index < draft->length; index++)
+        draft->heaps[index] = random_in(&draft->random, sizes) * factor;
 }
 
 /* Rearranges heaps that were drawn at random. In Nim, the heaps with a winning move are those that have the
  * highest bit of the XOR. A pattern is made a loss where it can be, since any misread heap spoils a loss. */
 static void form_pattern(const struct pattern *pattern, struct draft *draft) {
     struct range sizes = draft->sizes;
-    size_t length = draft_length(draft);
-    uint64_t *heaps = draft_heaps(draft), *last = &heaps[length - 1],
-             odd = range_clamp(sizes, pattern->odd_size);
+    size_t length = draft->length;
+    uint64_t *heaps = draft->heaps, *last = &heaps[length - 1], odd = range_clamp(sizes, pattern->odd_size);
     uint64_t top_bit = range_clamp(sizes, UINT64_C(1) << bit_length(sizes.high >> 1));
     switch (pattern->form) {
     case EQUAL:
@@ -189,8 +155,12 @@ static void form_pattern(const struct pattern *pattern, struct draft *draft) {
     case EVERY_HEAP_WINS:
         draw_within(draft, (struct range){top_bit, sizes.high}, 1);
         break;
-    case LONGEST_MOVES:
-        make_longest_moves(draft);
+    case LONGEST_MOVES: /* large odd heaps with a XOR of 1: each has a move, which leaves as long a number */
+        odd = range_clamp(sizes, sizes.high - (sizes.high % 2 == 0));
+        draw_within(draft, (struct range){odd, odd}, 1);
+        if (length < 3 || draft->problem->is_distinct) break;
+        *last = random_in(&draft->random, sizes);
+        if (settle_verdict(draft, false, length - 2 - length % 2)) *last = range_clamp(sizes, *last ^ 1);
         break;
     case MULTIPLES: /* which share a bucket in a hash table of that size, or have the same low bits */
         draw_within(draft, (struct range){sizes.low / pattern->size + 1, sizes.high / pattern->size},
@@ -199,47 +169,38 @@ static void form_pattern(const struct pattern *pattern, struct draft *draft) {
     }
 }
 
-static void apply_pattern(const struct pattern *pattern, struct draft *draft) {
-    uint64_t *heaps = draft_heaps(draft);
-    size_t length = draft_length(draft);
-    if (length) form_pattern(pattern, draft);
-    for (size_t index = 0; pattern->is_reversed && index < length / 2; index++) {
-        uint64_t kept = heaps[index];
-        heaps[index] = heaps[length - 1 - index];
-        heaps[length - 1 - index] = kept;
+bool draw_pattern(struct case_maker *maker, uint64_t number, uint64_t length, struct range sizes) {
+    struct draft *draft = &maker->draft;
+    const struct pattern *pattern = &patterns[number % COUNT_OF(patterns)];
+    if (!maker_begin(maker, length, sizes)) return false;
+    if (draft->length) form_pattern(pattern, draft);
+    for (size_t index = 0; pattern->is_reversed && index < draft->length / 2; index++) {
+        uint64_t kept = draft->heaps[index];
+        draft->heaps[index] = draft->heaps[draft->length - 1 - index];
+        draft->heaps[draft->length - 1 - index] = kept;
     }
     arrange_heaps(draft);
-}
-
-void apply_random_pattern(struct draft *draft) {
-    apply_pattern(&patterns[random_below(&draft->random, COUNT_OF(patterns))], draft);
-}
-
-static uint64_t text_size(const struct test *test) {
-    uint64_t size = 0;
-    for (size_t index = 0; index < numbers_in(&test->numbers).length; index++)
-        size += 2 + bit_length(ITEMS(uint64_t, test->numbers)[index]) * 3 / 10;
-    return size;
+    return true;
 }
 
 /* A test holds one pattern many times over, since a solution may be too slow only on all of them together. */
 void make_patterned_tests(struct case_maker *maker) {
     const struct limits *limits = &maker->limits;
     uint64_t bytes = 0;
-    for (const struct pattern *pattern = patterns;
-         limits->heaps.high > 2 && pattern < patterns + COUNT_OF(patterns); pattern++) {
+    for (size_t number = 0; limits->heaps.high > 2 && number < COUNT_OF(patterns); number++) {
+        const struct pattern *pattern = &patterns[number];
         uint64_t longest = range_clamp(limits->heaps, bytes < PATTERNED_BYTES ? UINT64_MAX : SHORT_LENGTH);
-        uint64_t budget = smaller(heaps_in_a_test(maker), larger(longest, UNSTATED_BUDGET));
+        uint64_t budget = smaller(maker->budget, larger(longest, UNSTATED_BUDGET));
         bool is_shorter =
             pattern->length == NEXT_LONGEST || (pattern->length == LONGEST_ODD && longest % 2 == 0);
         uint64_t length = range_clamp(limits->heaps, longest - is_shorter);
-        for (uint64_t left = smaller(smaller(MOST_PATTERNED_CASES, limits->count.high), budget / length);
-             left > 0; left--) {
-            if (!maker_begin(maker, length, limits->sizes)) continue;
-            apply_pattern(pattern, &maker->draft);
-            if (case_is_allowed(maker) && !add_within_budget(maker, budget)) break;
-        }
-        bytes += text_size(&maker->test);
+        uint64_t left = smaller(smaller(MOST_PATTERNED_CASES, limits->count.high), budget / length);
+        for (; left > 0 && maker->heaps_in_test + length <= budget; left--)
+            if (draw_pattern(maker, number, length, limits->sizes) && draft_is_allowed(&maker->draft) &&
+                !add_case_if_it_fits(maker))
+                break;
+        for (size_t index = 0; index < numbers_in(&maker->test.numbers).length; index++)
+            bytes += 2 + bit_length(ITEMS(uint64_t, maker->test.numbers)[index]) * 3 / 10; /* as text */
         maker->kind = pattern->kind;
         end_test(maker);
     }

@@ -4,7 +4,6 @@
  * A suite touches only its own files. It lists them in a hidden file of its folder, a line for each with its
  * checksum and its name, and a later suite replaces only those that still have that checksum. */
 #include <errno.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -27,6 +26,7 @@ struct suite_file {
 struct packing {
     struct package *package;
     const struct judge_layout *layout;
+    struct case_maker maker;
     int spool;
     struct buffer files;      /* struct suite_file; the inputs and their answers come first, by turns */
     struct suite_file latest; /* its kind is null until the subtask has a test */
@@ -66,17 +66,18 @@ static bool add_file(struct packing *packing, struct buffer *text, const char *f
 
 /* Where the judge limits the size, a test that follows one of its own kind gets only a part of the room that
  * is left, so that the later kinds have room too. */
-static bool keep_test(void *context, size_t number, const char *kind, struct test *test,
-                      struct error *error) {
+static bool keep_test(void *context, struct error *error) {
     enum { SHARES = 4 };
     struct packing *packing = context;
     struct suite_file *latest = &packing->latest;
-    const struct problem *problem = &packing->package->subtasks[latest->subtask].problem;
+    const struct case_maker *maker = &packing->maker;
+    struct test *test = &packing->maker.test;
     if (*packing->package->stop) return fail_stopped(error);
-    if (!test_write(test, problem, error))
-        return error->kind == ERROR_REFERENCE && error_prefix(error, "on test %02zu-%s, ", number, kind);
+    if (!test_write(test, maker->problem, error))
+        return error->kind == ERROR_REFERENCE &&
+               error_prefix(error, "on test %02zu-%s, ", maker->taken.count, maker->kind);
     uint64_t size = test->input.size + test->answers.size;
-    if (size > packing->room / (latest->kind && same_text(kind, latest->kind) ? SHARES : 1)) {
+    if (size > packing->room / (latest->kind && same_text(maker->kind, latest->kind) ? SHARES : 1)) {
         packing->package->dropped_tests++;
         return latest->kind ||
                fail(error, ERROR_USAGE, "even the smallest test is more than %s takes; narrow the limits",
@@ -84,8 +85,8 @@ static bool keep_test(void *context, size_t number, const char *kind, struct tes
     }
     packing->room -= size;
     packing->longest_answers = larger(packing->longest_answers, test->answers.size);
-    latest->kind = kind;
-    latest->number = packing->layout->is_flat ? latest->number + 1 : number;
+    latest->kind = maker->kind;
+    latest->number = packing->layout->is_flat ? latest->number + 1 : maker->taken.count;
     packing->highest_number = larger(packing->highest_number, latest->number);
     packing->package->tests++;
     return add_file(packing, &test->input, "", "") && add_file(packing, &test->answers, "", "");
@@ -94,13 +95,13 @@ static bool keep_test(void *context, size_t number, const char *kind, struct tes
 /* A subtask has an even share of the room that the earlier ones have left. */
 static bool make_subtask(struct packing *packing, size_t index, struct error *error) {
     const struct package *package = packing->package;
-    struct case_maker maker;
+    struct case_maker *maker = &packing->maker;
     packing->latest = (struct suite_file){.subtask = index, .number = packing->latest.number};
     packing->room = (packing->layout->most_bytes - packing->spooled) / (package->subtask_count - index);
-    bool is_made = maker_open(&maker, &package->subtasks[index].problem, package->seed ^ mix(index), error);
-    maker.wants_samples = index == 0 && packing->layout->samples;
-    is_made = is_made && make_suite(&maker, keep_test, packing, error);
-    maker_close(&maker);
+    bool is_made = maker_open(maker, &package->subtasks[index].problem, package->seed ^ mix(index), error);
+    maker->wants_samples = index == 0 && packing->layout->samples;
+    is_made = is_made && make_suite(maker, keep_test, packing, error);
+    maker_close(maker);
     return is_made || (package->is_scored && error_prefix(error, "subtask %zu: ", index + 1));
 }
 
@@ -307,7 +308,7 @@ static bool replace_suite(struct packing *packing, struct error *error) {
 }
 
 bool save_package(struct package *package, struct error *error) {
-    struct packing packing = {package, &layouts[package->layout], open_spool(error), .error = error};
+    struct packing packing = {package, &layouts[package->layout], .spool = open_spool(error), .error = error};
     if (packing.spool < 0) return false;
     bool is_saved = true;
     for (size_t index = 0; is_saved && index < package->subtask_count; index++)

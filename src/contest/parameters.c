@@ -1,7 +1,7 @@
 /* Drawing all the numbers of a case but its heaps, word by word. The numbers that count heaps are steered
  * towards the length that is asked for. gen promises its draws for a layout of heaps with no groups, so the
  * order in which such a layout uses its random numbers must not change. */
-#include "contest/case_maker.h"
+#include "contest/drawing.h"
 
 /* The values of a name in a group, which are drawn together, as a list's are, before the group's first
  * repeat. */
@@ -56,13 +56,6 @@ static uint64_t draw_number(struct random *random, struct range range, enum pick
     return random_in(random, choice < 6 ? lowest_of(range, low_bits(bits)) : range);
 }
 
-/* A dense list rises, so for variety a sparse list falls, unless it must be sorted. */
-static void spread_list(const struct bound *bound, struct range range, uint64_t *numbers, size_t count) {
-    for (size_t index = 0; index < count; index++)
-        numbers[bound->is_sorted ? count - 1 - index : index] =
-            range.high - (uint64_t)((uint128)(range.high - range.low) * index / larger(count - 1, 1));
-}
-
 /* Unless they are uniform, a list's numbers come from one part of their range, and so have one magnitude. */
 static bool draw_list(const struct drawing *drawing, const struct bound *bound, struct range range,
                       uint64_t *numbers, size_t count) {
@@ -72,9 +65,12 @@ static bool draw_list(const struct drawing *drawing, const struct bound *bound, 
     if (!has_room(range, needed) || (bound->has_member && (count == 0 || !range_holds(range, bound->member))))
         return false;
     if (pick == PICK_DENSE || pick == PICK_SPARSE) {
-        if (pick == PICK_SPARSE) spread_list(bound, range, numbers, count);
-        for (size_t index = 0; pick == PICK_DENSE && index < count; index++)
-            numbers[index] = lowest_of(range, index + 1).high;
+        uint128 span = range.high - range.low;
+        /* A dense list rises, so for variety a sparse list falls. */
+        for (size_t index = 0; index < count; index++)
+            numbers[index] = pick == PICK_DENSE
+                                 ? lowest_of(range, index + 1).high
+                                 : range.high - (uint64_t)(span * index / larger(count - 1, 1));
         while (place + 1 < count && numbers[place] != bound->member) place++;
         if (bound->has_member) numbers[place] = bound->member;
     } else {
@@ -163,19 +159,14 @@ static bool draw_heap_counter(const struct drawing *drawing, struct range range,
     return true;
 }
 
-static bool draw_counter(const struct drawing *drawing, struct range range, uint64_t *value) {
-    enum counted counts = drawing->problem->bounds[drawing->walk.at].counts;
-    if (counts == COUNTS_HEAPS) return draw_heap_counter(drawing, range, value);
-    if (drawing->looks_ahead) {
-        const struct case_order *order = drawing->order;
-        uint64_t longest = larger(larger(order->length, order->other_lengths.high), 1),
-                 room = counts == COUNTS_POSITIONS ? order->heap_room / longest : order->number_room;
-        size_t group;
-        uint64_t share = share_for_group(drawing, room, WHOLE_CASE, &group);
-        range.high = range_clamp(range, largest_within(drawing, group, share, false));
-    }
-    *value = draw_number(&drawing->draft->random, range, drawing->style.counters);
-    return true;
+/* Keeps a counter of positions, or of other numbers, within the room that the order leaves. */
+static struct range range_with_room(const struct drawing *drawing, struct range range, enum counted counts) {
+    const struct case_order *order = drawing->order;
+    uint64_t longest = larger(larger(order->length, order->other_lengths.high), 1),
+             room = counts == COUNTS_POSITIONS ? order->heap_room / longest : order->number_room;
+    size_t group;
+    uint64_t share = share_for_group(drawing, room, WHOLE_CASE, &group);
+    return (struct range){range.low, range_clamp(range, largest_within(drawing, group, share, false))};
 }
 
 static bool is_drawn_ahead(const struct problem *problem, size_t index) {
@@ -230,10 +221,12 @@ static bool draw_numbers(struct drawing *drawing, uint64_t *numbers) {
         if (!draw_list(drawing, bound, range, numbers, count)) return false;
     } else if (is_drawn_ahead(drawing->problem, at)) {
         *numbers = take_from_column(drawing, range);
-    } else if (bound->counts) {
-        if (!draw_counter(drawing, range, numbers)) return false;
+    } else if (bound->counts == COUNTS_HEAPS) {
+        if (!draw_heap_counter(drawing, range, numbers)) return false;
     } else {
-        *numbers = draw_number(&drawing->draft->random, range, drawing->style.numbers);
+        if (bound->counts && drawing->looks_ahead) range = range_with_room(drawing, range, bound->counts);
+        *numbers = draw_number(&drawing->draft->random, range,
+                               bound->counts ? drawing->style.counters : drawing->style.numbers);
     }
     for (size_t index = 0; bound->is_under_heap && index < count; index++)
         sizes->low = larger(sizes->low, bound->follows_heap ? range.low : numbers[index]);
@@ -305,6 +298,6 @@ bool draw_parameters(struct draft *draft, const struct case_order *order) {
     }
     if (is_drawn) return true;
     draft->game = NULL;
-    draft->position_count = draft->heaps.size = 0;
+    draft->position_count = draft->length = 0;
     return false;
 }

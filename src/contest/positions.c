@@ -1,68 +1,61 @@
 /* Drawing the heaps of a draft's positions, and whole cases for gen. */
-#include "contest/case_maker.h"
+#include "contest/drawing.h"
 
 void arrange_heaps(struct draft *draft) {
-    if (draft->problem->is_distinct)
-        redraw_repeats(draft, draft_heaps(draft), draft_length(draft), draft->sizes);
-    if (draft->problem->is_sorted) sort_numbers(draft_heaps(draft), draft_length(draft));
+    if (draft->problem->is_distinct) redraw_repeats(draft, draft->heaps, draft->length, draft->sizes);
+    if (draft->problem->is_sorted) sort_numbers(draft->heaps, draft->length);
 }
 
 void draw_draft_heaps(struct draft *draft) {
-    for (size_t index = 0; index < draft_length(draft); index++)
-        draft_heaps(draft)[index] = random_in(&draft->random, draft->sizes);
+    for (size_t index = 0; index < draft->length; index++)
+        draft->heaps[index] = random_in(&draft->random, draft->sizes);
     arrange_heaps(draft);
 }
 
 void fill_equal(struct draft *draft, uint64_t size) {
-    size_t length = draft_length(draft);
-    uint64_t step = draft->problem->is_distinct && length;
-    uint64_t first =
-        range_clamp((struct range){draft->sizes.low, draft->sizes.high - step * (length - 1)}, size);
-    for (size_t index = 0; index < length; index++) draft_heaps(draft)[index] = first + step * index;
+    uint64_t step = draft->problem->is_distinct && draft->length;
+    uint64_t first = range_clamp(draft->sizes, smaller(size, draft->sizes.high - step * (draft->length - 1)));
+    for (size_t index = 0; index < draft->length; index++) draft->heaps[index] = first + step * index;
 }
 
-/* Looks below the heap for one whose Grundy value cancels the others'. */
-static bool search_for_loss(struct draft *draft, uint64_t *heap) {
+/* If the game cannot solve for the heap, this looks below it for one whose Grundy value cancels the others'.
+ */
+static bool solve_for_loss(struct draft *draft, size_t place) {
     enum { SEARCHED_HEAPS = 4096 };
+    const struct game *game = draft->game;
     struct verdict verdict;
     struct error unused;
-    uint64_t own, value;
-    if (!game_judge(draft->game, numbers_in(&draft->heaps), &verdict, &unused) ||
-        !game_heap_value(draft->game, *heap, &own, &unused))
+    uint64_t *heap = &draft->heaps[place], own, value;
+    if (game_can_complete_loss(game))
+        return game_complete_loss(game, draft->heaps, draft->length, place, draft->sizes,
+                                  random_next(&draft->random));
+    if (!game->type->heap_rule ||
+        !game_judge(game, span_of(draft->heaps, draft->length), &verdict, &unused) ||
+        !game_heap_value(game, *heap, &own, &unused))
         return false;
     for (size_t steps = 0; steps != SEARCHED_HEAPS && *heap > draft->sizes.low; steps++)
-        if (game_heap_value(draft->game, --*heap, &value, &unused) && value == (verdict.sum ^ own))
-            return true;
+        if (game_heap_value(game, --*heap, &value, &unused) && value == (verdict.sum ^ own)) return true;
     return false;
-}
-
-static bool solve_for_loss(struct draft *draft, size_t place) {
-    const struct game *game = draft->game;
-    if (game_can_complete_loss(game))
-        return game_complete_loss(game, draft_heaps(draft), draft_length(draft), place, draft->sizes,
-                                  random_next(&draft->random));
-    return game->type->heap_rule && search_for_loss(draft, &draft_heaps(draft)[place]);
 }
 
 bool settle_verdict(struct draft *draft, bool is_win, size_t kept) {
     enum { SETTLING_TRIES = 32 };
-    const struct draw_rule *rule = draft->game->type->drawing.rule;
-    uint64_t *heaps = draft_heaps(draft);
-    size_t length = draft_length(draft);
+    struct range places = {kept, draft->length - 1};
     for (size_t tries = 0; !draft_has_verdict(draft, is_win); tries++) {
-        if (tries == SETTLING_TRIES || kept >= length) return false;
+        if (tries == SETTLING_TRIES || kept >= draft->length) return false;
+        const struct draw_rule *rule = draft->game->type->drawing.rule;
         if (rule && kept == 0 && tries % 2 == 0) {
-            if (!rule->allows(draft->game, is_win, length, draft->sizes)) return false;
-            rule->draw(draft->game, is_win, heaps, length, draft->sizes, random_next(&draft->random));
-            arrange_heaps(draft);
-            continue;
-        }
-        size_t place = random_in(&draft->random, (struct range){kept, length - 1});
-        uint64_t before = heaps[place];
-        if (is_win || !solve_for_loss(draft, place)) {
-            heaps[place] = before;
-            heaps[random_in(&draft->random, (struct range){kept, length - 1})] =
-                random_in(&draft->random, draft->sizes);
+            if (!rule->allows(draft->game, is_win, draft->length, draft->sizes)) return false;
+            rule->draw(draft->game, is_win, draft->heaps, draft->length, draft->sizes,
+                       random_next(&draft->random));
+        } else {
+            size_t place = random_in(&draft->random, places);
+            uint64_t before = draft->heaps[place];
+            if (is_win || !solve_for_loss(draft, place)) {
+                draft->heaps[place] = before;
+                place = random_in(&draft->random, places);
+                draft->heaps[place] = random_in(&draft->random, draft->sizes);
+            }
         }
         arrange_heaps(draft);
     }
@@ -82,26 +75,16 @@ bool fail_no_case(const struct draft *draft, struct error *error) {
     return draft->refusal.kind != ERROR_NONE && error_append(error, "; %s", draft->refusal.message);
 }
 
-static bool try_case(const struct sampling *sampling, struct draft *draft, const bool *is_win) {
-    const struct limits *limits = &sampling->limits;
-    struct case_order order = {random_in(&draft->random, limits->heaps),
-                               limits->heaps,
-                               limits->sizes,
-                               .style = STYLE(PICK_UNIFORM),
-                               .heap_room = smaller(limits->total_heaps, sampling->room),
-                               .number_room = sampling->room};
-    bool has_game = draw_parameters(draft, &order);
-    for (; has_game; has_game = draft_next_position(draft)) {
+static bool try_case(struct draft *draft, struct case_order order, const bool *is_win) {
+    order.length = random_in(&draft->random, order.other_lengths);
+    for (bool has_game = draw_parameters(draft, &order); has_game; has_game = draft_next_position(draft))
         draw_draft_heaps(draft);
-        if (!draft_has_next_position(draft)) break;
-    }
-    return has_game && (!is_win || settle_verdict(draft, *is_win, 0)) && draft_keeps_rules(draft, limits);
+    return draft->game && (!is_win || settle_verdict(draft, *is_win, 0)) && draft_is_allowed(draft);
 }
 
 static bool fail_to_draw(const struct draft *draft, const bool *is_win, struct error *error) {
-    struct verdict verdict;
     if (!is_win || !draft->game || draft->fault.kind != ERROR_NONE) return fail_no_case(draft, error);
-    if (game_judge(draft->game, numbers_in(&draft->heaps), &verdict, error))
+    if (game_judge(draft->game, span_of(draft->heaps, draft->length), &(struct verdict){0}, error))
         return fail(error, ERROR_USAGE,
                     "no %s was found within these limits, so %s cannot be met; widen %s or %s",
                     *is_win ? "win" : "loss", OPTION("losing"), OPTION("heaps"), OPTION("size"));
@@ -113,16 +96,17 @@ static bool draw_case(const void *context, struct random *random, const bool *is
                       struct error *error) {
     enum { TRIES = 4096, NUMBERS_TRIED = 1 << 22 };
     const struct sampling *sampling = context;
-    struct draft draft = {sampling->problem, .random = *random};
+    struct draft draft = {sampling->problem, &sampling->limits, .random = *random};
     bool is_drawn = false;
     for (size_t tries = 0, tried = 0; !is_drawn && tries < TRIES && tried < NUMBERS_TRIED; tries++) {
-        is_drawn = try_case(sampling, &draft, is_win);
+        is_drawn = try_case(&draft, sampling->order, is_win);
         /* A try with no game costs more, since draw_parameters() gives up only after many tries. */
-        tried += draft.game ? larger(draft_length(&draft), draft.numbers.size / 64) : draft.numbers.size;
+        tried += draft.game ? larger(draft.length, draft.numbers.size / 64) : draft.numbers.size;
     }
     bool is_whole = is_drawn && sampling->problem->is_described;
     bool is_good =
-        is_drawn ? append_numbers(numbers, is_whole ? draft_numbers(&draft) : numbers_in(&draft.heaps), error)
+        is_drawn ? append_numbers(
+                       numbers, is_whole ? draft_numbers(&draft) : span_of(draft.heaps, draft.length), error)
                  : fail_to_draw(&draft, is_win, error);
     *random = draft.random;
     draft_close(&draft);
@@ -133,12 +117,14 @@ bool sample_by_rules(struct sampling *sampling, const struct problem *problem,
                      struct generator_options *options, struct error *error) {
     enum { USUAL_PARAMETERS = 100 };
     struct shape *shape = &options->shape;
-    uint64_t total = problem->limits.total_heaps, most[MOST_WORDS];
-    *sampling = (struct sampling){problem, .limits = {.heaps = shape->lengths, .sizes = shape->sizes}};
-    sampling->limits.total_heaps = total == UINT64_MAX ? total : total / larger(options->count, 1);
+    uint64_t total = problem->limits.total_heaps, count = larger(options->count, 1), most[MOST_WORDS];
+    if (total != UINT64_MAX) total /= count;
     /* No option bounds the sum of a file's other numbers, so the cases share out a room for them. */
-    sampling->room =
-        range_clamp((struct range){ROOM_MODEST, ROOM_LARGEST}, MOST_TEST_NUMBERS / larger(options->count, 1));
+    uint64_t room = range_clamp((struct range){ROOM_MODEST, ROOM_LARGEST}, MOST_TEST_NUMBERS / count);
+    *sampling =
+        (struct sampling){problem,
+                          {.heaps = shape->lengths, .sizes = shape->sizes, .total_heaps = total},
+                          {0, shape->lengths, shape->sizes, STYLE(PICK_UNIFORM), smaller(total, room), room}};
     options->draw = draw_case;
     options->draw_context = sampling;
     if (!problem->is_described) return true;
@@ -150,10 +136,8 @@ bool sample_by_rules(struct sampling *sampling, const struct problem *problem,
     for (size_t index = 0; index < problem->cases.count; index++)
         most[index] = problem->bounds[index].counts == COUNTS_HEAPS ? shape->lengths.high
                                                                     : problem->bounds[index].usual.high;
-    uint64_t others =
-                 smaller(amount_in_group(&problem->cases, WHOLE_CASE, COUNTS_NUMBERS, most), sampling->room),
-             heaps =
-                 smaller(amount_in_group(&problem->cases, WHOLE_CASE, COUNTS_HEAPS, most), sampling->room);
+    uint64_t others = smaller(amount_in_group(&problem->cases, WHOLE_CASE, COUNTS_NUMBERS, most), room),
+             heaps = smaller(amount_in_group(&problem->cases, WHOLE_CASE, COUNTS_HEAPS, most), room);
     shape->sizes.high = UINT64_MAX;
     shape->lengths = (struct range){0, larger(shape->lengths.high, heaps) + others + USUAL_PARAMETERS};
     return true;

@@ -194,15 +194,6 @@ static bool settle_lengths(const struct problem *problem, struct range defaults,
             narrow_lengths(heaps, (struct range){type->fixed_length, type->fixed_length}, type->name, error));
 }
 
-/* A position cannot have more distinct heaps than there are sizes. */
-static bool leave_room_to_differ(struct limits *limits, struct error *error) {
-    uint64_t sizes = add_capped(limits->sizes.high - limits->sizes.low, 1);
-    limits->heaps.high = smaller(limits->heaps.high, sizes);
-    return (limits->sizes.low <= limits->sizes.high && limits->heaps.low <= sizes) ||
-           fail(error, ERROR_USAGE, OPTION("size") " has too few sizes for %" PRIu64 " distinct heaps",
-                limits->heaps.low);
-}
-
 bool settle_limits(const struct problem *problem, struct limits defaults, struct limits *limits,
                    struct error *error) {
     *limits = (struct limits){.count = problem->states_count ? problem->limits.count : defaults.count,
@@ -210,9 +201,14 @@ bool settle_limits(const struct problem *problem, struct limits defaults, struct
                               .total_heaps = problem->limits.total_heaps};
     if (!layout_has_heaps(&problem->cases)) return true;
     if (problem->game->type->needs_distinct_heaps) limits->sizes.low = larger(limits->sizes.low, 1);
-    if (!settle_lengths(problem, defaults.heaps, &limits->heaps, error) ||
-        (problem->is_distinct && !leave_room_to_differ(limits, error)))
-        return false;
+    if (!settle_lengths(problem, defaults.heaps, &limits->heaps, error)) return false;
+    /* A position cannot have more distinct heaps than there are sizes. */
+    uint64_t sizes =
+        limits->sizes.low > limits->sizes.high ? 0 : add_capped(limits->sizes.high - limits->sizes.low, 1);
+    if (problem->is_distinct) limits->heaps.high = smaller(limits->heaps.high, sizes);
+    if (problem->is_distinct && larger(limits->heaps.low, 1) > sizes)
+        return fail(error, ERROR_USAGE, OPTION("size") " has too few sizes for %" PRIu64 " distinct heaps",
+                    limits->heaps.low);
     uint64_t total = limits->total_heaps, fewest = limits->heaps.low, cases = larger(limits->count.low, 1);
     if (total == UINT64_MAX) return true;
     if ((uint128)cases * fewest > total)

@@ -16,9 +16,8 @@ struct catalogue_entry {
     bool avoids_empty_heaps; /* the statement bounds a heap only from above: 0 is valid, but not promised */
 };
 
-/* Both return null if there is none. */
+/* Null past the last. */
 const struct catalogue_entry *catalogue_at(size_t index);
-const struct catalogue_entry *catalogue_named(const char *id);
 
 /* What a number of a case counts. A number that counts several things has the last of them in this list. */
 enum counted { COUNTS_NOTHING, COUNTS_NUMBERS, COUNTS_POSITIONS, COUNTS_HEAPS };

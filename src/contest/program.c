@@ -5,7 +5,6 @@
 #include <limits.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -77,32 +76,29 @@ static uint64_t size_of(const struct program *program, size_t file) {
     return fstat(program->files[file], &status) == 0 ? (uint64_t)status.st_size : 0;
 }
 
-/* Rules on what is known of the run so far. A brute force may be slower than a solution. */
-static enum ruling rule_on_run(const struct program *program, struct run *run) {
-    struct error *detail = &run->detail;
-    if (size_of(program, PROGRAM_OUTPUT) + size_of(program, PROGRAM_OUTPUT_PATH) > run->output_cap) {
-        fail(detail, ERROR_INPUT, "it wrote far more than the answer, and was stopped");
-        return RULING_WRONG_ANSWER;
-    }
-    if (run->clock_seconds > (program->supervise ? 3 : 5) * program->seconds) {
-        fail(detail, ERROR_INPUT, "it had not ended after %s times %g s on the clock",
+PRINTF_LIKE(3) static void rule(struct run *run, enum ruling ruling, const char *format, ...) {
+    run->ruling = ruling;
+    PRINT_ARGUMENTS(run->detail.message, sizeof run->detail.message, format);
+}
+
+/* Rules on what is known of the run so far, and returns whether it may still be accepted. A brute force may
+ * be slower than a solution. */
+static bool rule_on_run(const struct program *program, struct run *run) {
+    if (size_of(program, PROGRAM_OUTPUT) + size_of(program, PROGRAM_OUTPUT_PATH) > run->output_cap)
+        rule(run, RULING_WRONG_ANSWER, "it wrote far more than the answer, and was stopped");
+    else if (run->clock_seconds > (program->supervise ? 3 : 5) * program->seconds)
+        rule(run, RULING_TIME_LIMIT, "it had not ended after %s times %g s on the clock",
              program->supervise ? "three" : "five", program->seconds);
-        return RULING_TIME_LIMIT;
-    }
-    if (run->megabytes > (double)program->megabytes) {
-        fail(detail, ERROR_INPUT, "it used more than %" PRIu64 " MB", program->megabytes);
-        return RULING_MEMORY_LIMIT;
-    }
-    if (run->cpu_seconds > program->seconds) {
-        fail(detail, ERROR_INPUT, "it took more than %g s of CPU time", program->seconds);
-        return RULING_TIME_LIMIT;
-    }
-    if (WIFSIGNALED(run->status))
-        fail(detail, ERROR_INPUT, "it died of signal %d (%s)", WTERMSIG(run->status),
+    else if (run->megabytes > (double)program->megabytes)
+        rule(run, RULING_MEMORY_LIMIT, "it used more than %" PRIu64 " MB", program->megabytes);
+    else if (run->cpu_seconds > program->seconds)
+        rule(run, RULING_TIME_LIMIT, "it took more than %g s of CPU time", program->seconds);
+    else if (WIFSIGNALED(run->status))
+        rule(run, RULING_CRASH, "it died of signal %d (%s)", WTERMSIG(run->status),
              strsignal(WTERMSIG(run->status)));
-    else
-        fail(detail, ERROR_INPUT, "it exited with status %d", WEXITSTATUS(run->status));
-    return run->status ? RULING_CRASH : RULING_ACCEPTED;
+    else if (run->status)
+        rule(run, RULING_CRASH, "it exited with status %d", WEXITSTATUS(run->status));
+    return run->ruling == RULING_ACCEPTED;
 }
 
 /* The naps grow with the run, so they add at most a tenth to it. A process that has exited is left unreaped,
@@ -111,7 +107,7 @@ bool program_goes_on(const struct program *program, struct run *run) {
     enum { SHORTEST_NAP = 100000, LONGEST_NAP = 10000000 }; /* nanoseconds */
     uint64_t nap = smaller(SHORTEST_NAP + (uint64_t)(run->clock_seconds * 1e8), LONGEST_NAP);
     siginfo_t news = {0};
-    if (!run->process || (run->ruling = rule_on_run(program, run)) != RULING_ACCEPTED) return false;
+    if (!run->process || !rule_on_run(program, run)) return false;
     nanosleep(&(struct timespec){0, (long)nap}, NULL);
     if (waitid(P_PID, (id_t)run->process, &news, WEXITED | WNOHANG | WNOWAIT) != 0 && errno == ECHILD) {
         run->start_error = ECHILD;
@@ -168,7 +164,7 @@ bool program_run(struct program *program, const struct buffer *input, uint64_t o
                              : watch_reference(program, run, error)))
         return false;
     if (run->start_error) return fail_to_start(program->command[0], run->start_error, error);
-    if (run->ruling == RULING_ACCEPTED) run->ruling = rule_on_run(program, run);
+    if (run->ruling == RULING_ACCEPTED) rule_on_run(program, run);
     size_t output = size_of(program, PROGRAM_OUTPUT_PATH) ? PROGRAM_OUTPUT_PATH : PROGRAM_OUTPUT;
     return read_back(program, output, output_cap + 1, &run->output, error) &&
            read_back(program, PROGRAM_COMPLAINTS, 2 * KEPT_COMPLAINTS, &run->complaints, error) &&
@@ -185,23 +181,11 @@ struct file_start start_of_file(const char *path) {
     return start;
 }
 
-/* Null unless the path is that of a source file. */
-static const char *advice_on_source(const char *path) {
+bool fail_to_start(const char *path, int code, struct error *error) {
     static const char *const compiled[] = {".c",  ".cc", ".cpp",  ".cxx", ".c++", ".cs",
                                            ".go", ".hs", ".java", ".kt",  ".pas", ".rs"};
-    static const char *const interpreted[][2] = {{".py", "put python3 before it"},
-                                                 {".sh", "put sh before it"},
-                                                 {".js", "put node before it"},
-                                                 {".rb", "put ruby before it"},
-                                                 {".pl", "put perl before it"}};
-    for (size_t index = 0; index < COUNT_OF(compiled); index++)
-        if (ends_with(path, compiled[index])) return "compile it, and give the program";
-    for (size_t index = 0; index < COUNT_OF(interpreted); index++)
-        if (ends_with(path, interpreted[index][0])) return interpreted[index][1];
-    return NULL;
-}
-
-bool fail_to_start(const char *path, int code, struct error *error) {
+    static const char *const interpreted[][2] = {
+        {".py", "python3"}, {".sh", "sh"}, {".js", "node"}, {".rb", "ruby"}, {".pl", "perl"}};
     struct stat status;
     struct file_start start = start_of_file(path);
     bool names_interpreter = strncmp(start.text, "#!", 2) == 0;
@@ -217,8 +201,12 @@ bool fail_to_start(const char *path, int code, struct error *error) {
     if (S_ISDIR(status.st_mode)) return error_append(error, "; it is a folder");
     if (strncmp(start.text, "\xef\xbb\xbf#!", 5) == 0)
         return error_append(error, "; a byte order mark stands before its #! line");
-    if (!names_interpreter && advice_on_source(path))
-        return error_append(error, "; it is a source file, so %s", advice_on_source(path));
+    for (size_t index = 0; !names_interpreter && index < COUNT_OF(compiled); index++)
+        if (ends_with(path, compiled[index]))
+            return error_append(error, "; it is a source file, so compile it, and give the program");
+    for (size_t index = 0; !names_interpreter && index < COUNT_OF(interpreted); index++)
+        if (ends_with(path, interpreted[index][0]))
+            return error_append(error, "; it is a source file, so put %s before it", interpreted[index][1]);
     if (!strchr(path, '/')) return error_append(error, "; for the file in this folder, write ./%s", path);
     if (code == EACCES) return error_append(error, "; it may need chmod +x");
     if (start.has_crlf)

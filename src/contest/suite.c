@@ -8,22 +8,48 @@ static bool is_first_sight(struct case_maker *maker, struct number_set *seen, st
     return set_add(seen, hash, &is_new, &maker->draft.fault) && is_new;
 }
 
+static void begin_test(struct case_maker *maker) {
+    test_clear(&maker->test);
+    maker->heaps_in_test = maker->work_in_test = 0;
+}
+
+/* Adds the smallest case until the test has as many cases as it must. */
+static bool complete_test(struct case_maker *maker) {
+    while (maker->test.count < larger(maker->limits.count.low, 1))
+        if (!test_add(&maker->test, numbers_in(&maker->smallest), &maker->draft.fault)) return false;
+    return maker->draft.fault.kind == ERROR_NONE;
+}
+
 void end_test(struct case_maker *maker) {
-    struct test *test = &maker->test;
     struct error error;
-    if (test->count && complete_test(maker) &&
-        is_first_sight(maker, &maker->taken, numbers_in(&test->numbers)) &&
-        !maker->take(maker->context, maker->taken.count, maker->kind, test, &error))
+    if (maker->test.count && complete_test(maker) &&
+        is_first_sight(maker, &maker->taken, numbers_in(&maker->test.numbers)) &&
+        !maker->take(maker->context, &error))
         maker->draft.fault = error;
     begin_test(maker);
 }
 
 void offer_case(struct case_maker *maker) {
-    if (!case_is_allowed(maker) || !is_first_sight(maker, &maker->offered, draft_numbers(&maker->draft)) ||
-        add_case_if_it_fits(maker))
+    if (!draft_is_allowed(&maker->draft) ||
+        !is_first_sight(maker, &maker->offered, draft_numbers(&maker->draft)) || add_case_if_it_fits(maker))
         return;
     end_test(maker);
     add_case_if_it_fits(maker);
+}
+
+void offer_heaps(struct case_maker *maker, struct span heaps, size_t extra, struct range sizes) {
+    struct draft *draft = &maker->draft;
+    if (heaps.length == 0 || !maker_begin(maker, heaps.length + extra, sizes) || draft->length == 0) return;
+    size_t kept = smaller(heaps.length, draft->length);
+    for (size_t index = 0; index < kept; index++)
+        if (!range_holds(maker->limits.sizes, draft->heaps[index] = span_heap(heaps, index))) return;
+    arrange_heaps(draft);
+    if (extra) settle_verdict(draft, false, kept);
+    offer_case(maker);
+}
+
+void offer_loss(struct case_maker *maker, uint64_t length) {
+    if (maker_draw(maker, SCALE_FULL, (struct range){length, length}, false)) offer_case(maker);
 }
 
 void offer_drawn(struct case_maker *maker, enum scale scale, struct range lengths, uint64_t count) {
@@ -39,7 +65,7 @@ static uint64_t cases_for(const struct case_maker *maker, uint64_t fewest, uint6
 }
 
 static void offer_tiny(struct case_maker *maker) {
-    if (draft_read(&maker->draft, numbers_in(&maker->smallest), &maker->draft.fault)) offer_case(maker);
+    if (draft_read(&maker->draft, numbers_in(&maker->smallest))) offer_case(maker);
     end_test(maker);
     offer_drawn(maker, SCALE_TINY, shortest_lengths(maker, 4), cases_for(maker, 6, 60));
     offer_drawn(maker, SCALE_LEAST, shortest_lengths(maker, 6), cases_for(maker, 2, 20));
@@ -66,20 +92,14 @@ static void offer_sweep(struct case_maker *maker) {
     for (uint64_t step = 0; length && step < count && step <= sizes.high - sizes.low; step++) {
         uint64_t size = step < LARGEST_SIZES ? sizes.high - step : sizes.low + step - LARGEST_SIZES;
         struct range near = {sizes.low, range_clamp(sizes, size > UINT64_MAX / 4 ? size : 2 * size + 8)};
-        if (!maker_begin(maker, length, near) || !draft_length(&maker->draft)) continue;
-        draft_heaps(&maker->draft)[0] = size;
-        arrange_heaps(&maker->draft);
-        settle_verdict(&maker->draft, false, 1);
-        offer_case(maker);
+        offer_heaps(maker, span_of(&size, 1), 2, near);
     }
 }
 
 static void offer_random(struct case_maker *maker) {
-    const struct problem *problem = maker->problem;
-    struct range lengths = shortest_lengths(maker, 100);
-    uint64_t fewest = problem->cases.game || !layout_has_heaps(&problem->cases) ? 8 : 2;
-    offer_drawn(maker, SCALE_MODEST, lengths, cases_for(maker, fewest, 20));
-    offer_drawn(maker, SCALE_FULL, lengths, cases_for(maker, fewest, 40));
+    uint64_t fewest = maker->problem->cases.game || !layout_has_heaps(&maker->problem->cases) ? 8 : 2;
+    offer_drawn(maker, SCALE_MODEST, shortest_lengths(maker, 100), cases_for(maker, fewest, 20));
+    offer_drawn(maker, SCALE_FULL, shortest_lengths(maker, 100), cases_for(maker, fewest, 40));
 }
 
 /* Offers losses whose lengths lie around each power of two, since a loss shows any heap that is missed. The
@@ -90,9 +110,8 @@ static void offer_lengths(struct case_maker *maker) {
     for (unsigned bit = LONGEST_BIT; bit > 1; bit--)
         for (uint64_t extra = 0; extra < 3; extra++) {
             uint64_t length = (UINT64_C(1) << bit) + 1 - extra;
-            if (range_holds(maker->limits.heaps, length) && (is_roomy || extra == bit % 3) &&
-                maker_draw(maker, SCALE_FULL, (struct range){length, length}, false))
-                offer_case(maker);
+            if (range_holds(maker->limits.heaps, length) && (is_roomy || extra == bit % 3))
+                offer_loss(maker, length);
         }
 }
 
@@ -118,7 +137,7 @@ static void offer_lists(struct case_maker *maker) {
         uint64_t length = range_clamp(maker->limits.heaps, is_longest ? LONG_POSITION : 3);
         maker->style = &styles[index];
         maker->room = is_longest ? ROOM_LARGE : ROOM_SMALL;
-        if (maker_draw(maker, SCALE_FULL, (struct range){length, length}, false)) offer_case(maker);
+        offer_loss(maker, length);
         if (is_longest && length)
             offer_drawn(maker, SCALE_FULL, (struct range){maker->limits.heaps.low, length}, 2);
     }
@@ -127,11 +146,10 @@ static void offer_lists(struct case_maker *maker) {
 /* A win and a loss that are small enough to stand in a statement. They may repeat an earlier test. */
 static void offer_samples(struct case_maker *maker) {
     static const struct pick_style small = {PICK_SMALL, PICK_SMALL};
-    struct range all = maker->limits.heaps;
     if (!maker->wants_samples) return;
     set_free(&maker->taken);
     maker->style = &small;
-    offer_drawn(maker, SCALE_MODEST, (struct range){range_clamp(all, 2), range_clamp(all, 4)}, 2);
+    offer_drawn(maker, SCALE_MODEST, (struct range){2, 4}, 2);
 }
 
 bool make_suite(struct case_maker *maker, take_test *take, void *context, struct error *error) {
@@ -170,24 +188,21 @@ bool make_suite(struct case_maker *maker, take_test *take, void *context, struct
     return is_made;
 }
 
-static bool draw_random_case(struct case_maker *maker, enum scale scale, struct range lengths) {
-    struct random *random = &maker->draft.random;
-    if (random_below(random, 8)) return maker_draw(maker, scale, lengths, random_below(random, 2));
-    if (!maker_begin(maker, random_in(random, lengths), maker->sizes[scale])) return false;
-    apply_random_pattern(&maker->draft);
-    return true;
-}
-
 bool draw_random_test(struct case_maker *maker, uint64_t number, struct error *error) {
     static const uint64_t spreads[] = {4, 8, 16, 300, 4, 8, 40, 300, 4, 16, 100, 3000};
     enum { MOST_CASES = 20 };
     begin_test(maker);
     maker->room = number % 4 == 3 ? ROOM_MODEST : ROOM_SMALL;
     struct range lengths = shortest_lengths(maker, spreads[number % COUNT_OF(spreads)]);
-    uint64_t cases =
-        smaller(random_in(&maker->draft.random, (struct range){1, MOST_CASES}), maker->limits.count.high);
-    for (; cases > 0 && maker->work_in_test < WORK_IN_A_RANDOM_TEST; cases--)
-        if (draw_random_case(maker, (enum scale)(number % SCALE_COUNT), lengths) && case_is_allowed(maker))
-            add_case_if_it_fits(maker);
+    enum scale scale = (enum scale)(number % SCALE_COUNT);
+    struct random *random = &maker->draft.random;
+    uint64_t cases = smaller(1 + random_below(random, MOST_CASES), maker->limits.count.high);
+    for (; cases > 0 && maker->work_in_test < WORK_IN_A_RANDOM_TEST; cases--) {
+        bool is_made =
+            random_below(random, 8)
+                ? maker_draw(maker, scale, lengths, random_below(random, 2))
+                : draw_pattern(maker, number + cases, random_in(random, lengths), maker->sizes[scale]);
+        if (is_made && draft_is_allowed(&maker->draft)) add_case_if_it_fits(maker);
+    }
     return complete_test(maker) || draft_is_sound(&maker->draft, error);
 }

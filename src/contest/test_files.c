@@ -1,7 +1,6 @@
 #include "contest/test_files.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <sys/stat.h>
 
 #include "io/descriptor.h"

@@ -68,70 +68,54 @@ static const struct mistake mistakes[] = {
     {"addition for XOR", 2, add_for_xor, NULL},
     {NULL, 1, drop_last_heap, NULL},
     {NULL, 1, move_in_first_heap, NULL},
+    {0},
 };
 
-const struct mistake *mistake_at(const struct game *game, size_t index) {
-    for (const struct mistake *own = game->type->trapping.mistakes; own && own->distort; own++)
-        if (index-- == 0) return own;
-    return index < COUNT_OF(mistakes) ? &mistakes[index] : NULL;
+void list_suspects(const struct game *game, struct suspect suspects[MOST_SUSPECTS], size_t count) {
+    const struct mistake *lists[] = {game->type->trapping.mistakes, mistakes};
+    for (size_t list = 0; list < COUNT_OF(lists); list++)
+        for (const struct mistake *mistake = lists[list]; mistake && mistake->distort; mistake++)
+            for (unsigned variant = 0; variant < mistake->variants && count < MOST_SUSPECTS - 1; variant++)
+                suspects[count++] = (struct suspect){mistake, variant, 0};
 }
 
-enum { MOST_VARIANTS = 64 };
-
-/* Offers the latest case if it is the first to trap some variant of a mistake. */
-static void offer_if_trap(struct case_maker *maker, bool is_caught[MOST_VARIANTS]) {
+/* Offers the latest case if it is the first to trap some suspect. */
+static void offer_if_trap(struct case_maker *maker, struct suspect *suspects) {
     struct draft *draft = &maker->draft;
     struct buffer scratch = {0};
     struct verdict right;
-    const struct mistake *mistake;
-    bool is_wanted = false, *caught = is_caught;
-    if (!case_is_allowed(maker) ||
-        !game_judge(draft->game, numbers_in(&draft->heaps), &right, &(struct error){0}) ||
-        !buffer_reserve(&scratch, draft->heaps.size, &draft->fault))
+    bool is_wanted = false;
+    if (!draft_is_allowed(draft) ||
+        !game_judge(draft->game, span_of(draft->heaps, draft->length), &right, &(struct error){0}) ||
+        !buffer_reserve(&scratch, draft->length * sizeof(uint64_t), &draft->fault))
         return;
-    for (size_t index = 0; (mistake = mistake_at(maker->problem->game, index)); index++)
-        for (unsigned variant = 0; variant < mistake->variants && caught < is_caught + MOST_VARIANTS;
-             variant++, caught++) {
-            struct span position = numbers_in(&draft->heaps);
-            struct verdict mistaken = right;
-            mistake->distort(&(struct replay){draft->game, variant, 0, ITEMS(uint64_t, scratch)}, &position,
-                             &mistaken);
-            if (!*caught && mistaken.is_win != right.is_win) is_wanted = *caught = true;
-        }
+    for (struct suspect *suspect = suspects; suspect->mistake; suspect++) {
+        struct replay replay = {draft->game, suspect->variant, .scratch = ITEMS(uint64_t, scratch)};
+        struct span position = span_of(draft->heaps, draft->length);
+        struct verdict mistaken = right;
+        suspect->mistake->distort(&replay, &position, &mistaken);
+        if (mistaken.is_win != right.is_win && suspect->misses++ == 0) is_wanted = true;
+    }
     buffer_free(&scratch);
     if (is_wanted) offer_case(maker);
 }
 
-/* Every third candidate is a loss with bit 32 of one heap turned, which a 32-bit type takes for a loss. */
-static bool draw_candidate(struct case_maker *maker, size_t number) {
-    const uint64_t bit = UINT64_C(1) << 32;
-    bool is_raised = number % 3 == 2 && maker->limits.sizes.high >= bit;
-    if (!maker_draw(maker, (enum scale)(number % SCALE_COUNT), shortest_lengths(maker, 4),
-                    !is_raised && number % 2))
-        return false;
-    size_t length = draft_length(&maker->draft);
-    if (is_raised && length) draft_heaps(&maker->draft)[number % 2 ? 0 : length - 1] ^= bit;
-    return true;
-}
-
 /* Returns false if the limits rule this hard case out. */
 static bool make_hard_case(struct case_maker *maker, const uint64_t *heaps, size_t length) {
-    if (!range_holds(maker->limits.heaps, length) || !maker_begin(maker, length, maker->limits.sizes) ||
-        draft_length(&maker->draft) != length)
-        return false;
-    memcpy(draft_heaps(&maker->draft), heaps, length * sizeof *heaps);
-    return case_is_allowed(maker);
+    if (!maker_begin(maker, length, maker->limits.sizes) || maker->draft.length != length) return false;
+    memcpy(maker->draft.heaps, heaps, length * sizeof *heaps);
+    return draft_is_allowed(&maker->draft);
 }
 
-/* Offers the game's hard cases that trap a variant. Real solutions go wrong in more ways than the variants
+/* Offers the game's hard cases that trap a suspect. Real solutions go wrong in more ways than the suspects
  * model, so the last and hardest cases are offered too. */
-static void offer_hard_cases(struct case_maker *maker, bool is_caught[MOST_VARIANTS]) {
+static void offer_hard_cases(struct case_maker *maker, struct suspect *suspects) {
     const struct trapping_steps *steps = &maker->problem->game->type->trapping;
     uint64_t heaps[LONGEST_HARD_CASE],
         room = range_clamp((struct range){6, 400}, 4 * maker->limits.count.high);
     size_t number = 0;
     for (size_t length; steps->hard_case && (length = steps->hard_case(number, heaps)); number++)
-        if (make_hard_case(maker, heaps, length)) offer_if_trap(maker, is_caught);
+        if (make_hard_case(maker, heaps, length)) offer_if_trap(maker, suspects);
     while (room > 0 && number-- > 0)
         if (make_hard_case(maker, heaps, steps->hard_case(number, heaps))) {
             offer_case(maker);
@@ -139,50 +123,33 @@ static void offer_hard_cases(struct case_maker *maker, bool is_caught[MOST_VARIA
         }
 }
 
+/* Every third candidate is a loss with bit 32 of one heap turned, which a 32-bit type takes for a loss. */
 void offer_traps(struct case_maker *maker) {
     enum { DRAWS = 300, COSTLY_DRAWS = 16 };
-    bool is_caught[MOST_VARIANTS] = {0};
+    const uint64_t bit = UINT64_C(1) << 32;
+    struct range lengths = shortest_lengths(maker, 4);
+    struct suspect suspects[MOST_SUSPECTS] = {0};
+    list_suspects(maker->problem->game, suspects, 0);
     for (size_t number = 0, costly = 0; number < DRAWS && costly < COSTLY_DRAWS; number++) {
-        if (draw_candidate(maker, number)) offer_if_trap(maker, is_caught);
+        enum scale scale = (enum scale)(number % SCALE_COUNT);
+        if (number % 3 == 2 && maker->limits.sizes.high >= bit
+                ? maker_turn(maker, scale, random_in(&maker->draft.random, lengths), bit)
+                : maker_draw(maker, scale, lengths, number % 2))
+            offer_if_trap(maker, suspects);
         costly += case_is_costly(maker) || maker->draft.numbers.size > ROOM_LARGE;
     }
-    offer_hard_cases(maker, is_caught);
+    offer_hard_cases(maker, suspects);
     offer_drawn(maker, SCALE_MODEST, shortest_lengths(maker, 6), 2);
 }
 
 /* The rest of this file puts heaps and sums at every power of two, where a loop over bits stops short, a type
  * is too narrow, or a logarithm in floating point rounds up. */
-static bool begin_near(struct case_maker *maker, uint64_t length, struct range sizes) {
-    return maker_begin(maker, range_clamp(maker->limits.heaps, length), sizes) && draft_length(&maker->draft);
-}
-
-/* Offers a loss with these bits of one heap turned. In Nim, the XOR is then exactly these bits. */
 static void offer_xor(struct case_maker *maker, uint64_t bits) {
     enum { TRIES = 16 };
-    struct draft *draft = &maker->draft;
     bool is_found = false;
-    for (size_t tries = 0; !is_found && tries < TRIES && !(tries && case_is_costly(maker)); tries++) {
-        if (!begin_near(maker, 3 + tries % 2, maker->limits.sizes) || !settle_verdict(draft, false, 0))
-            continue;
-        draft_heaps(draft)[random_below(&maker->draft.random, draft_length(draft))] ^= bits;
-        if (maker->problem->is_sorted) sort_numbers(draft_heaps(draft), draft_length(draft));
-        is_found = case_is_allowed(maker) && draft_has_verdict(draft, true);
-    }
+    for (size_t tries = 0; !is_found && tries < TRIES && !(tries && case_is_costly(maker)); tries++)
+        is_found = maker_turn(maker, SCALE_FULL, 3 + tries % 2, bits);
     if (is_found) offer_case(maker);
-}
-
-/* Offers a case that opens with these heaps, less any that are out of range. `extra` more make it a loss. */
-static void offer_heaps(struct case_maker *maker, const uint64_t *heaps, size_t count, size_t extra) {
-    struct draft *draft = &maker->draft;
-    size_t kept = 0;
-    for (size_t index = 0; index < count; index++) kept += range_holds(maker->limits.sizes, heaps[index]);
-    if (kept == 0 || !begin_near(maker, kept + extra, maker->limits.sizes)) return;
-    kept = 0;
-    for (size_t index = 0; index < count && kept < draft_length(draft); index++)
-        if (range_holds(maker->limits.sizes, heaps[index])) draft_heaps(draft)[kept++] = heaps[index];
-    arrange_heaps(draft);
-    if (extra) settle_verdict(draft, false, kept);
-    offer_case(maker);
 }
 
 /* Offers a loss of this magnitude, and its two neighbours. Where losses are rare, random cases miss all
@@ -191,10 +158,10 @@ static void offer_near_loss(struct case_maker *maker, uint64_t power) {
     struct draft *draft = &maker->draft;
     struct range sizes = {range_clamp(maker->limits.sizes, power),
                           range_clamp(maker->limits.sizes, power + (power - 1))};
-    if (!begin_near(maker, 2, sizes)) return;
-    if (draft_length(draft) > 1) draft->sizes.high = maker->limits.sizes.high;
+    if (!maker_begin(maker, 2, sizes) || draft->length == 0) return;
+    if (draft->length > 1) draft->sizes.high = maker->limits.sizes.high;
     if (!settle_verdict(draft, false, 0)) return;
-    uint64_t *last = &draft_heaps(draft)[draft_length(draft) - 1], loss = *last;
+    uint64_t *last = &draft->heaps[draft->length - 1], loss = *last;
     for (uint64_t step = 0; step < 3; step++) {
         *last = loss + step - 1;
         offer_case(maker);
@@ -205,11 +172,10 @@ static void offer_near_loss(struct case_maker *maker, uint64_t power) {
 static void offer_powers(struct case_maker *maker, uint64_t base) {
     uint64_t heaps[128];
     size_t count = 0;
-    for (uint128 power = base; power <= UINT64_MAX; power *= base) {
-        heaps[count++] = (uint64_t)power - 1;
-        heaps[count++] = (uint64_t)power;
-    }
-    offer_heaps(maker, heaps, count, 3);
+    for (uint128 power = base; power <= UINT64_MAX; power *= base)
+        for (uint64_t heap = (uint64_t)power - 1; heap <= power; heap++)
+            if (range_holds(maker->limits.sizes, heap)) heaps[count++] = heap;
+    offer_heaps(maker, span_of(heaps, count), 3, maker->limits.sizes);
 }
 
 void offer_bits(struct case_maker *maker) {
@@ -218,13 +184,11 @@ void offer_bits(struct case_maker *maker) {
     for (unsigned bit = 0; bit < bit_length(limits->sizes.high); bit++) {
         uint64_t power = UINT64_C(1) << bit, around[] = {power, power - 1, power + 1};
         offer_xor(maker, power);
-        offer_heaps(maker, around, 2, 0); /* whose XOR is all ones */
+        offer_heaps(maker, span_of(around, 2), 0, limits->sizes); /* whose XOR is all ones */
         if (limits->count.high < ROOMY_COUNT) continue;
         offer_xor(maker, power + (power - 1));
-        for (size_t index = 0; index < COUNT_OF(around); index++) {
-            offer_heaps(maker, around + index, 1, 0);
-            offer_heaps(maker, around + index, 1, 2);
-        }
+        for (size_t index = 0; index < 2 * COUNT_OF(around); index++) /* each alone, and in a loss */
+            offer_heaps(maker, span_of(&around[index / 2], 1), index % 2 ? 2 : 0, limits->sizes);
         for (size_t round = 0; round < (limits->heaps.high <= 2 ? NEAR_LOSSES : 1); round++)
             offer_near_loss(maker, power);
     }

@@ -3,19 +3,10 @@
 #include "contest/problem.h"
 #include "contest/test_files.h"
 
-static bool grow_set(struct number_set *set, struct error *error) {
-    struct key_table wider;
-    if (!key_table_open(&wider, larger(4 * set->table.size, 64))) return fail_memory(error);
-    for (size_t index = 0; index < set->table.size; index++)
-        if (set->table.slots[index]) key_table_add(&wider, set->table.slots[index]);
-    key_table_close(&set->table);
-    set->table = wider;
-    return true;
-}
-
 /* mix() is one to one, so equal keys mean equal numbers. */
 bool set_add(struct number_set *set, uint64_t number, bool *is_new, struct error *error) {
-    if (2 * set->count >= set->table.size && !grow_set(set, error)) return false;
+    if (2 * set->count >= set->table.size && !key_table_grow(&set->table, larger(4 * set->table.size, 64)))
+        return fail_memory(error);
     uint64_t key = mix(number);
     *is_new = key ? key_table_add(&set->table, key) : !set->has_zero_key;
     set->has_zero_key |= key == 0;

@@ -45,14 +45,8 @@ bool find_missing_verdict(const struct generator *generator, uint64_t most, bool
 }
 
 static bool add_kind(struct key_table *kinds, size_t *count, uint64_t kind, struct error *error) {
-    if (2 * *count >= kinds->size) {
-        struct key_table grown;
-        if (!key_table_open(&grown, larger(2 * kinds->size, GROUP))) return fail_memory(error);
-        for (size_t slot = 0; slot < kinds->size; slot++)
-            if (kinds->slots[slot]) key_table_add(&grown, kinds->slots[slot]);
-        key_table_close(kinds);
-        *kinds = grown;
-    }
+    if (2 * *count >= kinds->size && !key_table_grow(kinds, larger(2 * kinds->size, GROUP)))
+        return fail_memory(error);
     *count += key_table_add(kinds, kind);
     return true;
 }

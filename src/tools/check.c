@@ -1,6 +1,4 @@
 /* The two commands that judges call: check and validate. */
-#include <stdio.h>
-
 #include "api/run.h"
 #include "cli/command.h"
 #include "contest/solution/solution.h"
@@ -34,7 +32,7 @@ static bool obey_kattis_flags(const char **flags, struct problem *problem, struc
             return fail(
                 error, ERROR_USAGE,
                 "'%s' is none of Kattis's case_sensitive, space_change_sensitive and float tolerances",
-                excerpt_of(*flags, strlen(*flags)).text);
+                EXCERPT(*flags));
     }
     return true;
 }

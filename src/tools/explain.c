@@ -1,6 +1,4 @@
 /* One position, worked as a teacher would on a board. */
-#include <stdio.h>
-
 #include "api/run.h"
 #include "cli/command.h"
 #include "contest/draft.h"

@@ -1,6 +1,4 @@
 /* The command list. */
-#include <stdio.h>
-
 #include "api/run.h"
 #include "cli/command.h"
 
@@ -36,9 +34,7 @@ static nimsum_status run(struct invocation *invocation, nimsum_error *error) {
                          : same_text(topic, "games")    ? list_games
                          : same_text(topic, "problems") ? list_problems
                                                         : NULL;
-    if (!list)
-        return fail_usage(error, "list takes kernels, games or problems, not '%s'",
-                          excerpt_of(topic, strlen(topic)).text);
+    if (!list) return fail_usage(error, "list takes kernels, games or problems, not '%s'", EXCERPT(topic));
     list();
     return NIMSUM_OK;
 }

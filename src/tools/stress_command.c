@@ -1,6 +1,5 @@
 /* The command stress, and its report. */
 #include <ctype.h>
-#include <stdio.h>
 
 #include "api/run.h"
 #include "cli/command.h"
@@ -38,30 +37,27 @@ static void print_solution(const struct invocation *invocation) {
     for (const char **word = invocation->operands; *word; word++) print_word(*word);
 }
 
-static bool print_piped_input(const struct buffer *input) {
+static void print_how_to_see(const struct invocation *invocation, const struct buffer *input) {
     bool is_plain = input->size <= LONGEST_INLINE_INPUT;
     for (size_t at = 0; is_plain && at < input->size; at++)
         is_plain = is_digit(input->bytes[at]) || input->bytes[at] == ' ' || input->bytes[at] == '\n';
-    if (!is_plain) return false;
-    fputs("to see it: printf '", stdout);
-    for (size_t at = 0; at < input->size; at++)
-        printf(input->bytes[at] == '\n' ? "\\n" : "%c", input->bytes[at]);
-    fputs("' |", stdout);
-    return true;
-}
-
-static void print_commands(const struct invocation *invocation, const struct stress *stress) {
-    const struct options *options = &invocation->job->options;
-    if (print_piped_input(&stress->failure.test.input)) {
+    if (is_plain) {
+        fputs("to see it: printf '", stdout);
+        for (size_t at = 0; at < input->size; at++)
+            printf(input->bytes[at] == '\n' ? "\\n" : "%c", input->bytes[at]);
+        fputs("' |", stdout);
         print_solution(invocation);
         putchar('\n');
-    } else if (has_option(options, OPTION_SAVE)) {
+    } else if (invocation->job->options.save) {
         fputs("to see it:", stdout);
         print_solution(invocation);
         fputs(" <", stdout);
-        print_word(options->save);
+        print_word(invocation->job->options.save);
         puts("/fail.in");
     }
+}
+
+static void print_how_to_repeat(const struct invocation *invocation, uint64_t seed) {
     fputs("to repeat:", stdout);
     print_word(invocation->words[0]);
     print_word("stress");
@@ -72,7 +68,7 @@ static void print_commands(const struct invocation *invocation, const struct str
             if (option_rows[option].shown.value) print_word(given->items[index]);
         }
     }
-    printf(" --seed %" PRIu64 " --", stress->seed);
+    printf(" --seed %" PRIu64 " --", seed);
     print_solution(invocation);
     putchar('\n');
 }
@@ -89,16 +85,16 @@ static void allow_for_runtime(const struct options *options, struct program *sol
 
 static void print_failure(const struct options *options, const struct stress *stress) {
     static const char *const rulings[] = {"accepted", "wrong answer", "time limit", "memory limit", "crash"};
-    const struct trial *trial = &stress->failure;
-    printf("%s on test %s%s: %s\n", rulings[trial->run.ruling], stress->latest_name,
-           stress->is_shrunk ? ", shrunk" : "", trial->run.detail.message);
-    print_block("input", &trial->test.input);
-    print_block("expected", &trial->test.answers);
-    print_block("got", &trial->run.output);
-    if (trial->run.complaints.size) print_block("standard error", &trial->run.complaints);
+    const struct run *run = &stress->failure;
+    printf("%s on test %s%s: %s\n", rulings[run->ruling], stress->latest_name,
+           stress->is_shrunk ? ", shrunk" : "", run->detail.message);
+    print_block("input", &stress->failing.input);
+    print_block("expected", &stress->failing.answers);
+    print_block("got", &run->output);
+    if (run->complaints.size) print_block("standard error", &run->complaints);
     if (stress->cause) printf("likely cause: %s\n", stress->cause);
-    enum option_id limit = trial->run.ruling == RULING_TIME_LIMIT ? OPTION_TIME_LIMIT : OPTION_MEMORY_LIMIT;
-    if ((trial->run.ruling == RULING_TIME_LIMIT || trial->run.ruling == RULING_MEMORY_LIMIT) &&
+    enum option_id limit = run->ruling == RULING_TIME_LIMIT ? OPTION_TIME_LIMIT : OPTION_MEMORY_LIMIT;
+    if ((run->ruling == RULING_TIME_LIMIT || run->ruling == RULING_MEMORY_LIMIT) &&
         options->origins[limit] == IMPLIED_BY_PROBLEM)
         printf("the limit comes with the problem; --%s sets another\n", option_name(limit));
 }
@@ -106,9 +102,8 @@ static void print_failure(const struct options *options, const struct stress *st
 static bool report_findings(struct invocation *invocation, const struct stress *stress, struct error *error) {
     const struct options *options = &invocation->job->options;
     const struct program *solution = stress->solution;
-    const struct trial *failure = &stress->failure;
     struct unfinished_file *unfinished = &invocation->job->unfinished;
-    if (failure->run.ruling == RULING_ACCEPTED)
+    if (stress->failure.ruling == RULING_ACCEPTED)
         printf("passed %" PRIu64 " test%s\nslowest: %s, %.3f s\npeak memory: %.1f MB\n", stress->passed,
                plural(stress->passed), stress->slowest_name, stress->slowest_seconds, stress->peak_megabytes);
     else
@@ -116,13 +111,14 @@ static bool report_findings(struct invocation *invocation, const struct stress *
     if (solution->megabytes > options->memory_limit || solution->seconds > options->time_limit)
         printf("allowed for Python or Java: %g s and %" PRIu64 " MB, where C++ has %g s and %" PRIu64 " MB\n",
                solution->seconds, solution->megabytes, options->time_limit, options->memory_limit);
-    if (failure->run.ruling == RULING_ACCEPTED) return true;
+    if (stress->failure.ruling == RULING_ACCEPTED) return true;
     invocation->status = FOUND;
-    print_commands(invocation, stress);
+    print_how_to_see(invocation, &stress->failing.input);
+    print_how_to_repeat(invocation, stress->seed);
     return !options->save ||
-           (save_file(options->save, "fail.in", &failure->test.input, unfinished, error) &&
-            save_file(options->save, "fail.expected", &failure->test.answers, unfinished, error) &&
-            save_file(options->save, "fail.got", &failure->run.output, unfinished, error));
+           (save_file(options->save, "fail.in", &stress->failing.input, unfinished, error) &&
+            save_file(options->save, "fail.expected", &stress->failing.answers, unfinished, error) &&
+            save_file(options->save, "fail.got", &stress->failure.output, unfinished, error));
 }
 
 static bool run_stress(nimsum_job *job, void *context, struct error *error) {

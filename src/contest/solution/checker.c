@@ -3,9 +3,7 @@
 
 #include "base/lines.h"
 #include "contest/solution/solution.h"
-#include "engine/pass.h"
 #include "format/text/printer.h"
-#include "game/game.h"
 
 static bool is_white_space(int byte) {
     return byte == ' ' || (byte >= '\t' && byte <= '\r');
@@ -96,7 +94,7 @@ static bool match_drained(struct sink *sink, struct error *error) {
     return match_text(sink->context, sink->buffer.bytes, size, error);
 }
 
-static bool match_answer(struct checker *checker, const struct judged *judged, struct error *error) {
+static bool match_answer(struct checker *checker, struct judged judged, struct error *error) {
     return write_answer(&checker->report, judged, &checker->sink, error) &&
            match_drained(&checker->sink, error);
 }
@@ -191,7 +189,7 @@ static bool match_some_move(struct checker *checker, struct judged judged, bool 
     for (size_t number = 0;
          error->kind == ERROR_MISMATCH && next_candidate(checker, &judged, number, &move, error); number++) {
         stream->at = stream->mark;
-        if (move.heap && match_answer(checker, &judged, error) && (!needs_line_end || is_at_line_end(stream)))
+        if (move.heap && match_answer(checker, judged, error) && (!needs_line_end || is_at_line_end(stream)))
             return true;
         stream->at = stream->mark;
         checker->wanted.gap = gap;
@@ -201,9 +199,8 @@ static bool match_some_move(struct checker *checker, struct judged judged, bool 
 }
 
 static bool match_any_move(struct checker *checker, struct judged judged, struct error *error) {
-    const struct game *game = judged.game;
     bool has_count = is_among(FIELD_COUNT, checker->report.writer.fields);
-    uint128 count = has_count ? game_count_moves(game, judged.position, judged.verdict.sum) : 0;
+    uint128 count = has_count ? game_count_moves(judged.game, judged.position, judged.verdict.sum) : 0;
     judged.move_count = (uint64_t)count;
     checker->stream.is_marked = true;
     checker->stream.mark = checker->stream.at;
@@ -214,16 +211,14 @@ static bool match_any_move(struct checker *checker, struct judged judged, struct
     checker->stream.is_marked = false;
     if (is_matched || error->kind != ERROR_MISMATCH) return is_matched;
     /* The first move gives the message, and covers a win that has no move. */
-    return match_answer(checker, &judged, error) ||
+    return match_answer(checker, judged, error) ||
            error_prefix(error, "no winning move matches; for the first, ");
 }
 
-static bool check_position(void *context, const struct judged *right, struct sink *sink,
-                           struct error *error) {
+static bool check_position(void *context, struct judged judged, struct sink *sink, struct error *error) {
     (void)sink;
     struct checker *checker = context;
     const struct problem *problem = checker->problem;
-    struct judged judged = *right;
     if (checker->mistake && judged.game) {
         if (!buffer_reserve(&checker->scratch, judged.position.length * sizeof(uint64_t), error))
             return false;
@@ -233,7 +228,7 @@ static bool check_position(void *context, const struct judged *right, struct sin
     }
     bool has_choice = problem->accepts_any_move && !problem->answers.has_all_moves && judged.verdict.is_win &&
                       winning_script(checker)->fields & MOVE_FIELDS;
-    if (has_choice ? match_any_move(checker, judged, error) : match_answer(checker, &judged, error)) {
+    if (has_choice ? match_any_move(checker, judged, error) : match_answer(checker, judged, error)) {
         error->kind = ERROR_NONE; /* a move that was tried in vain has left a mismatch */
         return true;
     }
@@ -243,7 +238,9 @@ static bool check_position(void *context, const struct judged *right, struct sin
     return error_prefix(error, "case %" PRIu64 ": ", judged.case_index + 1);
 }
 
-static bool check_text(struct checker *checker, struct view text, struct error *error) {
+/* Nobody knows where the cases of a reference's answers end, so a fault is named by its line. */
+static bool check_text(struct checker *checker, const struct buffer *answers, struct error *error) {
+    struct view text = {answers->bytes, answers->size};
     for (size_t at = 0, line = 1; at < text.size; at = next_line(text, at), line++)
         if (!match_text(checker, text.bytes + at, line_end(text, at) - at, error) ||
             !match_text(checker, "\n", 1, error))
@@ -281,16 +278,11 @@ static bool checker_close(struct checker *checker, struct error *error) {
 
 bool check_test(struct checker *checker, const struct test *test, struct error *error) {
     struct case_judge judge = {checker->problem, check_position, .context = checker};
-    struct view answers = {test->answers.bytes, test->answers.size};
-    bool has_reference = checker->problem->reference;
+    struct part part = {.batch = test_cases(test)};
     bool is_right = checker_open(checker, error) &&
-                    (has_reference || judge_cases(&judge, test_cases(test), 0, NULL, error));
-    /* Nobody knows where the cases of a reference's text end, so a fault in that text is at none of them. */
-    if (is_right) {
-        is_right = (!has_reference || check_text(checker, answers, error)) &&
-                   check_nothing_follows(checker, test->count, error);
-        error->position = SIZE_MAX;
-    }
+                    (checker->problem->reference ? check_text(checker, &test->answers, error)
+                                                 : judge_cases(&judge, &part, NULL, NULL, error)) &&
+                    check_nothing_follows(checker, test->count, error);
     return checker_close(checker, error) && is_right;
 }
 
@@ -301,7 +293,7 @@ static bool keep_mismatch(const struct checker *checker, struct error *error) {
     return checker->fault.kind == ERROR_MISMATCH;
 }
 
-static bool check_for_all(void *first, const struct judged *judged, struct sink *sink, struct error *error) {
+static bool check_for_all(void *first, struct judged judged, struct sink *sink, struct error *error) {
     for (struct checker *checker = first; checker; checker = checker->other)
         if (checker->fault.kind == ERROR_NONE && !check_position(checker, judged, sink, &checker->fault) &&
             !keep_mismatch(checker, error))
@@ -317,7 +309,7 @@ static bool check_batch(void *first, const struct game *game, const struct evalu
         struct judged judged = {game, batch_position(&answers->batch, index),
                                 .verdict = {answers->outcomes.wins[index], answers->outcomes.sums[index]}};
         judged.index = judged.case_index = evaluated->first_index + index;
-        if (check_for_all(first, &judged, sink, error)) continue;
+        if (check_for_all(first, judged, sink, error)) continue;
         error->position = index;
         return false;
     }
@@ -335,7 +327,7 @@ bool check_files(struct files input, struct checker *first, uint64_t *cases, str
     if (problem->cases.game) pass.task_size = TASK_SIZE_WITH_GAMES;
     pass.consumer.holding = holding_for(needs_of(first->report.writer.fields));
     input.options.gives_all_numbers = has_groups_of_positions(problem);
-    if (input.options.gives_all_numbers) pass.consumer = whole_case_consumer(&judge);
+    if (input.options.gives_all_numbers) pass.consumer = (struct consumer){&judge, .consume = judge_cases};
     is_good = is_good && run_files(&pass, &input, error);
     *cases = pass.totals.positions;
     for (struct checker *checker = first; checker; checker = checker->other) {

@@ -6,66 +6,57 @@
 
 #include "contest/solution/solution.h"
 
-enum { PROBES = 20, MOST_SUSPECTS = 32 };
-
-/* The first two suspects need no model of a mistake. */
-enum { LETTER_CASE, FIRST_CASE_ONLY };
-
-struct suspect {
-    const char *cause;
-    const struct mistake *mistake;
-    unsigned variant, misses;
-};
-
-/* Adds so many misses to each suspect that does not predict the trial's output. */
-static bool weigh(const struct stress *stress, const struct trial *trial, unsigned weight,
-                  struct suspect *suspects, size_t count, struct error *error) {
-    struct problem problem = *stress->problem;
-    for (size_t index = 0; index < count; index++) {
-        problem.ignores_case = stress->problem->ignores_case || index == LETTER_CASE;
-        struct test test = trial->test;
-        if (index == FIRST_CASE_ONLY) test.count = smaller(test.count, 1);
-        struct checker checker = {&problem, .stream.bytes = trial->run.output,
-                                  .mistake = suspects[index].mistake,
-                                  .replay.variant = suspects[index].variant};
-        if (check_test(&checker, &test, error)) continue;
-        /* A mistaken sum may lead to a move that cannot be printed, which is only a miss. */
-        if (error->kind != ERROR_MISMATCH && error->kind != ERROR_INPUT) return false;
-        suspects[index].misses += weight;
-    }
-    return true;
-}
-
 /* A few misses are allowed, since a model cannot follow a real program's every overflow. */
-static const char *likeliest_cause(const struct suspect *suspects, size_t count) {
-    const struct suspect *best = suspects;
-    for (const struct suspect *suspect = suspects; suspect < suspects + count; suspect++)
-        if (suspect->misses < best->misses) best = suspect;
-    return best->misses <= PROBES / 5 ? best->cause : NULL;
-}
+enum { PROBES = 20, MOST_MISSES = PROBES / 5 };
 
-static bool find_fitting_mistake(struct stress *stress, struct error *error) {
-    struct suspect suspects[MOST_SUSPECTS] = {{.cause = "wrong letter case"},
-                                              {.cause = "only the first case answered"}};
-    size_t count = FIRST_CASE_ONLY + 1;
-    const struct mistake *mistake;
-    for (size_t index = 0; (mistake = mistake_at(stress->problem->game, index)); index++)
-        for (unsigned variant = 0; mistake->cause && variant < mistake->variants && count < MOST_SUSPECTS;
-             variant++)
-            suspects[count++] = (struct suspect){mistake->cause, mistake, variant, 0};
-    if (stress->problem->reference) count = LETTER_CASE + 1; /* the other suspects need the game's rules */
-    if (!weigh(stress, &stress->failure, PROBES, suspects, count, error)) return false;
-    for (uint64_t number = 0; number < PROBES && likeliest_cause(suspects, count); number++)
-        if (!draw_random_test(&stress->maker, number, error) ||
-            !attempt_test(stress, &stress->maker.test, error) ||
-            !weigh(stress, &stress->attempt, 1, suspects, count, error))
-            return false;
-    stress->cause = likeliest_cause(suspects, count);
+/* These two suspects need no model. */
+static const struct mistake letter_case = {.cause = "wrong letter case"},
+                            first_case_only = {.cause = "only the first case answered"};
+
+/* Adds so many misses to each suspect that does not predict the run's output. Sets the cause to that of the
+ * suspect with the fewest misses, or to null if all have too many. */
+static bool weigh(struct stress *stress, const struct test *given, const struct run *run, unsigned weight,
+                  struct suspect *suspects, struct error *error) {
+    struct problem problem = *stress->problem;
+    const struct suspect *best = NULL;
+    for (struct suspect *suspect = suspects; suspect->mistake; suspect++) {
+        const struct mistake *mistake = suspect->mistake;
+        bool needs_rules = mistake != &letter_case; /* which a reference keeps to itself */
+        if (!mistake->cause || suspect->misses > MOST_MISSES || (needs_rules && problem.reference)) continue;
+        problem.ignores_case = stress->problem->ignores_case || mistake == &letter_case;
+        struct test test = *given;
+        if (mistake == &first_case_only) test.count = smaller(test.count, 1);
+        struct checker checker = {&problem, .stream.bytes = run->output,
+                                  .mistake = mistake->distort ? mistake : NULL,
+                                  .replay.variant = suspect->variant};
+        bool fits = check_test(&checker, &test, error);
+        /* A mistaken sum may lead to a move that cannot be printed, which is only a miss. */
+        if (!fits && error->kind != ERROR_MISMATCH && error->kind != ERROR_INPUT) return false;
+        if (!fits) suspect->misses += weight;
+        if (suspect->misses < (best ? best->misses : MOST_MISSES + 1)) best = suspect;
+    }
+    stress->cause = best ? best->mistake->cause : NULL;
     return true;
 }
 
-static bool is_brief(const struct stress *stress, const struct trial *trial) {
-    return trial->run.cpu_seconds < stress->solution->seconds / 4;
+static bool find_fitting_mistake(struct stress *stress, struct suspect *suspects, struct error *error) {
+    bool is_good = weigh(stress, &stress->failing, &stress->failure, PROBES, suspects, error);
+    for (uint64_t number = 0; is_good && number < PROBES && stress->cause; number++)
+        is_good = draw_random_test(&stress->maker, number, error) && attempt_test(stress, error) &&
+                  weigh(stress, &stress->maker.test, &stress->attempt, 1, suspects, error);
+    if (!is_good) stress->cause = NULL;
+    return is_good;
+}
+
+/* Runs the failing cases again as gen writes them, with no number above the largest. */
+static bool attempt_again(struct stress *stress, uint64_t largest, struct error *error) {
+    struct test *test = &stress->maker.test;
+    test_clear(test);
+    if (!test_extend(test, &stress->failing, 0, stress->failing.count, error)) return false;
+    uint64_t *numbers = ITEMS(uint64_t, test->numbers);
+    for (size_t index = 0; index < ITEM_COUNT(uint64_t, test->numbers); index++)
+        numbers[index] = smaller(numbers[index], largest);
+    return attempt_test(stress, error);
 }
 
 /* The numbers of a test, less those that count others. */
@@ -92,38 +83,38 @@ static struct magnitude magnitude_of(const struct problem *problem, const struct
  * may never end; unlike a search, that solution is quick once the heaps are just below 2^31. */
 static bool diagnose_exhaustion(struct stress *stress, struct magnitude magnitude, struct error *error) {
     enum { MOST_SEARCHED_HEAPS = 200, FEWEST_SEARCHED_STONES = 10 };
-    struct trial *probe = &stress->attempt;
-    bool is_idle = stress->failure.run.ruling == RULING_TIME_LIMIT && is_brief(stress, &stress->failure);
+    double brief = stress->solution->seconds / 4;
+    bool is_idle = stress->failure.ruling == RULING_TIME_LIMIT && stress->failure.cpu_seconds < brief;
     if (magnitude.count <= MOST_SEARCHED_HEAPS && magnitude.sum >= FEWEST_SEARCHED_STONES && !is_idle)
         stress->cause = "a search where a formula is needed";
     if (!is_plain(stress->problem) || magnitude.largest <= INT32_MAX ||
         stress->maker.limits.sizes.low > INT32_MAX)
         return true;
-    if (!test_copy(&probe->test, &stress->failure.test, error)) return false;
-    uint64_t *numbers = ITEMS(uint64_t, probe->test.numbers);
-    for (size_t index = 0; index < numbers_in(&probe->test.numbers).length; index++)
-        numbers[index] = smaller(numbers[index], INT32_MAX);
-    if (!attempt_test(stress, &probe->test, error)) return false;
-    if (probe->run.ruling == RULING_ACCEPTED && is_brief(stress, probe)) stress->cause = CAUSE_32_BITS;
+    if (!attempt_again(stress, INT32_MAX, error)) return false;
+    if (stress->attempt.ruling == RULING_ACCEPTED && stress->attempt.cpu_seconds < brief)
+        stress->cause = CAUSE_32_BITS;
     return true;
 }
 
 static bool find_cause(struct stress *stress, struct error *error) {
-    const struct trial *failure = &stress->failure;
-    if (failure->run.ruling == RULING_WRONG_ANSWER && !find_fitting_mistake(stress, error)) return false;
+    enum ruling ruling = stress->failure.ruling;
+    struct suspect suspects[MOST_SUSPECTS] = {{.mistake = &letter_case}, {.mistake = &first_case_only}};
+    list_suspects(stress->problem->game, suspects, 2);
+    if (ruling == RULING_WRONG_ANSWER && !find_fitting_mistake(stress, suspects, error)) return false;
     /* The size of a failure is a hint only about a solution that gets smaller tests right. */
-    struct magnitude magnitude = magnitude_of(stress->problem, &failure->test);
+    struct magnitude magnitude = magnitude_of(stress->problem, &stress->failing);
     if (stress->cause || stress->passed == 0 || magnitude.largest <= stress->maker.limits.sizes.low ||
         !layout_has_heaps(&stress->problem->cases))
         return true;
-    if (failure->run.ruling == RULING_TIME_LIMIT || failure->run.ruling == RULING_MEMORY_LIMIT)
+    if (ruling == RULING_TIME_LIMIT || ruling == RULING_MEMORY_LIMIT)
         return diagnose_exhaustion(stress, magnitude, error);
-    const struct mistake *mistake;
     struct draft *last = &stress->maker.draft;
-    if (!draft_read(last, test_case(&failure->test, failure->test.count - 1), error)) return false;
-    for (size_t index = 0; !stress->cause && (mistake = mistake_at(stress->problem->game, index)); index++)
-        if (mistake->is_hinted_by && mistake->is_hinted_by(numbers_in(&last->heaps), magnitude.largest))
-            stress->cause = mistake->cause;
+    if (!draft_read(last, test_case(&stress->failing, stress->failing.count - 1)))
+        return draft_is_sound(last, error);
+    for (const struct suspect *suspect = suspects; !stress->cause && suspect->mistake; suspect++)
+        if (suspect->mistake->is_hinted_by &&
+            suspect->mistake->is_hinted_by(span_of(last->heaps, last->length), magnitude.largest))
+            stress->cause = suspect->mistake->cause;
     return true;
 }
 
@@ -147,8 +138,8 @@ static bool holds(const struct buffer *bytes, const char *text) {
 
 /* Whether the solution prints the same with no input at all, as it would if it read a file of its own. */
 static bool ignores_input(struct stress *stress) {
-    const struct buffer *output = &stress->failure.run.output;
-    struct run *run = &stress->attempt.run;
+    const struct buffer *output = &stress->failure.output;
+    struct run *run = &stress->attempt;
     return output->size == 0 ||
            (program_run(stress->solution, &(struct buffer){0}, output->size + 1, run, &(struct error){0}) &&
             same_bytes(&run->output, output));
@@ -158,10 +149,9 @@ static bool ignores_input(struct stress *stress) {
  * names every function that it watches. */
 static void find_slip(struct stress *stress) {
     const char *path = solution_file(stress->solution->command);
-    bool is_silent = stress->failure.run.output.size == 0;
+    bool is_silent = stress->failure.output.size == 0;
     struct buffer bytes = {0};
-    if (!path || (stress->passed && !(is_silent && stress->failure.run.ruling == RULING_WRONG_ANSWER)))
-        return;
+    if (!path || (stress->passed && !(is_silent && stress->failure.ruling == RULING_WRONG_ANSWER))) return;
     load_file(path, READ_RAW, &bytes, &(struct error){0});
     if (start_of_file(path).has_crlf)
         stress->cause = "the script has CRLF line ends; save it with LF";
@@ -176,10 +166,10 @@ static void find_slip(struct stress *stress) {
 
 /* Sets the cause if the solution fails only on the way that a test from a folder is laid out. */
 static bool blame_spacing(struct stress *stress, struct error *error) {
-    const struct trial *failure = &stress->failure, *clean = &stress->attempt;
-    if (!attempt_test(stress, &failure->test, error)) return false;
-    if (clean->run.ruling == RULING_ACCEPTED && !same_bytes(&clean->test.input, &failure->test.input))
-        stress->cause = holds(&failure->test.input, "\r")
+    if (!attempt_again(stress, UINT64_MAX, error)) return false;
+    if (stress->attempt.ruling == RULING_ACCEPTED &&
+        !same_bytes(&stress->maker.test.input, &stress->failing.input))
+        stress->cause = holds(&stress->failing.input, "\r")
                             ? "the test has CRs (CRLF line ends); it passes the same cases with LF alone"
                             : "the test's layout, which nimsum validate explains; it passes the same cases "
                               "laid out as usual";
@@ -189,7 +179,7 @@ static bool blame_spacing(struct stress *stress, struct error *error) {
 bool diagnose_failure(struct stress *stress, struct error *error) {
     enum { COMMAND_NOT_FOUND = 127 }; /* the status of env, when a CR has spoilt its interpreter's name */
     const char *program = stress->solution->command[0];
-    int status = stress->failure.run.status;
+    int status = stress->failure.status;
     if (stress->passed == 0 && WIFEXITED(status) && WEXITSTATUS(status) == COMMAND_NOT_FOUND &&
         start_of_file(program).has_crlf)
         return fail_to_start(program, ENOENT, error);

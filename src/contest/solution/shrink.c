@@ -16,46 +16,39 @@ enum {
 struct shrinker {
     struct stress *stress;
     const struct problem *problem;
-    struct case_maker *maker; /* its draft is the case that is being tried */
-    size_t index;             /* of the case that is being shrunk */
-    struct buffer numbers;    /* uint64_t: a changed copy of that case */
-    struct buffer places;     /* size_t: where one word's values are in that case */
+    const struct test *failing;
+    struct draft *draft;  /* a changed copy of the case that is being shrunk; its fault ends the shrinking */
+    size_t index;         /* of that case */
+    bool is_loss;         /* that case, or its last position */
+    struct buffer places; /* size_t: where one word's values are in that case */
     double deadline;
     uint64_t runs, successes;
-    struct error *fault; /* the draft's, which ends the shrinking */
 };
 
-static const struct test *failing_test(const struct shrinker *shrinker) {
-    return &shrinker->stress->failure.test;
-}
-
 static struct span failing_case(const struct shrinker *shrinker) {
-    return test_case(failing_test(shrinker), shrinker->index);
+    return test_case(shrinker->failing, shrinker->index);
 }
 
 static bool may_go_on(const struct shrinker *shrinker) {
-    return shrinker->fault->kind == ERROR_NONE && shrinker->runs < MOST_RUNS &&
+    return shrinker->draft->fault.kind == ERROR_NONE && shrinker->runs < MOST_RUNS &&
            seconds_now() < shrinker->deadline;
 }
 
 /* Tries the failure with its cases from `first` up to `end` left out, or replaced by one. */
 static bool try_splice(struct shrinker *shrinker, size_t first, size_t end, const struct span *replacement) {
     struct stress *stress = shrinker->stress;
-    struct test *test = &stress->attempt.test;
+    struct test *test = &stress->maker.test;
     struct error error;
     if (!may_go_on(shrinker)) return false;
     shrinker->runs++;
     test_clear(test);
-    bool is_judged = true;
-    for (size_t index = 0; is_judged && index < failing_test(shrinker)->count; index++)
-        if (index < first || index >= end)
-            is_judged = test_add(test, test_case(failing_test(shrinker), index), &error);
-        else if (replacement)
-            is_judged = test_add(test, *replacement, &error);
-    is_judged = is_judged && attempt_test(stress, test, &error);
+    bool is_judged = test_extend(test, shrinker->failing, 0, first, &error) &&
+                     (!replacement || test_add(test, *replacement, &error)) &&
+                     test_extend(test, shrinker->failing, end, shrinker->failing->count, &error) &&
+                     attempt_test(stress, &error);
     /* A test that the reference cannot answer shows nothing. */
-    if (!is_judged && error.kind != ERROR_REFERENCE) *shrinker->fault = error;
-    if (!is_judged || stress->attempt.run.ruling != stress->failure.run.ruling) return false;
+    if (!is_judged && error.kind != ERROR_REFERENCE) shrinker->draft->fault = error;
+    if (!is_judged || stress->attempt.ruling != stress->failure.ruling) return false;
     keep_attempt_as_failure(stress);
     shrinker->successes++;
     return true;
@@ -72,9 +65,9 @@ static bool is_smaller(struct span first, struct span second) {
 }
 
 static bool try_draft(struct shrinker *shrinker) {
-    struct draft *draft = &shrinker->maker->draft;
-    if (shrinker->problem->is_sorted) sort_numbers(draft_heaps(draft), draft_length(draft));
-    if (!case_is_allowed(shrinker->maker) ||
+    struct draft *draft = shrinker->draft;
+    if (shrinker->problem->is_sorted) sort_numbers(draft->heaps, draft->length);
+    if (!draft_is_allowed(draft) ||
         (draft->position_count && !draft_has_verdict(draft, false) && !draft_has_verdict(draft, true)))
         return false;
     struct span numbers = draft_numbers(draft);
@@ -82,43 +75,36 @@ static bool try_draft(struct shrinker *shrinker) {
            try_splice(shrinker, shrinker->index, shrinker->index + 1, &numbers);
 }
 
-/* Shrinking soon drops the positions after the wrong one, so only the last position is worth mending. */
-static bool read_last_position(struct draft *draft, struct span numbers) {
-    bool has_game = draft_read(draft, numbers, &(struct error){0});
-    while (has_game && draft_has_next_position(draft)) has_game = draft_next_position(draft);
-    return has_game;
+/* Makes the draft a fresh copy of the case. Returns its numbers, or null once shrinking is over. */
+static uint64_t *copy_case(struct shrinker *shrinker) {
+    if (!may_go_on(shrinker)) return NULL;
+    draft_read(shrinker->draft, failing_case(shrinker));
+    while (draft_next_position(shrinker->draft)) continue;
+    shrinker->is_loss = draft_has_verdict(shrinker->draft, false);
+    return may_go_on(shrinker) ? ITEMS(uint64_t, shrinker->draft->numbers) : NULL;
 }
 
 /* Tries the changed copy in place of the case. If the change has made a win of a loss, it also tries to mend
- * the loss by setting one of the last two heaps. */
+ * the loss by setting one of the last two heaps. Shrinking soon drops the positions after the wrong one, so
+ * only the last position is worth mending. */
 static bool try_copy(struct shrinker *shrinker) {
-    struct draft *draft = &shrinker->maker->draft;
-    if (!may_go_on(shrinker)) return false;
-    bool was_loss = read_last_position(draft, failing_case(shrinker)) && draft_has_verdict(draft, false);
-    if (!read_last_position(draft, numbers_in(&shrinker->numbers))) return false;
+    struct draft *draft = shrinker->draft;
+    draft_first_position(draft);
+    while (draft_next_position(draft)) continue;
     if (try_draft(shrinker)) return true;
-    const struct game *game = draft->game;
-    uint64_t *heaps = draft_heaps(draft);
-    size_t length = draft_length(draft);
-    if (!game_can_complete_loss(game) || !was_loss || !draft_has_verdict(draft, true)) return false;
-    for (size_t place = length; place > 0 && length - place < 2; place--) {
-        uint64_t before = heaps[place - 1];
-        struct range sizes = shrinker->maker->limits.sizes, below = {sizes.low, range_clamp(sizes, before)};
+    if (!shrinker->is_loss || !draft_has_verdict(draft, true) || !game_can_complete_loss(draft->game))
+        return false;
+    for (size_t place = draft->length; place-- > 0 && draft->length - place <= 2;) {
+        uint64_t before = draft->heaps[place];
+        struct range sizes = draft->limits->sizes, below = {sizes.low, range_clamp(sizes, before)};
         /* The smallest heap that would do may lie under the limits; then the nearest below is tried. */
-        if (!game_complete_loss(game, heaps, length, place - 1, sizes, 0) &&
-            !game_complete_loss(game, heaps, length, place - 1, below, UINT64_MAX))
-            heaps[place - 1] = before;
+        if (!game_complete_loss(draft->game, draft->heaps, draft->length, place, sizes, 0) &&
+            !game_complete_loss(draft->game, draft->heaps, draft->length, place, below, UINT64_MAX))
+            draft->heaps[place] = before;
         else if (try_draft(shrinker))
             return true;
     }
     return false;
-}
-
-/* Returns a fresh copy of the case, or null once shrinking is over. */
-static uint64_t *copy_case(struct shrinker *shrinker) {
-    shrinker->numbers.size = 0;
-    if (may_go_on(shrinker)) append_numbers(&shrinker->numbers, failing_case(shrinker), shrinker->fault);
-    return may_go_on(shrinker) ? ITEMS(uint64_t, shrinker->numbers) : NULL;
 }
 
 /* Returns how many values the word has in the case, and lists their places. */
@@ -129,47 +115,44 @@ static size_t find_places(struct shrinker *shrinker, size_t word) {
         for (size_t place = walk.numbers; place < walk.numbers + walk.wanted &&
                                           (word == ALL_HEAPS ? walk_word(&walk)->is_heaps : walk.at == word);
              place++)
-            buffer_append(&shrinker->places, &place, sizeof place, shrinker->fault);
+            buffer_append(&shrinker->places, &place, sizeof place, &shrinker->draft->fault);
     return may_go_on(shrinker) ? ITEM_COUNT(size_t, shrinker->places) : 0;
 }
 
-/* Copies the case with the counter at that place lowered, and with the items from `first` up to `end` left
- * out of every list and group that it counts. So rows and columns of a matrix go as heaps do. */
-static void copy_without(struct shrinker *shrinker, size_t place, size_t first, size_t end) {
-    struct span numbers = failing_case(shrinker);
+/* Tries the copy with the counter at that place lowered, and with these items left out of every list and
+ * group that it counts. So rows and columns of a matrix go as heaps do. */
+static bool try_cut(struct shrinker *shrinker, uint64_t *numbers, size_t place, struct range items) {
     const struct word *words = shrinker->problem->cases.words;
     struct case_walk walk = {.layout = &shrinker->problem->cases};
-    size_t counter = SIZE_MAX; /* the word, for as long as it has that value */
-    shrinker->numbers.size = 0;
-    for (walk_begin_case(&walk); !walk_is_over(&walk); walk_past(&walk, numbers)) {
-        struct span own = span_slice(numbers, walk.numbers, walk.wanted);
+    size_t kept = 0, counter = SIZE_MAX; /* the word, for as long as it has that value */
+    if (!numbers) return false;
+    for (walk_begin_case(&walk); !walk_is_over(&walk); walk_past(&walk, failing_case(shrinker))) {
         if (walk.at == counter) counter = SIZE_MAX;
-        if (own.length && walk.numbers == place) counter = walk.at;
-        bool is_dropped = own.length == 0;
-        for (size_t group = walk_word(&walk)->group; group != WHOLE_CASE; group = words[group].group)
-            is_dropped |=
-                words[group].counter == counter &&
-                range_holds((struct range){first, end - 1}, walk.latest[counter] - walk.latest[group]);
-        if (is_dropped) continue;
-        bool is_cut = walk_word(&walk)->counter == counter;
-        append_numbers(&shrinker->numbers, span_slice(own, 0, is_cut ? first : own.length), shrinker->fault);
-        if (is_cut)
-            append_numbers(&shrinker->numbers, span_slice(own, end, own.length - end), shrinker->fault);
+        if (walk.wanted && walk.numbers == place) counter = walk.at;
+        bool is_dropped = false;
+        for (size_t group = walk_word(&walk)->group; walk.wanted && group != WHOLE_CASE;
+             group = words[group].group)
+            is_dropped |= words[group].counter == counter &&
+                          range_holds(items, walk.latest[counter] - walk.latest[group]);
+        for (size_t item = 0; !is_dropped && item < walk.wanted; item++)
+            if (walk_word(&walk)->counter != counter || !range_holds(items, item))
+                numbers[kept++] = numbers[walk.numbers + item];
     }
-    if (shrinker->fault->kind == ERROR_NONE) ITEMS(uint64_t, shrinker->numbers)[place] -= end - first;
+    numbers[place] -= items.high - items.low + 1;
+    shrinker->draft->numbers.size = kept * sizeof *numbers;
+    return try_copy(shrinker);
 }
 
 static size_t item_count(const struct shrinker *shrinker, size_t place) {
-    return place == ALL_CASES ? failing_test(shrinker)->count : span_heap(failing_case(shrinker), place);
+    return place == ALL_CASES ? shrinker->failing->count : span_heap(failing_case(shrinker), place);
 }
 
 /* The items are the test's cases, or what the number at that place in the case counts. */
 static bool try_without(struct shrinker *shrinker, size_t place, uint64_t fewest, size_t first, size_t end) {
     size_t count = item_count(shrinker, place);
-    if (first == end || count < end || count - (end - first) < fewest || !may_go_on(shrinker)) return false;
+    if (first == end || count < end || count - (end - first) < fewest) return false;
     if (place == ALL_CASES) return try_splice(shrinker, first, end, NULL);
-    copy_without(shrinker, place, first, end);
-    return try_copy(shrinker);
+    return try_cut(shrinker, copy_case(shrinker), place, (struct range){first, end - 1});
 }
 
 /* Tries to remove runs of half the items, then of a quarter, and so on. It works from the end, since that
@@ -192,13 +175,10 @@ static void merge_heaps(struct shrinker *shrinker) {
     if (counter == WHOLE_CASE || counter == NO_WORD || find_places(shrinker, counter) != 1) return;
     size_t counter_place = *ITEMS(size_t, shrinker->places);
     for (size_t heap = smaller(item_count(shrinker, counter_place), FEW); heap-- > 1;) {
-        if (find_places(shrinker, ALL_HEAPS) <= heap) continue;
+        uint64_t *numbers = find_places(shrinker, ALL_HEAPS) > heap ? copy_case(shrinker) : NULL;
         const size_t *places = ITEMS(size_t, shrinker->places);
-        uint64_t *numbers = (uint64_t *)failing_case(shrinker).heaps;
-        numbers[places[heap - 1]] ^= numbers[places[heap]];
-        copy_without(shrinker, counter_place, heap, heap + 1);
-        numbers[places[heap - 1]] ^= numbers[places[heap]]; /* the failure itself is put back as it was */
-        try_copy(shrinker);
+        if (numbers) numbers[places[heap - 1]] ^= numbers[places[heap]];
+        try_cut(shrinker, numbers, counter_place, (struct range){heap, heap});
     }
 }
 
@@ -239,35 +219,33 @@ static void shrink_case(struct shrinker *shrinker) {
              problem->bounds[word].counts && index < smaller(find_places(shrinker, word), FEW); index++)
             remove_runs(shrinker, ITEMS(size_t, shrinker->places)[index], problem->bounds[word].usual.low);
     merge_heaps(shrinker);
-    lower_values(shrinker, ALL_HEAPS, shrinker->maker->limits.sizes.low, problem->is_distinct);
+    lower_values(shrinker, ALL_HEAPS, shrinker->draft->limits->sizes.low, problem->is_distinct);
     for (size_t word = 0; word < problem->cases.count; word++)
         if (!problem->cases.words[word].is_heaps && !problem->bounds[word].counts)
             lower_values(shrinker, word, problem->bounds[word].usual.low, problem->bounds[word].is_distinct);
 }
 
-static void shrink_once(struct shrinker *shrinker) {
-    const struct trial *failure = &shrinker->stress->failure;
-    size_t wrong = failure->run.detail.position, count = failure->test.count;
-    uint64_t fewest = larger(shrinker->maker->limits.count.low, 1);
-    if (failure->run.ruling == RULING_WRONG_ANSWER && wrong < count) {
+/* Returns whether the failure has become smaller. */
+static bool shrink_once(struct shrinker *shrinker) {
+    const struct run *failure = &shrinker->stress->failure;
+    size_t wrong = failure->detail.position, count = shrinker->failing->count;
+    uint64_t fewest = larger(shrinker->draft->limits->count.low, 1), successes = shrinker->successes;
+    if (failure->ruling == RULING_WRONG_ANSWER && wrong < count) {
         try_without(shrinker, ALL_CASES, fewest, wrong + 1, count);
         try_without(shrinker, ALL_CASES, fewest, 0, wrong);
     }
     remove_runs(shrinker, ALL_CASES, fewest);
-    for (shrinker->index = 0; shrinker->index < failure->test.count && may_go_on(shrinker); shrinker->index++)
+    for (shrinker->index = 0; shrinker->index < shrinker->failing->count && may_go_on(shrinker);
+         shrinker->index++)
         shrink_case(shrinker);
+    return shrinker->successes > successes;
 }
 
 bool shrink_failure(struct stress *stress, struct error *error) {
-    struct shrinker shrinker = {stress, stress->problem, &stress->maker, .fault = &stress->maker.draft.fault};
-    shrinker.deadline =
-        seconds_now() + (double)BASE_SECONDS + (double)TIME_LIMITS * stress->solution->seconds;
-    uint64_t before;
-    do {
-        before = shrinker.successes;
-        shrink_once(&shrinker);
-    } while (shrinker.successes > before);
-    stress->is_shrunk = shrinker.successes > 0;
-    FREE_BUFFERS(&shrinker.numbers, &shrinker.places);
+    double seconds = (double)BASE_SECONDS + (double)TIME_LIMITS * stress->solution->seconds;
+    struct shrinker shrinker = {stress, stress->problem, &stress->failing, &stress->maker.draft,
+                                .deadline = seconds_now() + seconds};
+    while (shrink_once(&shrinker)) stress->is_shrunk = true;
+    buffer_free(&shrinker.places);
     return draft_is_sound(&stress->maker.draft, error);
 }

@@ -30,18 +30,12 @@ struct checker {
 };
 
 /* Holds an output to the answers of a test's cases, or to those that a reference wrote, and closes its
- * stream. A wrong output fails with an ERROR_MISMATCH, whose `position` is the case, or SIZE_MAX if it is at
- * none. */
+ * stream. A wrong output fails with an ERROR_MISMATCH, whose `position` is the case, or 0 if it is at none.
+ */
 bool check_test(struct checker *checker, const struct test *test, struct error *error);
 
 /* Streams an input once against both outputs, and closes their streams. A wrong output gets a fault. */
 bool check_files(struct files input, struct checker *first, uint64_t *cases, struct error *error);
-
-/* One run of a solution on one test. A zeroed trial is valid. */
-struct trial {
-    struct test test;
-    struct run run;
-};
 
 enum { TEST_NAME_SIZE = 256 };
 
@@ -55,12 +49,13 @@ struct stress {
     uint64_t passed;
     char latest_name[TEST_NAME_SIZE], slowest_name[TEST_NAME_SIZE];
     double slowest_seconds, peak_megabytes;
-    struct trial failure; /* on the latest test; its ruling is RULING_ACCEPTED if there is none */
+    struct test failing;
+    struct run failure; /* on that test; its ruling is RULING_ACCEPTED if there is none */
     bool is_shrunk;
     const char *cause; /* or null */
 
     struct case_maker maker;
-    struct trial attempt;
+    struct run attempt; /* on the maker's test */
     struct number_set folders_seen;
 };
 
@@ -76,8 +71,8 @@ bool runs_python_or_java(const char *const *command);
 bool stress_run(struct stress *stress, struct error *error);
 void stress_free(struct stress *stress);
 
-/* Runs the solution on the test, which may be the attempt's own, and leaves the outcome in the attempt. */
-bool attempt_test(struct stress *stress, const struct test *test, struct error *error);
+/* Runs the solution on the maker's test, and leaves the outcome in the attempt. */
+bool attempt_test(struct stress *stress, struct error *error);
 void keep_attempt_as_failure(struct stress *stress);
 
 /* Replaces the failure with ever smaller ones of the same ruling, for a bounded time. */

@@ -1,19 +1,17 @@
 /* stress: the tests that a solution is run on, and the ruling on each. */
 #include <dirent.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "contest/solution/solution.h"
 
-bool attempt_test(struct stress *stress, const struct test *given, struct error *error) {
+bool attempt_test(struct stress *stress, struct error *error) {
     enum { SPARE_OUTPUT = 1 << 20, BYTES_A_BYTE = 8 };
-    struct test *test = &stress->attempt.test;
-    struct run *run = &stress->attempt.run;
-    if ((given != test && !test_copy(test, given, error)) || !test_write(test, stress->problem, error) ||
-        !program_run(stress->solution, &test->input, BYTES_A_BYTE * test->answers.size + SPARE_OUTPUT, run,
-                     error))
-        return false;
+    struct test *test = &stress->maker.test;
+    struct run *run = &stress->attempt;
+    if (!test_write(test, stress->problem, error)) return false;
+    uint64_t cap = BYTES_A_BYTE * test->answers.size + SPARE_OUTPUT;
+    if (!program_run(stress->solution, &test->input, cap, run, error)) return false;
     struct checker checker = {stress->problem, .stream.bytes = run->output};
     if (run->ruling != RULING_ACCEPTED || same_bytes(&run->output, &test->answers) ||
         check_test(&checker, test, error))
@@ -24,14 +22,17 @@ bool attempt_test(struct stress *stress, const struct test *given, struct error 
 }
 
 void keep_attempt_as_failure(struct stress *stress) {
-    struct trial former = stress->failure;
+    struct test test = stress->failing;
+    struct run run = stress->failure;
+    stress->failing = stress->maker.test;
     stress->failure = stress->attempt;
-    stress->attempt = former;
+    stress->maker.test = test;
+    stress->attempt = run;
 }
 
 /* Counts an attempt that passed. One that failed stops the search. */
 static bool note_attempt(struct stress *stress, struct error *error) {
-    const struct run *run = &stress->attempt.run;
+    const struct run *run = &stress->attempt;
     if (run->ruling != RULING_ACCEPTED) {
         keep_attempt_as_failure(stress);
         return fail_stopped(error);
@@ -44,11 +45,10 @@ static bool note_attempt(struct stress *stress, struct error *error) {
     return true;
 }
 
-static bool try_suite_test(void *context, size_t number, const char *kind, struct test *test,
-                           struct error *error) {
+static bool try_suite_test(void *context, struct error *error) {
     struct stress *stress = context;
-    snprintf(stress->latest_name, TEST_NAME_SIZE, "%02zu-%s", number, kind);
-    return attempt_test(stress, test, error) && note_attempt(stress, error);
+    snprintf(stress->latest_name, TEST_NAME_SIZE, "%02zu-%s", stress->maker.taken.count, stress->maker.kind);
+    return attempt_test(stress, error) && note_attempt(stress, error);
 }
 
 /* The answers beside an input are its .ans file, or else its .out file. If they disagree with the game, the
@@ -61,7 +61,7 @@ static bool check_answer_file(const struct stress *stress, const char *input, st
         if (access(path, F_OK) != 0) continue;
         struct checker checker = {.problem = stress->problem};
         if (!byte_stream_open(&checker.stream, path, READ_AS_TEXT, error)) return false;
-        if (check_test(&checker, &stress->attempt.test, error)) return true;
+        if (check_test(&checker, &stress->maker.test, error)) return true;
         error->kind = ERROR_USAGE;
         error_prefix(error, "%s does not fit these options (", path);
         return error_append(error, "); see %s",
@@ -72,9 +72,8 @@ static bool check_answer_file(const struct stress *stress, const char *input, st
 }
 
 static bool try_file(struct stress *stress, const char *path, struct error *error) {
-    struct test *test = &stress->attempt.test;
     respell(path + strlen(stress->folder) + 1, AS_FLAG, stress->latest_name, TEST_NAME_SIZE);
-    return test_load(test, stress->problem, path, error) && attempt_test(stress, test, error) &&
+    return test_load(&stress->maker.test, stress->problem, path, error) && attempt_test(stress, error) &&
            check_answer_file(stress, path, error) && note_attempt(stress, error);
 }
 
@@ -129,7 +128,7 @@ static bool try_tests(struct stress *stress, struct error *error) {
         return fail(error, ERROR_USAGE, "%s holds no .in files", stress->folder);
     for (uint64_t number = 0; number < stress->runs; number++) {
         snprintf(stress->latest_name, TEST_NAME_SIZE, "random-%" PRIu64, number + 1);
-        if (!draw_random_test(maker, number, error) || !attempt_test(stress, &maker->test, error) ||
+        if (!draw_random_test(maker, number, error) || !attempt_test(stress, error) ||
             !note_attempt(stress, error))
             return false;
     }
@@ -139,7 +138,7 @@ static bool try_tests(struct stress *stress, struct error *error) {
 bool stress_run(struct stress *stress, struct error *error) {
     if (maker_open(&stress->maker, stress->problem, stress->seed, error) && try_tests(stress, error))
         return true;
-    if (stress->failure.run.ruling != RULING_ACCEPTED) return diagnose_failure(stress, error);
+    if (stress->failure.ruling != RULING_ACCEPTED) return diagnose_failure(stress, error);
     if (error->kind != ERROR_REFERENCE) return false;
     error_prefix(error, "on test %s, ", stress->latest_name);
     return error_append(error, ". The solution is not to blame, and has passed %" PRIu64 " test%s",
@@ -149,8 +148,7 @@ bool stress_run(struct stress *stress, struct error *error) {
 void stress_free(struct stress *stress) {
     maker_close(&stress->maker);
     set_free(&stress->folders_seen);
-    test_free(&stress->attempt.test);
-    test_free(&stress->failure.test);
-    FREE_BUFFERS(&stress->attempt.run.output, &stress->attempt.run.complaints, &stress->failure.run.output,
-                 &stress->failure.run.complaints);
+    test_free(&stress->failing);
+    FREE_BUFFERS(&stress->attempt.output, &stress->attempt.complaints, &stress->failure.output,
+                 &stress->failure.complaints);
 }

@@ -9,7 +9,6 @@
 #include <poll.h>
 #include <regex.h>
 #include <signal.h>
-#include <stdio.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
