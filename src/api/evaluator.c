@@ -7,7 +7,7 @@ const char *nimsum_version(void) {
     return NIMSUM_VERSION;
 }
 
-static nimsum_status refuse(const char *cause, nimsum_error *message) {
+static nimsum_status refuse_call(const char *cause, nimsum_error *message) {
     struct error error;
     return status_of(fail(&error, ERROR_USAGE, "%s", cause), &error, AS_NAME, message);
 }
@@ -36,7 +36,7 @@ nimsum_status nimsum_open(const nimsum_options *options, nimsum_evaluator **eval
 nimsum_status open_with_rules(const nimsum_options *options, const struct given_rules *rules,
                               nimsum_evaluator **evaluator, nimsum_error *message) {
     struct error error;
-    if (!evaluator) return refuse("`evaluator` is NULL", message);
+    if (!evaluator) return refuse_call("`evaluator` is NULL", message);
     *evaluator = calloc(1, sizeof **evaluator);
     if (*evaluator ? open_evaluator(*evaluator, options, rules, &error) : fail_memory(&error))
         return NIMSUM_OK;
@@ -54,13 +54,13 @@ nimsum_status nimsum_evaluate(nimsum_evaluator *evaluator, const nimsum_position
                               uint64_t *sums, nimsum_error *message) {
     struct error error;
     nimsum_positions own;
-    if (!evaluator || !positions) return refuse("`evaluator` or `positions` is NULL", message);
+    if (!evaluator || !positions) return refuse_call("`evaluator` or `positions` is NULL", message);
     if (!read_struct(&own, sizeof own, positions, &error)) return status_of(false, &error, AS_NAME, message);
     if (count_bits(own.heap_bytes) != 1 || own.heap_bytes > 8)
-        return refuse("`heap_bytes` must be 1, 2, 4 or 8", message);
-    if (!own.heaps && own.heap_count) return refuse("`heaps` is NULL", message);
+        return refuse_call("`heap_bytes` must be 1, 2, 4 or 8", message);
+    if (!own.heaps && own.heap_count) return refuse_call("`heaps` is NULL", message);
     if (!own.offsets && (own.count ? own.heap_count % own.count : own.heap_count))
-        return refuse("with no offsets, `heap_count` must be a multiple of `count`", message);
+        return refuse_call("with no offsets, `heap_count` must be a multiple of `count`", message);
 
     char type[8];
     snprintf(type, sizeof type, "%c%u", own.is_signed ? 'i' : 'u', 8 * (unsigned)(own.heap_bytes & 15));
@@ -107,7 +107,8 @@ nimsum_status nimsum_evaluate_file(nimsum_evaluator *evaluator, const char *path
                                    void *context, nimsum_error *message) {
     struct error error;
     nimsum_file_options own;
-    if (!evaluator || !path || !callback) return refuse("`evaluator`, `path` or `callback` is NULL", message);
+    if (!evaluator || !path || !callback)
+        return refuse_call("`evaluator`, `path` or `callback` is NULL", message);
     if (!read_struct(&own, sizeof own, options, &error)) return status_of(false, &error, AS_NAME, message);
 
     char width[24];

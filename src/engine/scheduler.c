@@ -167,7 +167,7 @@ static struct task *find_ready(struct scheduler *scheduler, int thread, uint64_t
     return oldest;
 }
 
-static void work(void *context) {
+static void take_work(void *context) {
     struct scheduler *scheduler = context;
     pthread_mutex_lock(&scheduler->lock);
     int thread = (int)scheduler->workers++;
@@ -192,7 +192,7 @@ struct task *schedule_tasks(struct pipeline *pipeline) {
     for (size_t stage = 0; stage < pipeline->stage_count; stage++)
         scheduler.turns[stage] = pipeline->tasks_begun;
     pipeline->scheduler = &scheduler;
-    run_team(pipeline->team_size, work, &scheduler);
+    run_team(pipeline->team_size, take_work, &scheduler);
 
     /* A race detector sees this lock, but not OpenMP's wait for its threads. */
     pthread_mutex_lock(&scheduler.lock);

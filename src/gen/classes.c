@@ -20,7 +20,7 @@ enum {
     MOST_COLUMNS_IN_ALL = 1 << 22, /* 32 MiB */
     MOST_WIDTH = 1 << 11,          /* of a tail of several heaps, whose columns are at least its square */
     FAIR_HEAPS = 1024,             /* drawn for one position, before fairness gives way to speed */
-    MOST_TRIES = 1024,
+    HEAD_TRIES = 1024,
 };
 
 /* A class lists its members from `first` on, rising: the heaps before the period, then the heaps of one
@@ -286,7 +286,7 @@ bool class_sampler_draw(const struct verdicts *verdicts, bool is_win, struct ran
     const struct class_sampler *sampler = verdicts->by_classes;
     size_t tail = smaller(length, sampler->depth), head = length - tail;
     const double *chances = sampler->chances + tail * sampler->classes.count;
-    for (size_t tries = 0; tries < (head ? MOST_TRIES : 1); tries++) {
+    for (size_t tries = 0; tries < (head ? HEAD_TRIES : 1); tries++) {
         size_t head_sum = 0;
         draw_heaps(&verdicts->shape, random, heaps, head);
         for (size_t index = 0; index < head; index++)

@@ -36,7 +36,7 @@ static size_t count_fitting(const struct joined *joined, size_t first, size_t ro
     return low;
 }
 
-static bool plan(struct task *task) {
+static bool plan_rows(struct task *task) {
     enum { GATHERED_COST = 4 }; /* a copy must fit the cache beside what it is made from */
     struct viewing *viewing = task->source;
     const struct joined *joined = task->origin = viewing->next;
@@ -184,13 +184,14 @@ static bool view(struct task *task) {
 }
 
 bool feed_arrays(struct pipeline *pipeline, const struct arrays *arrays, struct error *error) {
-    static const struct stage stages[] = {{IN_ORDER, plan}, {IN_PARALLEL, view}, {IN_ORDER, number_parts}};
+    static const struct stage stages[] = {
+        {IN_ORDER, plan_rows}, {IN_PARALLEL, view}, {IN_ORDER, number_parts}};
     struct intake intake = {&(struct viewing){.next = arrays->first}, stages, COUNT_OF(stages),
                             .size = arrays->size};
     return !arrays->first || pipeline_run(pipeline, &intake, error);
 }
 
-static bool run(const struct source *source, struct pass *pass, struct error *error) {
+static bool run_arrays(const struct source *source, struct pass *pass, struct error *error) {
     struct pipeline pipeline;
     return pipeline_open(&pipeline, pass, source->arrays.first_index, source->arrays.rows, error) &&
            pipeline_close(&pipeline, feed_arrays(&pipeline, &source->arrays, error), error);
@@ -228,7 +229,7 @@ static void free_arrays(struct source *source) {
     }
 }
 
-const struct source_type arrays_type = {"arrays", run, outline_arrays, free_arrays};
+const struct source_type arrays_type = {"arrays", run_arrays, outline_arrays, free_arrays};
 
 bool source_add_arrays(struct source *source, const struct heap_array *arrays, size_t count,
                        struct error *error) {

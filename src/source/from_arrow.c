@@ -45,7 +45,7 @@ static bool feed_group(struct arrow_stream *own, struct pipeline *pipeline, stru
     return is_good;
 }
 
-static bool run(const struct source *source, struct pass *pass, struct error *error) {
+static bool run_stream(const struct source *source, struct pass *pass, struct error *error) {
     struct arrow_stream *own = source->own;
     if (pass->shard.count)
         return fail(error, ERROR_USAGE, OPTION("shard") " needs a count of positions, which a stream lacks");
@@ -67,7 +67,7 @@ static void close_stream(struct source *source) {
 
 bool source_open_arrow_stream(struct source *source, struct ArrowArrayStream *stream,
                               struct arrow_layout layout, struct error *error) {
-    static const struct source_type type = {"arrays", run, outline_arrays, close_stream};
+    static const struct source_type type = {"arrays", run_stream, outline_arrays, close_stream};
     if (!stream || !stream->release)
         return fail(error, ERROR_USAGE, "the Arrow stream is NULL, or has been released");
     size_t columns_size = layout.columns ? layout.count * sizeof *layout.columns : 0;

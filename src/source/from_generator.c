@@ -12,7 +12,7 @@ struct generating {
     struct unique unique;
 };
 
-static bool plan(struct task *task) {
+static bool plan_draws(struct task *task) {
     struct generating *source = task->source;
     task->range = source->last =
         generator_plan(source->generator, source->last, source->indexes.high, task->pipeline->task_size);
@@ -52,8 +52,9 @@ static bool replace_repeats(struct task *task) {
 
 static bool generate(struct pass *pass, const struct generator *generator, uint64_t positions,
                      struct error *error) {
-    static const struct stage stages[] = {{IN_ORDER, plan}, {IN_PARALLEL, make}, {IN_ORDER, number_parts}};
-    static const struct stage unique_stages[] = {{IN_ORDER, plan},
+    static const struct stage stages[] = {
+        {IN_ORDER, plan_draws}, {IN_PARALLEL, make}, {IN_ORDER, number_parts}};
+    static const struct stage unique_stages[] = {{IN_ORDER, plan_draws},
                                                  {IN_PARALLEL, make},
                                                  {IN_ORDER, find_spares},
                                                  {IN_PARALLEL, replace_repeats},
@@ -77,7 +78,7 @@ static bool generate(struct pass *pass, const struct generator *generator, uint6
     return pipeline_close(&pipeline, is_good, error);
 }
 
-static bool run(const struct source *source, struct pass *pass, struct error *error) {
+static bool run_generator(const struct source *source, struct pass *pass, struct error *error) {
     const struct generator *generator = source->own;
     if (!generator_skips_indexes(generator)) return generate(pass, generator, generator->count, error);
     if (pass->shard.count == 0) return generate(pass, generator, UNKNOWN, error);
@@ -87,6 +88,6 @@ static bool run(const struct source *source, struct pass *pass, struct error *er
 }
 
 struct source generator_source(const struct generator *generator) {
-    static const struct source_type type = {"generated", run, NULL, NULL};
+    static const struct source_type type = {"generated", run_generator, NULL, NULL};
     return (struct source){&type, .own = (void *)generator};
 }

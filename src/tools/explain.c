@@ -58,7 +58,7 @@ static bool run_explain(nimsum_job *job, void *operands, struct error *error) {
     return is_judged || (error->kind == ERROR_INPUT && error_prefix(error, "this position "));
 }
 
-static nimsum_status run(struct invocation *invocation, nimsum_error *error) {
+static nimsum_status start_explain(struct invocation *invocation, nimsum_error *error) {
     invocation->job->tool = run_explain;
     return nimsum_job_run(invocation->job, NULL, invocation->operands, error);
 }
@@ -67,7 +67,7 @@ const struct command explain_command = {
     .name = "explain",
     .operands = " HEAP...",
     .summary = "work one position by hand",
-    .run = run,
+    .run = start_explain,
     .operand_counts = {1, SIZE_MAX},
     .takes_negative_numbers = true,
     .details =

@@ -28,7 +28,7 @@ static void list_problems(void) {
     }
 }
 
-static nimsum_status run(struct invocation *invocation, nimsum_error *error) {
+static nimsum_status start_list(struct invocation *invocation, nimsum_error *error) {
     const char *topic = invocation->operands[0];
     void (*list)(void) = same_text(topic, "kernels")    ? list_kernels
                          : same_text(topic, "games")    ? list_games
@@ -43,7 +43,7 @@ const struct command list_command = {
     .name = "list",
     .operands = " kernels|games|problems",
     .summary = "list the kernels, games or judge problems",
-    .run = run,
+    .run = start_list,
     .operand_counts = {1, 1},
     .details = "Prints one a line, the name first. The kernels are those that run on this CPU, best first.",
     .examples = "  nimsum list kernels\n"

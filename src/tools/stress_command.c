@@ -139,7 +139,7 @@ static bool run_stress(nimsum_job *job, void *context, struct error *error) {
     return is_done;
 }
 
-static nimsum_status run(struct invocation *invocation, nimsum_error *error) {
+static nimsum_status start_stress(struct invocation *invocation, nimsum_error *error) {
     invocation->job->tool = run_stress;
     return nimsum_job_run(invocation->job, NULL, invocation, error);
 }
@@ -148,7 +148,7 @@ const struct command stress_command = {
     .name = "stress",
     .operands = " -- COMMAND...",
     .summary = "find, shrink and explain a solution's failure",
-    .run = run,
+    .run = start_stress,
     .operand_counts = {1, SIZE_MAX},
     .takes_command_line = true,
     .failure_status = CANNOT_RUN,
