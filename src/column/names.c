@@ -58,17 +58,6 @@ const struct name_entry *find_name(const struct buffer *sorted, struct view name
     return bsearch(&key, sorted->bytes, ITEM_COUNT(struct name_entry, *sorted), sizeof key, compare_entries);
 }
 
-bool names_find_repeat(const struct names *names, struct view *repeat, struct error *error) {
-    struct buffer sorted = {0};
-    if (!names_sort(names, &sorted, error)) return false;
-    const struct name_entry *entries = ITEMS(const struct name_entry, sorted);
-    *repeat = (struct view){0};
-    for (size_t index = 0; index < name_count(names); index++)
-        if (entries[index].is_repeated) *repeat = entries[index].name;
-    buffer_free(&sorted);
-    return true;
-}
-
 static bool differ_only_in_numbers(struct view first, struct view second) {
     size_t left = 0, right = 0;
     while (left < first.size && right < second.size) {

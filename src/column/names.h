@@ -27,8 +27,6 @@ bool names_add(struct names *names, struct view name, bool was_quoted, struct er
 /* Makes up names for a table with no header: h1, h2 and so on, if the letter is h. */
 bool names_make_up(struct names *names, char letter, uint64_t count, struct error *error);
 
-/* Finds a name that stands twice. Its bytes are null if none does. */
-bool names_find_repeat(const struct names *names, struct view *repeat, struct error *error);
 void names_free(struct names *names);
 
 struct name_entry {

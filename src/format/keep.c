@@ -20,7 +20,7 @@ static bool settle(struct keep *keep, struct names *kept, struct error *error) {
                fail_at_byte(
                    error, 0,
                    "the columns for " OPTION("keep") " are not named as in the files before this one");
-    if (keep->on_names && !keep->on_names(keep->context, kept, error)) return false;
+    if (keep->on_names && !keep->on_names(keep->writer, kept, error)) return false;
     keep->names = *kept;
     *kept = (struct names){0};
     keep->is_settled = true;

@@ -17,8 +17,8 @@ struct keep {
     uint64_t heap_count;
 
     /* May be null. The writer learns the names here before any row is written, and may refuse them. */
-    bool (*on_names)(const void *context, const struct names *names, struct error *error);
-    const void *context;
+    const struct result_writer *writer;
+    bool (*on_names)(const struct result_writer *writer, const struct names *names, struct error *error);
 };
 
 /* Null if there is no memory; closing null is allowed. It keeps the pointer to the list. */

@@ -55,8 +55,7 @@ size_t quote_end(struct cell_walk *walk, size_t at) {
     return 0;
 }
 
-/* Goes on from inside a cell to its end, which it returns, and then to the next cell. */
-static size_t finish_cell(struct cell_walk *walk) {
+size_t finish_cell(struct cell_walk *walk) {
     while (!ends_cell(walk, walk->at)) walk->at++;
     size_t end = walk->at;
     if (walk->syntax.separator == ' ') walk->at = skip_padding(walk, end);
@@ -90,9 +89,4 @@ bool next_cell(struct cell_walk *walk, struct cell *cell) {
 
 void skip_cells(struct cell_walk *walk) {
     for (struct cell cell; next_cell(walk, &cell);) continue;
-}
-
-void skip_rest_of_record(struct cell_walk *walk) {
-    finish_cell(walk);
-    skip_cells(walk);
 }

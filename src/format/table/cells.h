@@ -33,10 +33,9 @@ struct cell_walk {
 
 bool next_cell(struct cell_walk *walk, struct cell *cell);
 
-/* Both go to the end of the record: from the start of a cell, or from inside a cell but outside its quotes.
- */
+/* Goes on to the next cell from inside one, but outside its quotes. Returns where that one ends. */
+size_t finish_cell(struct cell_walk *walk);
 void skip_cells(struct cell_walk *walk);
-void skip_rest_of_record(struct cell_walk *walk);
 
 /* Just after the quote that closes the one at `at`; 0 if none does. A quote that would close only on a later
  * line, and in the middle of a cell there, was a stray: to pair the two would swallow the rows between. */

@@ -35,7 +35,8 @@ static size_t find_late_record(const struct row_layout *layout, struct view text
         bool may_be_comment = memchr(text.bytes + line, '#', end - line); /* in which no quote counts */
         end = line;
         if (may_be_comment) continue;
-        skip_rest_of_record(&walk);
+        finish_cell(&walk);
+        skip_cells(&walk);
         if (is_complete(&walk)) return next_line(text, walk.at);
         walks++; /* the quote was in the last record, whose start it does not show */
     }

@@ -15,27 +15,30 @@ struct kept_text {
 };
 
 /* A reader of JSON would lose one of two values that have the same key. */
-static bool make_keys(const void *context, const struct names *kept, struct error *error) {
-    const struct result_writer *writer = context;
+static bool add_key_of(const struct result_writer *writer, struct name_entry kept, struct error *error) {
     struct printer *printer = writer->own;
     struct names *keys = &printer->keys;
-    struct view repeat;
-    if (!names_find_repeat(kept, &repeat, error)) return false;
-    keys->text.size = keys->ends.size = 0;
-    for (size_t index = 0; index < name_count(kept); index++) {
-        struct view name = name_at(kept, index);
-        enum field field = field_named((const char *)name.bytes, name.size);
-        for (const enum field *column = writer->columns; *column != FIELD_NONE; column++)
-            if (*column == field) repeat = name;
-        if (!printer->dialect->append_cell(&keys->text, name, false, ':', error))
-            return error->kind == ERROR_INPUT && error_prefix(error, "the name of a kept column ");
-        if (!buffer_append(&keys->ends, &keys->text.size, sizeof keys->text.size, error)) return false;
-    }
-    if (!repeat.bytes) return buffer_reserve(&keys->text, COPY_SPILL, error);
+    if (!printer->dialect->append_cell(&keys->text, kept.name, false, ':', error))
+        return error->kind == ERROR_INPUT && error_prefix(error, "the name of a kept column ");
+    enum field field = field_named((const char *)kept.name.bytes, kept.name.size);
+    for (const enum field *column = writer->columns; *column != FIELD_NONE; column++)
+        kept.is_repeated |= *column == field;
+    if (!kept.is_repeated) return buffer_append(&keys->ends, &keys->text.size, sizeof keys->text.size, error);
     return fail(
         error, ERROR_USAGE,
         "with " OPTION("keep") ", each row would have the key '%s' twice; keep other columns, or write csv",
-        shown(repeat).text);
+        shown(kept.name).text);
+}
+
+static bool make_keys(const struct result_writer *writer, const struct names *kept, struct error *error) {
+    struct names *keys = &((struct printer *)writer->own)->keys;
+    struct buffer sorted = {0};
+    bool is_good = names_sort(kept, &sorted, error);
+    keys->text.size = keys->ends.size = 0;
+    for (size_t index = 0; is_good && index < name_count(kept); index++)
+        is_good = add_key_of(writer, *find_name(&sorted, name_at(kept, index)), error);
+    buffer_free(&sorted);
+    return is_good && buffer_reserve(&keys->text, COPY_SPILL, error);
 }
 
 bool printer_open(struct result_writer *writer, struct error *error) {
@@ -48,7 +51,7 @@ bool printer_open(struct result_writer *writer, struct error *error) {
     writer->fields |= printer->fields;
     if (!writer->keep) return lookup_open(writer, error);
     writer->keep->on_names = printer->dialect->is_json ? make_keys : NULL;
-    writer->keep->context = writer;
+    writer->keep->writer = writer;
     return true;
 }
 
