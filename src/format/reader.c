@@ -91,13 +91,15 @@ static struct text_place advance(struct text_place place, struct text_place exte
     return (struct text_place){place.line + extent.line, extent.column + (extent.line ? 0 : place.column)};
 }
 
-static bool name_place(const struct reader *reader, const struct chunk *chunk, size_t at,
-                       struct error *error) {
+static bool name_byte(const struct reader *reader, uint64_t offset, struct error *error) {
+    error_prefix(error, "byte %" PRIu64 ": ", offset);
+    return error_in_file(error, reader->name, 0, 0);
+}
+
+static bool name_place(const struct chunk *chunk, size_t at, struct error *error) {
+    const struct reader *reader = chunk->reader;
     if (error->kind != ERROR_INPUT) return false;
-    if (!chunk->reader || reader->format->is_binary) {
-        error_prefix(error, "byte %" PRIu64 ": ", chunk->reader ? chunk->offset + at : 0);
-        return error_in_file(error, reader->name, 0, 0);
-    }
+    if (reader->format->is_binary) return name_byte(reader, chunk->offset + at, error);
     struct view before = {chunk->bytes, at};
     struct text_place place =
         advance(chunk->start, (struct text_place){count_lines(before), at - line_start(before, at)});
@@ -105,31 +107,30 @@ static bool name_place(const struct reader *reader, const struct chunk *chunk, s
 }
 
 bool reader_stitch(struct reader *reader, struct chunk *chunk) {
+    struct error *fault = &chunk->fault;
+    if (!chunk->reader)
+        return fault->kind == ERROR_INPUT ? name_byte(reader, 0, fault) : fault->kind == ERROR_NONE;
     chunk->start = reader->place;
     reader->place = advance(reader->place, chunk->extent);
     reader->skipped.titles += chunk->skipped.titles;
     reader->skipped.comments += chunk->skipped.comments;
     reader->skipped.empty_rows += chunk->skipped.empty_rows;
-    struct error *fault = &chunk->fault;
-    if (chunk->reader && reader->type->stitch && fault->kind != ERROR_MEMORY)
-        reader->type->stitch(reader, chunk);
-    if (chunk->reader && !reader->format->is_binary)
-        name_common_cause((struct view){chunk->bytes, chunk->size}, fault);
+    if (reader->type->stitch && fault->kind != ERROR_MEMORY) reader->type->stitch(reader, chunk);
+    if (!reader->format->is_binary) name_common_cause((struct view){chunk->bytes, chunk->size}, fault);
     /* A decoder that finds a bad heap counts its position within this file. */
     if (fault->kind == ERROR_INPUT && fault->heap)
         error_in_position(fault, reader->positions_before + fault->position + 1, fault->heap);
-    return fault->kind == ERROR_NONE || name_place(reader, chunk, fault->byte, fault);
+    return fault->kind == ERROR_NONE || name_place(chunk, fault->byte, fault);
 }
 
 bool reader_verify(const struct chunk *chunk, struct part *part, struct error *error) {
     part->needs_check = part->needs_check && !chunk->reader->type->verify(chunk, part, error);
-    return !part->needs_check || name_place(chunk->reader, chunk, error->byte, error);
+    return !part->needs_check || name_place(chunk, error->byte, error);
 }
 
 void reader_locate(const struct chunk *chunk, const struct part *part, struct error *error) {
     size_t start = chunk->reader->type->locate(chunk, part, part->clipped + error->position);
-    name_place(chunk->reader, chunk, start + (error->heap ? (error->heap - 1) * part->batch.width : 0),
-               error);
+    name_place(chunk, start + (error->heap ? (error->heap - 1) * part->batch.width : 0), error);
 }
 
 void reader_free(struct reader *reader) {

@@ -160,7 +160,6 @@ static bool cut(struct task *task) {
     struct chunk *chunk = &task->chunk;
     chunk->reader = NULL;
     chunk->fault.kind = ERROR_NONE;
-    chunk->extent = (struct text_place){0};
     if (!input_join(&file->input, &task->taken, &task->error)) return false;
     chunk->bytes = task->taken.bytes;
     chunk->size = file->input.knows_encoding ? task->taken.size : 0;
