@@ -7,7 +7,6 @@
 
 /* Python.h must come first, so each file here includes only this one. */
 #include <Python.h>
-#include <errno.h>
 
 #include "api/job.h"
 #include "base/decimal.h"

@@ -20,12 +20,12 @@ struct job {
     struct buffer batches; /* struct ArrowArray */
     nimsum_array *arrays;  /* those of the latest lend(), with their strides after them */
 
-    PyObject *on_rows, *on_progress; /* the first is held by `lent`, and the second by the caller of a run */
-    PyObject *notes;                 /* a list of (is_warning, line) */
-    PyObject *raised[3];             /* the first exception of a callback, as PyErr_Fetch() gives it */
+    PyObject *on_rows, *notes; /* both are held by `lent`; the second is a list of (is_warning, line) */
+    PyObject *on_progress;     /* held by the caller of a run */
+    PyObject *raised[3];       /* the first exception of a callback, as PyErr_Fetch() gives it */
 
-    struct block_column *block;
-    size_t block_columns, block_size;
+    struct block_column *block; /* a column with no type ends it */
+    size_t block_size;
 };
 
 /* The library writes it only as a call fails, and finish() reads it at once. */
@@ -67,8 +67,7 @@ static int show_progress(void *job, uint64_t positions, double share) {
 static int hand_over_block(struct job *self) {
     PyGILState_STATE state = PyGILState_Ensure();
     PyObject *block = PyList_New(0);
-    for (struct block_column *column = self->block; block && column < self->block + self->block_columns;
-         column++) {
+    for (struct block_column *column = self->block; block && column->type; column++) {
         append_object(&block,
                       Py_BuildValue("sNN", column->type, copy_of(&column->data), copy_of(&column->lengths)));
         column->data.size = column->lengths.size = 0;
@@ -91,33 +90,27 @@ static bool append_rows(struct block_column *column, const nimsum_array *array, 
     return buffer_append(&column->data, (const uint8_t *)array->data + start, end - start, error);
 }
 
-static bool append_columns(struct job *self, const nimsum_array *const *arrays, size_t count,
-                           struct error *error) {
-    if (!self->block && !(self->block = calloc(count, sizeof *self->block))) return fail_memory(error);
-    self->block_columns = count;
-    self->block_size = 0;
-    for (size_t index = 0; index < count; index++) {
-        if (!append_rows(&self->block[index], arrays[index], error)) return false;
-        self->block_size += self->block[index].data.size + self->block[index].lengths.size;
-    }
-    return true;
-}
-
 static int gather_rows(void *job, const nimsum_array *const *arrays, size_t count) {
     struct job *self = job;
     struct error error;
-    if (append_columns(self, arrays, count, &error))
-        return self->block_size >= BLOCK_BYTES && hand_over_block(self);
+    bool is_good = self->block || (self->block = calloc(count + 1, sizeof *self->block));
+    self->block_size = 0;
+    for (size_t index = 0; is_good && index < count; index++) {
+        is_good = append_rows(&self->block[index], arrays[index], &error);
+        self->block_size += self->block[index].data.size + self->block[index].lengths.size;
+    }
+    if (is_good) return self->block_size >= BLOCK_BYTES && hand_over_block(self);
     PyGILState_STATE state = PyGILState_Ensure();
-    return end_callback(self, state, raise_error(&error));
+    return end_callback(self, state, PyErr_NoMemory());
 }
 
 static int job_init(struct job *self, PyObject *arguments, PyObject *Py_UNUSED(keywords)) {
     nimsum_job_setup setup = {sizeof setup, .spelling = "keywords", .context = self, .on_note = keep_note};
     PyObject *evaluator;
     unsigned long long first_index;
-    if (!PyArg_ParseTuple(arguments, "sOKO", &setup.command, &evaluator, &first_index, &self->on_rows) ||
-        !(self->lent = PyList_New(0)) || !(self->notes = PyList_New(0)) || !keep(self, arguments) ||
+    if (!PyArg_ParseTuple(arguments, "sOKOO", &setup.command, &evaluator, &first_index, &self->on_rows,
+                          &self->notes) ||
+        !(self->lent = PyList_New(0)) || !keep(self, arguments) ||
         (evaluator != Py_None && !(setup.evaluator = PyCapsule_GetPointer(evaluator, EVALUATOR_CAPSULE))))
         return -1;
     setup.first_index = first_index;
@@ -135,12 +128,11 @@ static void job_free(struct job *self) {
         batches[index].release(&batches[index]);
     Py_XDECREF(self->lent);
     PyErr_Restore(type, value, traceback);
-    for (size_t index = 0; index < self->block_columns; index++)
-        FREE_BUFFERS(&self->block[index].data, &self->block[index].lengths);
+    for (struct block_column *column = self->block; column && column->type; column++)
+        FREE_BUFFERS(&column->data, &column->lengths);
     free(self->block);
     buffer_free(&self->batches);
     PyMem_Free(self->arrays);
-    Py_XDECREF(self->notes);
     PyTypeObject *own_type = Py_TYPE((PyObject *)self);
     (__extension__(freefunc) PyType_GetSlot(own_type, Py_tp_free))(self);
     Py_DECREF(own_type);
@@ -193,15 +185,11 @@ static nimsum_array *lend(struct job *self, PyObject *objects, int flags) {
         if (PyObject_GetBuffer(object, &view, flags) < 0) return NULL;
         const char *type = view.ndim == 1 || view.ndim == 2 ? type_of(&view) : NULL;
         if (type) {
+            size_t rows = (size_t)view.shape[0], columns = view.ndim == 2 ? (size_t)view.shape[1] : 1;
             strides[0] = view.strides[0];
             strides[1] = view.ndim == 2 ? view.strides[1] : view.itemsize;
-            self->arrays[index] = (nimsum_array){sizeof(nimsum_array),
-                                                 NULL,
-                                                 type,
-                                                 view.buf,
-                                                 (size_t)view.shape[0],
-                                                 view.ndim == 2 ? (size_t)view.shape[1] : 1,
-                                                 .strides = strides};
+            self->arrays[index] =
+                (nimsum_array){sizeof(nimsum_array), NULL, type, view.buf, rows, columns, .strides = strides};
         }
         PyBuffer_Release(&view);
         if (!type) return (void *)PyErr_Format(PyExc_TypeError, "expected numbers in one or two dimensions");
@@ -247,51 +235,36 @@ static PyObject *job_write_arrays(struct job *self, PyObject *by_field) {
     return finish(nimsum_job_write_arrays(self->job, arrays, count, &failure));
 }
 
-/* A capsule of Arrow's PyCapsule interface releases what it holds when it is freed, so the job keeps it. */
-static struct ArrowArrayStream *stream_in(struct job *self, PyObject *capsule) {
-    struct ArrowArrayStream *stream = PyCapsule_GetPointer(capsule, "arrow_array_stream");
-    if (stream && !stream->release)
-        return (void *)PyErr_Format(PyExc_ValueError, "the Arrow stream has been read already");
-    return stream && keep(self, capsule) ? stream : NULL;
-}
-
-static PyObject *job_read_arrow_stream(struct job *self, PyObject *capsule) {
-    struct ArrowArrayStream *stream = stream_in(self, capsule);
-    return stream ? finish(nimsum_job_read_arrow_stream(self->job, stream, NULL, 0, &failure)) : NULL;
-}
-
-static nimsum_status fail_stream(struct ArrowArrayStream *stream, int code) {
-    const char *cause = stream->get_last_error(stream);
-    struct error error;
-    fail(&error, code == EINVAL ? ERROR_INPUT : ERROR_SYSTEM, "the Arrow stream failed: %s",
-         cause ? cause : strerror(code));
-    return status_of(false, &error, AS_KEYWORD, &failure);
-}
-
-static nimsum_status add_batches(struct job *self, struct ArrowArrayStream *stream) {
+/* With all the batches of a table at hand, the job knows how many rows it has. A failure is left in the job,
+ * as the library leaves its own. */
+static bool add_batches(struct job *self, struct ArrowArrayStream *stream) {
+    struct error *error = &self->job->error;
     struct ArrowSchema schema;
     struct ArrowArray batch;
-    struct error error;
-    int code = stream->get_schema(stream, &schema);
-    if (code) return fail_stream(stream, code);
-    nimsum_status status = nimsum_job_read_arrow(self->job, &schema, NULL, NULL, 0, &failure);
-    while (status == NIMSUM_OK && !(code = stream->get_next(stream, &batch)) && batch.release) {
-        bool is_kept = buffer_append(&self->batches, &batch, sizeof batch, &error);
-        if (!is_kept) batch.release(&batch);
-        status = is_kept ? nimsum_job_read_arrow(self->job, &schema, &batch, NULL, 0, &failure)
-                         : status_of(false, &error, AS_KEYWORD, &failure);
+    if (!check_arrow_call(stream, stream->get_schema(stream, &schema), error)) return false;
+    bool is_good = nimsum_job_read_arrow(self->job, &schema, NULL, NULL, 0, NULL) == NIMSUM_OK;
+    while (is_good) {
+        is_good = buffer_reserve(&self->batches, sizeof batch, error) &&
+                  check_arrow_call(stream, stream->get_next(stream, &batch), error);
+        if (!is_good || !batch.release) break;
+        is_good = buffer_append(&self->batches, &batch, sizeof batch, error) &&
+                  nimsum_job_read_arrow(self->job, &schema, &batch, NULL, 0, NULL) == NIMSUM_OK;
     }
     schema.release(&schema);
-    return code ? fail_stream(stream, code) : status;
+    return is_good;
 }
 
-/* For a table that is in memory anyway: with all its batches at hand, the job knows how many rows it has. The
- * GIL is released, since text cells are read at once, and the producer may need it on other threads. */
-static PyObject *job_read_arrow_chunks(struct job *self, PyObject *capsule) {
-    struct ArrowArrayStream *stream = stream_in(self, capsule);
+/* A capsule of Arrow's PyCapsule interface releases its stream when it is freed, so the job keeps it. The GIL
+ * is released, since a table's text cells are read at once, and the producer may need it on other threads. */
+static PyObject *job_read_arrow(struct job *self, PyObject *arguments) {
+    PyObject *capsule;
+    int is_table;
+    if (!PyArg_ParseTuple(arguments, "Op", &capsule, &is_table) || !keep(self, capsule)) return NULL;
+    struct ArrowArrayStream *stream = PyCapsule_GetPointer(capsule, "arrow_array_stream");
     if (!stream) return NULL;
     PyThreadState *thread = PyEval_SaveThread();
-    nimsum_status status = add_batches(self, stream);
+    nimsum_status status = is_table ? job_status(self->job, add_batches(self, stream), &failure)
+                                    : nimsum_job_read_arrow_stream(self->job, stream, NULL, 0, &failure);
     PyEval_RestoreThread(thread);
     return finish(status);
 }
@@ -316,8 +289,8 @@ static PyObject *job_launch(struct job *self, PyObject *on_progress) {
         memset(self->raised, 0, sizeof self->raised);
         return NULL;
     }
-    if (status != NIMSUM_OK) return finish(status);
-    return Py_BuildValue("KO", (unsigned long long)nimsum_job_stats(self->job)->rows, self->notes);
+    return status == NIMSUM_OK ? PyLong_FromUnsignedLongLong(nimsum_job_stats(self->job)->rows)
+                               : finish(status);
 }
 
 static PyObject *job_stats(struct job *self, PyObject *Py_UNUSED(arguments)) {
@@ -335,19 +308,12 @@ static PyObject *job_stats(struct job *self, PyObject *Py_UNUSED(arguments)) {
     { #name, (PyCFunction)job_##name, convention, NULL }
 
 static PyMethodDef methods[] = {
-    METHOD(set, METH_VARARGS),
-    METHOD(read_file, METH_VARARGS),
-    METHOD(read_arrays, METH_VARARGS),
-    METHOD(read_lists, METH_VARARGS),
-    METHOD(read_arrow_chunks, METH_O),
-    METHOD(read_arrow_stream, METH_O),
-    METHOD(read_moves, METH_VARARGS),
-    METHOD(compare_with, METH_VARARGS),
-    METHOD(outline, METH_NOARGS),
-    METHOD(write_arrays, METH_O),
-    METHOD(launch, METH_O),
-    METHOD(stats, METH_NOARGS),
-    {0},
+    METHOD(set, METH_VARARGS),          METHOD(read_file, METH_VARARGS),
+    METHOD(read_arrays, METH_VARARGS),  METHOD(read_lists, METH_VARARGS),
+    METHOD(read_arrow, METH_VARARGS),   METHOD(read_moves, METH_VARARGS),
+    METHOD(compare_with, METH_VARARGS), METHOD(outline, METH_NOARGS),
+    METHOD(write_arrays, METH_O),       METHOD(launch, METH_O),
+    METHOD(stats, METH_NOARGS),         {0},
 };
 
 /* Python keeps functions in void pointers, which POSIX allows and ISO C does not. */

@@ -6,11 +6,6 @@ enum { MOST_KEYS = 1 << 14, DEEPEST = 200 };
 
 #define TEXT(literal) ((struct view){(const uint8_t *)(literal), sizeof(literal) - 1})
 
-/* A column as Arrow holds text, with 64-bit offsets. */
-struct text_column {
-    struct buffer offsets, bytes;
-};
-
 struct scan {
     const uint8_t *at; /* the text ends with a NUL, at which every loop stops */
     size_t line, rows;
@@ -21,9 +16,10 @@ struct scan {
     struct buffer path; /* of the key that is being read. Keys are spelled as in the file, and one inside an
                            object has those above it in front: state","heaps */
 
+    /* Each column's first text is empty, so that its ends are Arrow's offsets. */
     size_t cell_count;
-    struct text_column *cells;
-    struct text_column *members; /* the column after the cells: each record's kept members */
+    struct names *cells;
+    struct names *members; /* the column after the cells: each record's kept members */
     bool keeps_all;
     struct names kept;
     struct error error;
@@ -78,31 +74,25 @@ static bool add_key(struct scan *scan, struct view key) {
     return names_add(&scan->keys, key, false, &scan->error);
 }
 
-static inline bool add_bytes(struct scan *scan, struct buffer *buffer, struct view text) {
-    if (!buffer_reserve(buffer, text.size, &scan->error)) return false;
-    memcpy(buffer_end(buffer), text.bytes, text.size);
-    buffer->size += text.size;
-    return true;
-}
-
-static inline bool end_cell(struct scan *scan, struct text_column *column) {
-    return add_bytes(scan, &column->offsets,
-                     (struct view){(const uint8_t *)&column->bytes.size, sizeof(size_t)});
+/* Adds the last of the text of a cell, or all of it. */
+static inline bool end_cell(struct scan *scan, struct names *column, struct view text) {
+    return buffer_append(&column->text, text.bytes, text.size, &scan->error) &&
+           buffer_append(&column->ends, &column->text.size, sizeof(size_t), &scan->error);
 }
 
 /* Every member gets a comma after it, so that the labels can follow the last. */
 static inline bool keep_members(struct scan *scan, const uint8_t *start, const uint8_t *end) {
-    return add_bytes(scan, &scan->members->bytes, (struct view){start, (size_t)(end - start)}) &&
-           add_bytes(scan, &scan->members->bytes, TEXT(","));
+    return buffer_append(&scan->members->text, start, (size_t)(end - start), &scan->error) &&
+           buffer_append(&scan->members->text, ",", 1, &scan->error);
 }
 
-static inline bool has_cell(const struct scan *scan, const struct text_column *column) {
-    return ITEM_COUNT(size_t, column->offsets) > scan->rows + 1;
+static inline bool has_cell(const struct scan *scan, const struct names *column) {
+    return name_count(column) > scan->rows + 1;
 }
 
 /* Spells the value as a cell of CSV would: with no quotes, and with 1 and 0 for true and false. */
 static inline bool add_cell(struct scan *scan, size_t key, struct view value) {
-    struct text_column *column = &scan->cells[key];
+    struct names *column = &scan->cells[key];
     if (has_cell(scan, column))
         return fail(&scan->error, ERROR_INPUT, "line %zu has the key '%s' twice", scan->line,
                     excerpt_of(name_at(&scan->keys, key).bytes, name_at(&scan->keys, key).size).text);
@@ -112,11 +102,11 @@ static inline bool add_cell(struct scan *scan, size_t key, struct view value) {
         value = TEXT("1");
     else if (view_equals(value, "false", 5))
         value = TEXT("0");
-    if (!add_bytes(scan, &column->bytes, value)) return false;
-    for (uint8_t *at = buffer_end(&column->bytes) - value.size;
-         value.bytes[0] == '[' && at < buffer_end(&column->bytes); at++)
+    if (!end_cell(scan, column, value)) return false;
+    uint8_t *end = buffer_end(&column->text);
+    for (uint8_t *at = end - value.size; value.bytes[0] == '[' && at < end; at++)
         *at = *at == '"' ? ' ' : *at;
-    return end_cell(scan, column);
+    return true;
 }
 
 /* In these functions `is_named` says that the keys of the object count as columns. */
@@ -182,19 +172,17 @@ static bool read_record(struct scan *scan) {
     struct view members = {start, (size_t)(scan->at - start) - 1};
     if (scan->keeps_all && skip_blanks(members, 0) < members.size && !keep_members(scan, start, scan->at - 1))
         return false;
-    for (struct text_column *column = scan->cells; column < scan->members; column++)
-        if (!has_cell(scan, column) &&
-            !(add_bytes(scan, &column->bytes, TEXT("null")) && end_cell(scan, column)))
-            return false;
+    for (struct names *column = scan->cells; column < scan->members; column++)
+        if (!has_cell(scan, column) && !end_cell(scan, column, TEXT("null"))) return false;
     scan->rows++;
     skip_spaces(scan);
-    return end_cell(scan, scan->members) &&
+    return end_cell(scan, scan->members, TEXT("")) &&
            (is_line_break(*scan->at) || !*scan->at || fail_record(scan, "a line break"));
 }
 
 static bool read_records(struct scan *scan, const uint8_t *end) {
-    for (struct text_column *column = scan->cells; column <= scan->members; column++)
-        if (!end_cell(scan, column)) return false;
+    for (struct names *column = scan->cells; column <= scan->members; column++)
+        if (!end_cell(scan, column, TEXT(""))) return false;
     for (skip_spaces(scan); scan->at < end; skip_spaces(scan)) {
         if (!*scan->at) return fail(&scan->error, ERROR_INPUT, "line %zu has a NUL byte", scan->line);
         if (strncmp((const char *)scan->at, "\xef\xbb\xbf", 3) == 0) {
@@ -216,9 +204,9 @@ static PyObject *findings_of(const struct scan *scan) {
         struct view key = name_at(&scan->keys, index);
         append_object(&keys, PyBytes_FromStringAndSize((const char *)key.bytes, (Py_ssize_t)key.size));
     }
-    for (struct text_column *column = scan->cells; keys && columns && column <= scan->members; column++) {
-        append_object(&columns, Py_BuildValue("NN", copy_of(&column->offsets), copy_of(&column->bytes)));
-        FREE_BUFFERS(&column->offsets, &column->bytes);
+    for (struct names *column = scan->cells; keys && columns && column <= scan->members; column++) {
+        append_object(&columns, Py_BuildValue("NN", copy_of(&column->ends), copy_of(&column->text)));
+        names_free(column);
     }
     return Py_BuildValue("nNN", (Py_ssize_t)scan->rows, keys, columns);
 }
@@ -242,8 +230,7 @@ PyObject *scan_json(PyObject *Py_UNUSED(module), PyObject *arguments) {
         PyEval_RestoreThread(thread);
         result = is_good ? findings_of(&scan) : raise_error(&scan.error);
     }
-    for (struct text_column *column = scan.cells; column <= scan.members; column++)
-        FREE_BUFFERS(&column->offsets, &column->bytes);
+    for (struct names *column = scan.cells; column <= scan.members; column++) names_free(column);
     free(scan.cells);
     names_free(&scan.keys);
     names_free(&scan.kept);

@@ -144,8 +144,6 @@ static PyObject *choose_columns(PyObject *Py_UNUSED(module), PyObject *arguments
         bool is_good = !of_moves || column_list_read(&moves, &names, "moves", of_moves, &error);
         is_good = is_good && (keep ? choose_kept(&chosen, &names, keep, &error)
                                    : choose_heaps(&chosen, &names, of_heaps, &moves, &error));
-        if (is_good && range_count(&chosen) && !name_count(&names))
-            is_good = fail(&error, ERROR_INPUT, OPTION("keep") " asks for a column, but there are none");
         result = is_good ? Py_BuildValue("NN", places_of(&chosen), places_of(&moves)) : raise_error(&error);
     }
     column_list_free(&chosen);

@@ -4,6 +4,7 @@ import importlib.util
 import json
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
@@ -102,10 +103,7 @@ def cast(column: Any, kind: Any) -> Any:
 
 def unify(schemas: Iterable[Any]) -> Any:
     """One schema that holds them all. The rules are PyArrow's, except that uint64 beside a signed type stays uint64."""
-    distinct: list[Any] = []
-    for schema in schemas:
-        if schema not in distinct:
-            distinct.append(schema)
+    distinct = [schema for schema, _ in groupby(schemas)]
     if len(distinct) < 2:
         return distinct[0] if distinct else pa.schema([])
     plain = [pa.schema(field.with_type(without_views(field.type)).with_nullable(True) for field in schema) for schema in distinct]

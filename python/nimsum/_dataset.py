@@ -16,7 +16,7 @@ from ._arrow import index_names, nested_columns, pa, pc, range_index, unify, wit
 from ._options import Options, choose_heaps, items_of, may_reach_inside
 from ._parts import MEMBERS, Arrow, JsonLines, Parquet, Part, TextTable, bad_guess, batch_of, blamed, format_of, read_opening
 
-READERS = {"parquet": Parquet, "arrow": Arrow, "arrows": Arrow, "jsonl": JsonLines}
+READERS = {"parquet": Parquet, "arrow": Arrow, "arrows": Arrow, "jsonl": JsonLines, "csv": TextTable, "tsv": TextTable}
 
 # Hugging Face saves these beside its data.
 DESCRIPTIONS = "dataset_dict.json", "dataset_info.json", "dataset_infos.json", "state.json"
@@ -79,10 +79,8 @@ def data_files(folder: Path) -> list[Path]:
 
 def open_part(path: Path, options: Options) -> Part:
     format, codec = format_of(path, options.get("from"))
-    if format in READERS:
-        return READERS[format](path, format, options, codec)
-    is_table = format in ("csv", "tsv") or format not in ("npy", "nimb") and ("columns" in options or "moves" in options)
-    return (TextTable if is_table else Part)(path, format, options)
+    has_columns = format not in ("npy", "nimb") and ("columns" in options or "moves" in options)
+    return READERS.get(format or "", TextTable if has_columns else Part)(path, format, options, codec)
 
 
 def options_without_keys(options: Options, keys: Sequence[str]) -> Options:

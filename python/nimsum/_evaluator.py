@@ -54,17 +54,9 @@ def given(arguments: dict[str, Any], *left_out: str) -> Options:
     return named | arguments["options"]  # type: ignore[no-any-return]
 
 
-def fields_of(fields: Fields, keywords: dict[str, Any]) -> tuple[str, ...]:
-    """`print` is the command's name for them."""
-    fields = keywords.pop("print", fields)
-    names = tuple(read_fields(fields) if isinstance(fields, str) else fields)
-    if not names:
-        raise ValueError("`fields` names no field")
-    return names
-
-
-def named_fields(fields: Fields | Mapping[str, str], keywords: dict[str, Any]) -> dict[str, str]:
-    return dict(fields) if isinstance(fields, Mapping) else {field: field for field in fields_of(fields, keywords)}
+def named_fields(fields: Fields | Mapping[str, str], keywords: Options) -> dict[str, str]:
+    """Each new column's name, and its field. `print` is the command's name for the fields."""
+    return dict(fields) if isinstance(fields, Mapping) else {field: field for field in read_fields(keywords.pop("print", fields))}
 
 
 class Evaluator:
@@ -109,7 +101,7 @@ class Evaluator:
 
     def _evaluate(self, x: Any, fields: tuple[str, ...], options: Options, named: Options, moves: Sequence[Any] = ()) -> Labels:
         """`named` are the keywords of the method's signature. The short way remembers those, so it is not shown a Game."""
-        if (type(x) is np.ndarray and x.ndim == 2 and not options and self.kernel is None and self.table_limit is None
+        if (type(x) is np.ndarray and not options and self.kernel is None and self.table_limit is None
                 and type(self.game or named["game"] or "nim") is str
                 and (labels := _results.evaluate_small(x, fields, moves, self.game, self.threads, named))):
             return labels
@@ -165,7 +157,7 @@ class Evaluator:
             return _results.summarise(self._begin(given(locals(), "x", "fields")), x)
         named = {"game": game, "columns": columns, "max_take": max_take, "all_moves": all_moves, "pick": pick, "dtype": dtype,
                  "threads": threads}
-        return self._evaluate(x, fields_of(fields, options), options, named)
+        return self._evaluate(x, read_fields(options.pop("print", fields)), options, named)
 
     def grade(self, x: Any, heap: Any = None, take: Any = None, *, action: Any = None, max_take: int | None = None,
               actions: str | None = None, game: Any = None, columns: Any = None, moves: Any = None,
@@ -288,7 +280,7 @@ class Evaluator:
         >>> play([[1, 2]])["heaps"].tolist()
         [[1, 2], [1, 1], [0, 1]]
         """
-        fields = tuple(dict.fromkeys(fields_of(fields, options)))
+        fields = tuple(dict.fromkeys(read_fields(options.pop("print", fields))))
         if output is not None and read_name(Path(output).name)[1] in ARROW_FORMATS and "to" not in options:
             raise ValueError(f"{output}: play() writes the command's formats; for this one, give its arrays to PyArrow")
         if output is not None and is_path(x):
@@ -314,8 +306,7 @@ class Evaluator:
             # The job reads both, so it needs a file's options even where only the other is a file.
             for name, text in spell_all(call.options) if isinstance(others.heaps, Dataset) else ():
                 job.set(name, text)
-        job.write_arrays({})
-        job.run()
+        job.run({})
         return Stats(json.loads(job.stats()["json"]))
 
     def table(self, upto: int | None = None, *, game: Any = None, period: bool = False, **options: Any) -> Any:

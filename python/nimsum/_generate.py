@@ -48,8 +48,7 @@ class Batches:
         job = Job(drawing, "gen", without=["shard"])
         count = job.outline()[0]
         if count is None:
-            job.write_arrays({})
-            job.run()
+            job.run({})
         self._count: int = job.stats()["positions"] if count is None else count
         self._indexes = share_of(self._count, drawing.options)
         # Machines that train together wait for each other at each batch, so every shard has as many as the longest needs.

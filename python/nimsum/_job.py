@@ -89,25 +89,27 @@ class Job(_core.Job):
         self.call = call
         self.blocks: list[_core.Block] = []
         self.faults: list[BaseException] = []  # of a stream that the job reads
+        self.notes: list[tuple[int, str]] = []
         on_rows = None if "output" in call.options else on_rows or self.blocks.append
-        super().__init__(command, call.game and call.game.lend(self), first_index, on_rows)
+        super().__init__(command, call.game and call.game.lend(self), first_index, on_rows, self.notes)
         for name, text in spell_all(call.options, without):
             self.set(name, text)
 
-    def run(self, is_brief: bool = False) -> int:
-        """Returns the number of rows. Watching for Ctrl-C takes a thread, which a brief job does without."""
+    def run(self, arrays: dict[str, Any] | None = None, is_brief: bool = False) -> int:
+        """Fills each field's array, and returns the number of rows. With an empty dict the job only counts.
+        Watching for Ctrl-C takes a thread, which a brief job does without."""
+        if arrays is not None:
+            self.write_arrays(arrays)
         try:
             if is_brief and not self.call.progress:
-                rows, notes = self.launch(None)
+                rows = self.launch(None)
             else:
                 with Progress(self.call.progress) as progress:
-                    rows, notes = self.launch(progress.update)
+                    rows = self.launch(progress.update)
                     progress.positions = self.stats()["positions"]
-        except (ValueError, OSError, MemoryError):
-            if self.faults:
-                raise self.faults.pop() from None
-            raise
-        for is_warning, line in notes:
+        except (ValueError, OSError, MemoryError) as error:
+            raise (self.faults.pop() if self.faults else error) from None
+        for is_warning, line in self.notes:
             if is_warning:
                 warn(line)
             else:

@@ -109,8 +109,11 @@ def spell_all(options: Options, without: Collection[str] = ()) -> list[tuple[str
             if name not in without and not (name == "dtype" and own_dtype(options))]
 
 
-def read_fields(fields: str | Iterable[str]) -> list[str]:
-    return [field.strip() for field in fields.split(",")] if isinstance(fields, str) else list(fields)
+def read_fields(fields: str | Iterable[str]) -> tuple[str, ...]:
+    names = tuple(map(str.strip, fields.split(",")) if isinstance(fields, str) else fields)
+    if not names:
+        raise ValueError("`fields` names no field")
+    return names
 
 
 def shard_of(options: Options) -> tuple[int, int]:

@@ -93,8 +93,7 @@ def fill(job: Job, rows: int | None, layout: Layout, is_brief: bool = False) -> 
         job.run()
         return read_blocks(job.blocks, layout)
     labels = {field: np.empty((rows, *shape), dtype) for field, (dtype, shape) in layout.items()}
-    job.write_arrays(labels)
-    done = job.run(is_brief and all(column.size <= BRIEF_HEAPS for column in labels.values()))
+    done = job.run(labels, is_brief and all(column.size <= BRIEF_HEAPS for column in labels.values()))
     return labels if done == rows else {field: column[:done] for field, column in labels.items()}
 
 
@@ -126,9 +125,10 @@ def generate(call: Call) -> Any:
 
 
 @functools.lru_cache(256, typed=True)
-def plan_small(heaps: Any, length: int, fields: tuple[str, ...], own_game: Any, own_threads: Any, **keywords: Any) -> Any:
-    """What evaluate_small() needs, or None for a call that it does not serve, as when the game's rules are in a file."""
-    options = read_keywords({"threads": own_threads}) | read_keywords(keywords)
+def plan_small(heaps: Any, length: int, fields: Iterable[str], own_game: Any, own_threads: Any, names: Any, *values: Any) -> Any:
+    """What evaluate_small() needs, or None for a call that it does not serve, as when the game's rules are in a file.
+    The keywords come as names and values, which the cache finds sooner."""
+    options = read_keywords({"threads": own_threads}) | read_keywords(dict(zip(names, values)))
     game = own_game or options.pop("game", "nim")
     if heaps.kind not in "iu" or not options.keys() <= SMALL_OPTIONS or os.path.exists(game.partition(":")[2]):
         return None
@@ -156,20 +156,23 @@ def evaluate_small(x: Array, fields: tuple[str, ...], moves: Sequence[Any], own_
         if type(column) is not np.ndarray or column.ndim != 1 or column.dtype.kind not in "iu":
             return None
     try:
-        plan = plan_small(x.dtype, x.shape[1], fields, own_game, own_threads, **keywords)
-        if plan is None or len(x) > plan[0]:
+        rows, length = x.shape
+        plan = plan_small(x.dtype, length, fields, own_game, own_threads, tuple(keywords), *keywords.values())
+        if plan is None or rows > plan[0]:
             return None
         _, evaluator, settings, layout = plan
-        job, labels = _core.Job("eval", evaluator, 0, None), {}
+        notes: list[tuple[int, str]] = []
+        job, labels = _core.Job("eval", evaluator, 0, None, notes), {}
         for name, text in settings:
             job.set(name, text)
         for field, (dtype, shape) in layout:
-            labels[field] = np.empty((len(x), *shape) if shape else len(x), dtype)
+            labels[field] = np.empty((rows, *shape) if shape else rows, dtype)
         job.read_arrays(x)
         if moves:
             job.read_moves(*moves)
         job.write_arrays(labels)
-        return None if job.launch(None)[1] else labels
+        job.launch(None)
+        return None if notes else labels
     except (ValueError, TypeError, OSError):
         return None
 
@@ -182,8 +185,7 @@ def evened(labels: Labels) -> Labels:
 
 def summarise(call: Call, x: Any) -> Labels:
     job = open_on(call, "eval", x)
-    job.write_arrays({})
-    job.run()
+    job.run({})
     stats = job.stats()
     counts = {name: stats[name] for name in ("positions", "heaps", "wins")} | {"losses": stats["positions"] - stats["wins"]}
     has_moves = "moves" in call.options or "moves-from" in call.options

@@ -24,7 +24,6 @@ from ._options import Options, choose_heaps, may_reach_inside
 OWN_OPTIONS = "columns", "moves", "width"
 FILE_OPTIONS = "from", "header", "no-header"
 MOVE_ROLES = {1: ("action",), 2: ("heap", "take")}
-NO_MOVE = 2**64 - 1
 
 read_text = functools.lru_cache(1024)(_core.read_cell)
 
@@ -116,29 +115,21 @@ def read_moves(cells: Any, role: str, first_index: int, trusts_floats: bool) -> 
     if is_exact and not np.any(mask_of(cells)):
         return column
     items = cells.to_pylist() if hasattr(cells, "to_pylist") else cells if np.ndim(cells) else column
-    # A cell that names no move must be illegal. As a take, 2^64-1 could be legal, so 0 stands for it there.
-    none = 0 if role == "take" else NO_MOVE
-    numbers = (read_cell(cell, f"move's {role}", row, 0, trusts_floats) for row, cell in enumerate(items, first_index + 1))
-    return np.fromiter((none if number == NO_MOVE else number for number in numbers), np.uint64, len(column))
-
-
-def refuse_missing(is_missing: Array, heaps_before: int, first_index: int) -> None:
-    if is_missing.any():
-        row, column = np.unravel_index(is_missing.argmax(), is_missing.shape)
-        _core.refuse(first_index + int(row) + 1, heaps_before + int(column) + 1,
-                     "this element is missing; if that marks an empty heap, fill it with 0")
+    return np.array([read_cell(cell, f"move's {role}", row, 0, trusts_floats) for row, cell in enumerate(items, first_index + 1)],
+                    np.uint64)
 
 
 def as_numpy(column: Any, place: int, first_index: int) -> Array:
-    """A column of pandas or of NumPy as a plain array. Missing values are refused first, since it would lose them."""
-    if (mask := mask_of(column)) is not False and mask.any():
-        refuse_missing(mask.reshape(len(column), -1), place, first_index)
+    """A column of pandas, or columns of NumPy, as a plain array. Missing values are refused first, since it would lose them."""
     if column.dtype.kind in "mM":
         raise ValueError(f"the column of heap {place + 1} holds times ({column.dtype}); heaps are numbers, or lists of numbers")
-    if isinstance(column.dtype, np.dtype):
-        return np.asarray(column)
-    refuse_missing(column.isna().to_numpy()[:, None], place, first_index)
-    return column.to_numpy(getattr(column.dtype, "numpy_dtype", None))  # type: ignore[no-any-return]
+    is_numpys = isinstance(column.dtype, np.dtype)
+    is_missing = mask_of(column) if is_numpys else column.isna().to_numpy()
+    if is_missing is not False and is_missing.any():
+        row, heap = divmod(int(is_missing.argmax()), column.size // len(column))
+        _core.refuse(first_index + row + 1, place + heap + 1,
+                     "this element is missing; if that marks an empty heap, fill it with 0")
+    return np.asarray(column if is_numpys else column.to_numpy(getattr(column.dtype, "numpy_dtype", None)))
 
 
 def is_numeric(cells: Array) -> bool:
@@ -291,9 +282,9 @@ def attach(job: Job, heaps: Any) -> None:
             job.read_file(os.fsencode(part.readable))
     elif is_a(heaps, "pyarrow", "RecordBatchReader"):
         reader = pa.RecordBatchReader.from_batches(heaps.schema, watched(heaps, job.faults))
-        job.read_arrow_stream(reader.__arrow_c_stream__())
+        job.read_arrow(reader.__arrow_c_stream__(), False)
     else:
-        job.read_arrow_chunks(heaps.__arrow_c_stream__())
+        job.read_arrow(heaps.__arrow_c_stream__(), True)
 
 
 def open_on(call: Call, command: str, x: Any, first_index: int = 0, on_rows: Any = None, moves: Sequence[Any] = ()) -> Job:

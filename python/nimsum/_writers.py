@@ -180,20 +180,15 @@ def as_csv(batch: Any, format: str, has_header: bool, unguarded: Collection[str]
 @contextmanager
 def in_background(encode: Callable[[Any], Any], write: Write, threads: int) -> Iterator[Write]:
     """Gives a function that takes a batch. Batches are encoded side by side and written in order, and few wait."""
-    waiting: deque[Future[None]] = deque()
-
-    def work(batch: Any, before: Future[None] | None) -> None:
-        encoded = encode(batch)
-        if before:
-            before.result()
-        write(encoded)
+    waiting: deque[Future[object]] = deque()
 
     def add(batch: Any) -> None:
         if len(waiting) >= threads:
             waiting.popleft().result()
-        waiting.append(pool.submit(work, batch, waiting[-1] if waiting else None))
+        encoded = encoders.submit(encode, batch)
+        waiting.append(writer.submit(lambda: write(encoded.result())))
 
-    with ThreadPoolExecutor(threads) as pool:
+    with ThreadPoolExecutor(threads) as encoders, ThreadPoolExecutor(1) as writer:
         yield add
         for future in waiting:
             future.result()

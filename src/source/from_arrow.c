@@ -16,7 +16,7 @@ struct arrow_stream {
     size_t columns[]; /* the layout's */
 };
 
-static bool check_call(struct ArrowArrayStream *stream, int code, struct error *error) {
+bool check_arrow_call(struct ArrowArrayStream *stream, int code, struct error *error) {
     if (code == 0) return true;
     const char *cause = stream->get_last_error(stream);
     cause = cause ? cause : strerror(code);
@@ -34,7 +34,7 @@ static bool feed_group(struct arrow_stream *own, struct pipeline *pipeline, stru
     bool is_good = true;
     while (is_good && group.arrays.work < GROUP_HEAPS && end < batches + GROUP_BATCHES) {
         *end = (struct ArrowArray){0};
-        is_good = check_call(own->stream, own->stream->get_next(own->stream, end), error);
+        is_good = check_arrow_call(own->stream, own->stream->get_next(own->stream, end), error);
         own->has_ended = !is_good || !end->release;
         if (own->has_ended) break;
         is_good = source_add_arrow(&group, own->layout, end++, error);
@@ -77,7 +77,7 @@ bool source_open_arrow_stream(struct source *source, struct ArrowArrayStream *st
     own->layout = layout;
     own->layout.schema = &own->schema;
     if (layout.columns) own->layout.columns = memcpy(own->columns, layout.columns, columns_size);
-    bool is_good = check_call(stream, stream->get_schema(stream, &own->schema), error);
+    bool is_good = check_arrow_call(stream, stream->get_schema(stream, &own->schema), error);
     if (!is_good) own->schema.release = NULL; /* after a failure the struct means nothing */
 
     /* The source's arrays are the columns with no rows, which give the outline. */

@@ -95,6 +95,9 @@ bool source_add_arrow(struct source *source, struct arrow_layout layout, const s
 bool source_open_arrow_stream(struct source *source, struct ArrowArrayStream *stream,
                               struct arrow_layout layout, struct error *error);
 
+/* `code` is what one of the stream's functions returned. */
+bool check_arrow_call(struct ArrowArrayStream *stream, int code, struct error *error);
+
 /* The source only points to the generator. */
 struct generator;
 struct source generator_source(const struct generator *generator);

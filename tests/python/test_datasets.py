@@ -112,6 +112,7 @@ def test_grade(random):
     assert nimsum.grade(rows, heaps, takes).tolist() == expected
     assert nimsum.grade(rows, heaps - 1, takes.astype(float), zero_based=True).tolist() == expected
     assert nimsum.grade([[2**63 + 1]] * 3, [1, None, 1], [2**63 + 1, 1, -1]).tolist() == [0, 3, 3]
+    assert nimsum.grade([[2**64 - 1]] * 2, [1, 1], [2**64 - 1, None]).tolist() == [0, 3]
     assert nimsum.grade([[3]] * 5, ["1", 1, "NA", 1.0, 1], [" 3", "1e30", 3, "3.0", 2.5]).tolist() == [0, 3, 3, 0, 3]
     assert nimsum.grade([[3]] * 2, np.ma.masked_array([0, 0], [0, 1]), [3, 3], zero_based=True).tolist() == [0, 3]
     with pytest.raises(ValueError, match="position 2 has a bad move: 'all' is not a whole number"):
