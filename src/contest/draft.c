@@ -98,8 +98,8 @@ struct span draft_numbers(struct draft *draft) {
 
 bool draft_has_verdict(const struct draft *draft, bool is_win) {
     struct verdict verdict;
-    return draft->game &&
-           game_judge(draft->game, span_of(draft->heaps, draft->length), &verdict, &(struct error){0}) &&
+    struct error unused;
+    return draft->game && game_judge(draft->game, span_of(draft->heaps, draft->length), &verdict, &unused) &&
            verdict.is_win == is_win;
 }
 

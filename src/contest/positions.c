@@ -103,11 +103,9 @@ static bool draw_case(const void *context, struct random *random, const bool *is
         /* A try with no game costs more, since draw_parameters() gives up only after many tries. */
         tried += draft.game ? larger(draft.length, draft.numbers.size / 64) : draft.numbers.size;
     }
-    bool is_whole = is_drawn && sampling->problem->is_described;
-    bool is_good =
-        is_drawn ? append_numbers(
-                       numbers, is_whole ? draft_numbers(&draft) : span_of(draft.heaps, draft.length), error)
-                 : fail_to_draw(&draft, is_win, error);
+    struct span drawn = span_of(draft.heaps, draft.length);
+    if (is_drawn && sampling->problem->is_described) drawn = draft_numbers(&draft);
+    bool is_good = is_drawn ? append_numbers(numbers, drawn, error) : fail_to_draw(&draft, is_win, error);
     *random = draft.random;
     draft_close(&draft);
     return is_good;
