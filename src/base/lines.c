@@ -24,8 +24,7 @@ struct view trim_blanks(struct view text) {
     return text;
 }
 
-/* The two searches go in steps, so that the kind of break that a file lacks is not sought through all of it.
- */
+/* The two searches go in steps, so that a kind of break that a file lacks is not sought to its end. */
 enum { SEARCH_STEP = 1024 };
 
 size_t line_start(struct view text, size_t at) {

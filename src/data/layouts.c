@@ -153,8 +153,7 @@ bool all_at_most(const struct kernel *kernel, struct span numbers, uint64_t most
     FOR_WIDTH(numbers.width, return !has_heap_above(numbers, WIDTH, most));
 }
 
-/* A short row is copied in one whole step, which the next row partly overwrites. `end` bounds what is read.
- */
+/* A short row is copied in one whole step, which the next row partly overwrites. Reads stop at `end`. */
 SPECIALISED void copy_row(uint8_t *target, const uint8_t *row, size_t size, const uint8_t *end) {
     if (UNLIKELY((size_t)(end - row) < size + 4 * COPY_STEP) || size > 4 * COPY_STEP)
         memcpy(target, row, size);

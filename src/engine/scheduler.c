@@ -1,8 +1,7 @@
 /* Runs a pipeline's tasks through its stages on a team of threads.
  *
  * A thread does not wait for a task's turn at an ordered stage. It parks the task, and whoever ends the turn
- * before runs that stage for it, and leaves it ready for any thread. The one exception is await_next_turn().
- */
+ * before runs that stage for it, and leaves it ready for any thread. Only await_next_turn() waits. */
 #include "base/limits.h"
 #include "engine/pipeline.h"
 #include "engine/team.h"
@@ -153,8 +152,7 @@ static struct task *begin_tasks(struct scheduler *scheduler, int thread) {
     }
 }
 
-/* The oldest ready task before `end`. Unless `thread` is NOBODY, the tasks of other threads are passed over.
- */
+/* The oldest ready task before `end`. Unless `thread` is NOBODY, other threads' tasks are passed over. */
 static struct task *find_ready(struct scheduler *scheduler, int thread, uint64_t end) {
     struct task *oldest = NULL;
     for (struct task *task = scheduler->tasks; scheduler->ready_tasks && task < scheduler->tasks_end;

@@ -33,8 +33,7 @@ bool mark_parts(struct task *task) {
         struct part *part = parts_of(task) + index;
         if (part->batch.count == 0) continue;
         if (!prepare_part(task, part)) return drop_parts_from(task, part);
-        /* A part with a negative heap stays. The consumer gets its earlier rows, and meets the fault again.
-         */
+        /* A part with a negative heap stays. The consumer gets its earlier rows, and then the fault. */
         if (!hand_over(task, part, &(struct consumer){task, .consume = mark_part}))
             return drop_parts_from(task, part + (task->error.kind == ERROR_INPUT));
     }

@@ -25,8 +25,7 @@ struct question {
     unsigned needs; /* see data/field.h; with none, the wins are only counted */
 
     /* A random winning move is chosen by a key. Unless `keys` gives them, the keys come from the seed and
-     * each position's index, which is `first_index` plus the position's entry in `rows`, or else its place.
-     */
+     * each position's index, which is `first_index` plus its entry in `rows`, or else its place. */
     bool picks_at_random;
     uint64_t seed, first_index;
     const uint32_t *rows;

@@ -162,8 +162,7 @@ bool game_apply_given(const struct game *game, const struct batch *positions, co
     return apply_takes(game, positions, NULL, indexes, takes, storage, next, error);
 }
 
-/* Stones that are passed down can all end in one heap, and apply_takes() bounds a heap by a sum of two ORs.
- */
+/* Stones that are passed down can all end in one heap, which apply_takes() bounds by a sum of two ORs. */
 unsigned game_width_in_play(const struct game *game, const struct batch *openings) {
     uint64_t longest = 0, largest = game->setup.kernel->or_span(batch_extent(openings));
     if (!game->type->take_rule->passes_stones_down) return width_for(largest);

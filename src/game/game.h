@@ -1,8 +1,7 @@
 /* A game: its rules as a table of steps. Callers with many positions use game/answers.h, which picks the
  * fastest of these steps for them. Once a game is open, any number of threads may use it.
  *
- * Where a step fails on a position, the error is at that position and its message goes on from "position N".
- */
+ * Where a step fails on a position, the error is there, and its message goes on from "position N". */
 #pragma once
 
 #include <stdatomic.h>
@@ -84,8 +83,7 @@ enum { VALUE_TILE = 2048 };
 /* The rules of one heap, for a sum of independent heaps. They need only `value` and `next_move`. */
 struct heap_rule {
     uint64_t (*value)(const struct game *game, uint64_t heap);
-    /* As the game's own next_move(), for the moves in the heap `move->before` that leave the value `target`.
-     */
+    /* As the game's next_move(), for the moves in the heap `move->before` that leave the value `target`. */
     bool (*next_move)(const struct game *game, uint64_t target, struct move *move);
 
     /* Makes the values of the batch's heaps known, or refuses a heap. */

@@ -68,8 +68,7 @@ static bool sort_heaps(struct snapshot *snapshot, struct error *error) {
     return true;
 }
 
-/* Doubles the table. A small one that covers the heap looks for no period, since it can do so when it grows.
- */
+/* Doubles the table. A small one that covers the heap seeks no period, since it can when it next grows. */
 static bool grow(const struct game *game, uint64_t heap, uint64_t limit, struct error *error) {
     struct grundy_table *table = game->own;
     struct snapshot *older = table->latest;

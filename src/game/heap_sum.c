@@ -112,8 +112,7 @@ struct move_index {
 };
 
 /* The indexes, by whether they have moves and by their bits. An index never changes once it is here. Two
- * threads may build the same one, and the later drops its own: nothing waits, so a forked child cannot hang.
- */
+ * threads may build the same one, and the later drops its own: as none waits, a forked child cannot hang. */
 struct move_indexes {
     _Atomic(struct move_index *) built[2][MOST_BITS + 1];
     atomic_size_t rows_met;

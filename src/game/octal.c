@@ -333,8 +333,7 @@ static bool open_game(struct game *game, const char *argument, struct error *err
     own->digit_count = game->longest_take + 1;
     own->table.extend = extend_by_sparse_space;
     if (!own->table.has_splits) game->own_type->take_rule = &take_rule;
-    /* Grundy's game splits a heap into two unequal ones. Whether its values ever repeat is an open problem.
-     */
+    /* Grundy's game splits a heap into two unequal ones. Whether its values repeat is an open problem. */
     own->needs_unequal_parts = same_text(game->type->name, "grundy");
     if (own->needs_unequal_parts) game->longest_take = UINT64_MAX;
     return true;

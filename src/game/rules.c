@@ -330,8 +330,7 @@ static bool copy_given_rules(struct game *game, struct error *error) {
     return buffer_append(&own->rules, given->rules, given->count * sizeof(struct rule), error);
 }
 
-/* Puts the smaller heap of each split first, finds a file's largest heap, and settles which fields there are.
- */
+/* Puts the smaller heap of each split first, finds a file's largest heap, and settles the fields. */
 static bool check_rules(struct game *game, struct error *error) {
     struct listing *own = game->own;
     for (size_t at = 0; at < ITEM_COUNT(struct rule, own->rules); at++) {

@@ -157,8 +157,7 @@ SPECIALISED void spread_bits(uint64_t bits, uint8_t *bytes) {
                      (((bits & 0xff) * EACH_BYTE & own_bit) + 0x7f * EACH_BYTE) >> 7 & EACH_BYTE);
 }
 
-/* XOR across the columns gives one bit of 256 sums, and OR across those bits tells which sums are not zero.
- */
+/* XOR across the columns gives one bit of 256 sums, and OR across those bits tells which are not zero. */
 size_t OWN(xor_planes)(struct planes planes, size_t sets, uint8_t *wins) {
     enum { BANDS = PLANE_BYTES / BAND_BYTES };
     const band *plane = (const band *)planes.bytes;

@@ -77,8 +77,7 @@ struct cell_marks {
     uint64_t irregular, quoted_breaks, padded_quotes;
 };
 
-/* A list with no quotes, such as [1, 2], is one cell to the reader's tokeniser, though it holds separators.
- */
+/* An unquoted list, such as [1, 2], is one cell to the reader's tokeniser, though it holds separators. */
 SPECIALISED uint64_t separators_in_brackets(struct text_block block, uint64_t firsts, uint64_t ends,
                                             uint64_t separators, uint64_t *carry) {
     uint64_t openings = firsts & (match_byte(block, '[') | match_byte(block, '('));

@@ -1,8 +1,7 @@
 /* Random heaps. Each heap's place first holds its counter; one flat loop then mixes and scales them all. */
 #include "kernel/vector.h"
 
-/* Vectors of 128 bits do not beat the scalar 64-bit multiply, so the narrow tiers leave the drawing to gen.
- */
+/* Vectors of 128 bits do not beat the scalar 64-bit multiply, so narrow tiers leave the drawing to gen. */
 enum { CAN_DRAW = VECTOR_BYTES >= 32 };
 
 /* Several vectors go through each step at once, as the chain of one is too long to overlap with the next. */
@@ -22,8 +21,7 @@ SPECIALISED void start_mixing(vector bits[PARTS]) {
 
 /* Turns counters into numbers below the size: the high word of their mix times the size. Lemire's method can
  * want a second try only if the 32 bits below that word are all 0, which sets the low half of a doubt. A
- * power of two needs no second try, and takes only the highest bits, which the mix's last step leaves alone.
- */
+ * power of two needs no second try, and takes only the top bits, which the mix's last step leaves alone. */
 SPECIALISED void draw_below(vector bits[PARTS], uint32_t size, vector *doubts) {
     if (size == 1) {
         for (size_t part = 0; part < PARTS; part++) bits[part] = (vector){0};

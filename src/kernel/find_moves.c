@@ -56,8 +56,7 @@ SPECIALISED uint32_t winning_bits(const uint8_t *heaps, unsigned width, uint64_t
 
 #elif TIER_NEON
 
-/* NEON cannot gather bits, so the answers are narrowed to a byte each, given their bit's weight and added up.
- */
+/* NEON cannot gather bits, so the answers are narrowed to bytes, given their bit's weight and added up. */
 SPECIALISED uint32_t winning_bits(const uint8_t *heaps, unsigned width, uint64_t sum) {
     vector sums = (vector){0} + sum * each_heap(width);
     uint8x16_t answers[4];

@@ -9,8 +9,7 @@
  *     ends        . 1 . 1 .  . . 1 . 1 .     a digit that no digit follows
  *
  * A byte in no class makes the tile odd, and a run of digits that is too long makes the width too narrow.
- * Counting the ends before each break gives the rows. Only then are the numbers converted, from their ends.
- */
+ * Counting the ends before each break gives the rows. Then the numbers are converted, from their ends. */
 #include "kernel/tier.h"
 
 #if TIER_SCALAR

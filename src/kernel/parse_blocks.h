@@ -65,8 +65,7 @@ SPECIALISED uint64_t sum_of_bytes(lanes_8 bytes) {
     return sum;
 }
 
-/* Each byte lane counts what it sees, at most 252 times. The text is plain if the counts add up to its size.
- */
+/* Each byte lane counts what it sees, at most 252 times. The text is plain if they add up to its size. */
 SPECIALISED size_t skim(const uint8_t *text, struct tile_masks *restrict masks, uint64_t *lines) {
     lanes_8 breaks = {0}, others = {0};
     size_t blocks = masks->blocks - 1;

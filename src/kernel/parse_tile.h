@@ -17,8 +17,7 @@ struct tile_masks {
 
 #define NUMBER_TOO_LARGE SIZE_MAX
 
-/* Memory is slower than either pass, so both passes prefetch. The short first pass does so only now and then.
- */
+/* Memory is slower than either pass, so both prefetch. The short first pass does so only now and then. */
 SPECIALISED void prefetch_later_tile(const uint8_t *text) {
     __builtin_prefetch(text + (size_t)2 * TILE_BYTES, 0, 2);
 }

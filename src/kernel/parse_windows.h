@@ -42,8 +42,7 @@ SPECIALISED size_t skim(const uint8_t *text, struct tile_masks *restrict masks, 
 }
 
 /* The value of the two digits that end at each digit, and zero elsewhere. The byte before is looked up by its
- * low six bits, in a table that also takes away this digit's '0'. Every separator counts as a leading zero.
- */
+ * low six bits, in a table that also takes away this digit's '0'. A separator counts as a leading zero. */
 SPECIALISED __m512i pair_values(const uint8_t *text, uint64_t digits) {
     __m512i tens =
         _mm512_mask_blend_epi8(low_bits(10) << '0', _mm512_set1_epi8(-'0'), counting_bytes(-11 * '0', 10, 1));

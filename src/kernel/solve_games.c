@@ -140,8 +140,7 @@ NOT_INLINED vector pick_numbers(vector totals, unsigned width, const uint64_t *k
     return load_vector(picked);
 }
 
-/* Each lane passes through its heaps while it is open, and so ends with the move in the heap that closed it.
- */
+/* Each lane passes through its heaps while it is open, and ends with the move in the heap that closed it. */
 struct lane_move {
     vector is_open;
     vector number, before, take;

@@ -15,8 +15,7 @@ SPECIALISED uint8_t *copy_in_steps(uint8_t *target, struct view text, size_t ste
 
 /* Writes up to MOST_SPELLED numbers in decimal, each with the byte that follows it, which is not 0. Returns
  * the end. It reads both on to a multiple of SPELLED_STEP, and needs DECIMAL_ROOM bytes for each of those,
- * and JOIN_SPILL more.
- */
+ * and JOIN_SPILL more. */
 enum { MOST_SPELLED = 512, SPELLED_STEP = 16 };
 typedef uint8_t *spell_operation(struct span numbers, const uint8_t *followers, uint8_t *text);
 

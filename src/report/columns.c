@@ -137,8 +137,7 @@ static bool fill_ended(struct filling *filling, enum field field, struct error *
 #define FILL_STEP(id, name, ...) fill_##name,
 static fill_step *const fill_steps[FIELD_NONE] = {EACH_FIELD(FILL_STEP)};
 
-/* Fills a set of fields in. A fault lowers `*count`, of the positions or moves, so the earliest fault wins.
- */
+/* Fills a set of fields in. A fault lowers `*count`, of the positions or moves, so the earliest one wins. */
 static bool fill_fields(struct filling *filling, unsigned fields, size_t *count, struct error *error) {
     bool is_good = true;
     for (; fields && *count; fields &= fields - 1) {

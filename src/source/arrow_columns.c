@@ -381,8 +381,7 @@ static bool read_column_type(struct arrow_layout layout, size_t place, struct ar
                 "a lone column of numbers could be one position or many; give lists, or a table");
 }
 
-/* Once a bad cell is found, later columns are read only above it, so that the earliest is the one reported.
- */
+/* Once a bad cell is found, later columns are read only above it, so that the earliest is reported. */
 static bool find_columns(struct arrow_layout layout, const struct ArrowArray *array, uint64_t first_index,
                          struct heap_array *found, struct error *error) {
     size_t all_rows = array ? (size_t)array->length : 0, heaps_before = 0, bad_heap = 0;

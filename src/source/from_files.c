@@ -227,8 +227,7 @@ static bool read_on(struct file_series *series, struct error *error) {
     return is_good;
 }
 
-/* `positions` is their count, or UNKNOWN. On success it becomes the count up to the end of the pass's shard.
- */
+/* `positions` is their count, or UNKNOWN. On success it becomes the count to the end of the pass's shard. */
 static bool read_files(struct pass *pass, const struct files *files, uint64_t *positions,
                        struct error *error) {
     struct pipeline pipeline;

@@ -1,6 +1,5 @@
 /* The generator as a source: plan a range (ordered), make it (parallel), number it (ordered). If no position
- * may come twice, repeats are marked as they are made, then given spares (ordered) and replaced (parallel).
- */
+ * may come twice, repeats are marked when made, then given spares (ordered) and replaced (parallel). */
 #include "engine/pipeline.h"
 #include "gen/unique.h"
 #include "source/source.h"
