@@ -9,10 +9,7 @@
 #include <Python.h>
 
 #include "api/job.h"
-#include "base/decimal.h"
-#include "base/limits.h"
 #include "column/cell.h"
-#include "column/choice.h"
 #include "source/arrow_abi.h"
 
 #define EVALUATOR_CAPSULE "nimsum.evaluator"

@@ -127,8 +127,7 @@ static PyObject *places_of(const struct column_list *list) {
 }
 
 /* Returns the places of the columns that `keep` chooses, or if that is None those of the heaps; and the
- * places of the moves. With no names, the library would choose among all the columns that a file could have.
- */
+ * places of the moves. With no names, the library would choose among all that a file could have. */
 static PyObject *choose_columns(PyObject *Py_UNUSED(module), PyObject *arguments) {
     PyObject *list, *result = NULL;
     Py_ssize_t nested;

@@ -1,6 +1,5 @@
 /* Evaluators, and the two short ways to wins and sums, each of which sets up a job. */
 #include "api/job.h"
-#include "base/limits.h"
 #include "engine/team.h"
 
 const char *nimsum_version(void) {

@@ -4,7 +4,6 @@
 #include "api/options.h"
 #include "contest/program.h"
 #include "format/judge/case_layout.h"
-#include "game/answers.h"
 #include "gen/generator.h"
 #include "source/source.h"
 

@@ -4,7 +4,6 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-#include "base/limits.h"
 #include "contest/suite.h"
 
 /* Each defines a function that lists an option's choices: these words, or the names of a table's items. */

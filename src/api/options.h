@@ -2,7 +2,6 @@
  * struct options. The options themselves are listed in options.def. */
 #pragma once
 
-#include "column/quantity.h"
 #include "engine/pass.h"
 
 /* Sets of commands. */

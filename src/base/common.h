@@ -10,6 +10,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/limits.h"
+
 #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ || __SIZEOF_POINTER__ != 8
 #error "nimsum needs a 64-bit little-endian machine"
 #endif

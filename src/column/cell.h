@@ -67,8 +67,7 @@ bool next_heap(struct heap_walk *walk);
 bool fail_heap_cell(struct error *error, size_t at, struct view cell, enum number_problem problem);
 
 /* Reads the "heap", "take" or "action" of a given move, as `what` says. A number that is missing, negative,
- * fractional or huge names no move, and gives NO_MOVE, or 0 for a take. Other text is a fault at byte `at`.
- */
+ * fractional or huge names no move, and gives NO_MOVE, or 0 for a take. Other text is a fault at `at`. */
 bool read_move_cell(struct view cell, struct cell_rule rule, const char *what, size_t at, uint64_t *number,
                     struct error *error);
 

@@ -8,8 +8,7 @@
 /* An option lists columns as names, numbers from 1 and ranges of either, with commas between. A list from the
  * Python package starts with FRAME_LIST, and is read as a data frame would read it: a number that is a
  * column's name means that column, and an index is always kept. In such a list COMMA_IN_NAME stands for a
- * comma within a name, and ADDED_NAME starts the name of a column of results, which no kept column may share.
- */
+ * comma within a name, and ADDED_NAME starts the name of a column of results, which no kept one may share. */
 enum list_mark { FRAME_LIST = '\x1e', COMMA_IN_NAME = '\x1f', ADDED_NAME = '\x1d' };
 
 /* Ranges of columns, counted from 0, which do not overlap. A zeroed list is empty. */

@@ -86,8 +86,7 @@ SPECIALISED size_t convert_each(struct element_type element, struct span element
 }
 
 /* Adding 2^23 to a smaller float, or 2^52 to a double, rounds it to a whole number and leaves that number in
- * the low bits. The float was whole if subtracting gives it back. Unlike read_float(), this loop vectorises.
- */
+ * the low bits. The float was whole if subtracting gives it back. Unlike read_float(), this vectorises. */
 #define READ_WHOLE(real, integer, shift)                                                \
     do {                                                                                \
         const real large = (real)((integer)1 << (shift));                               \

@@ -5,8 +5,7 @@
 
 #include "column/element.h"
 
-/* No position has such a heap or such an action. A take of this size may be legal, but a take of 0 never is.
- */
+/* No position has such a heap or action. A take of this size may be legal, but a take of 0 never is. */
 #define NO_MOVE UINT64_MAX
 
 struct given_column {

@@ -1,6 +1,5 @@
 #include "column/names.h"
 
-#include "base/limits.h"
 #include "column/cell.h"
 
 bool append_unquoted(struct buffer *target, struct view text, bool was_quoted, struct error *error) {

@@ -35,8 +35,7 @@ struct name_entry {
     bool is_repeated;
 };
 
-/* A list may give thousands of names, so they are looked up among sorted entries. Null is for no such name.
- */
+/* A list may give thousands of names, so they are looked up among sorted entries. Null means none. */
 bool names_sort(const struct names *names, struct buffer *sorted, struct error *error);
 const struct name_entry *find_name(const struct buffer *sorted, struct view name);
 

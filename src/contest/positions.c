@@ -18,8 +18,7 @@ void fill_equal(struct draft *draft, uint64_t size) {
     for (size_t index = 0; index < draft->length; index++) draft->heaps[index] = first + step * index;
 }
 
-/* If the game cannot solve for the heap, this looks below it for one whose Grundy value cancels the others'.
- */
+/* If the game cannot solve for the heap, this seeks a lower one whose Grundy value cancels the rest. */
 static bool solve_for_loss(struct draft *draft, size_t place) {
     enum { SEARCHED_HEAPS = 4096 };
     const struct game *game = draft->game;

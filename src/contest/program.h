@@ -13,8 +13,7 @@ enum { PROGRAM_INPUT, PROGRAM_OUTPUT, PROGRAM_COMPLAINTS, PROGRAM_OUTPUT_PATH, P
 
 enum ruling { RULING_ACCEPTED, RULING_WRONG_ANSWER, RULING_TIME_LIMIT, RULING_MEMORY_LIMIT, RULING_CRASH };
 
-/* One run of a program. Running rules only on how it ended, and its one wrong answer is too long an output.
- */
+/* One run of a program. It is ruled on only by how it ended; too long an output is a wrong answer. */
 struct run {
     struct buffer output, complaints;
     uint64_t output_cap; /* in bytes */

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "contest/drawing.h"
-#include "io/output.h"
 
 #define SAMPLE_KIND "sample"
 

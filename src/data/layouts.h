@@ -1,7 +1,6 @@
 /* Turns a batch of any layout into the one that a reader needs. */
 #pragma once
 
-#include "base/buffer.h"
 #include "kernel/kernel.h"
 
 /* Sets `rows` to the first positions of a batch that is not empty, as plain rows (see batch_is_plain()). A

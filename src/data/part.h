@@ -1,8 +1,6 @@
 /* What a task holds of the input: batches of whole positions, and fragments of those that cross tasks. */
 #pragma once
 
-#include "base/buffer.h"
-#include "base/planes.h"
 #include "column/given_moves.h"
 #include "data/field.h"
 

@@ -1,8 +1,8 @@
-#include "engine/destination.h"
-
+/* A pass's destination: its opening, its tasks' bytes and its closing, in that order. */
 #include <unistd.h>
 
 #include "base/platform.h"
+#include "engine/pass.h"
 #include "io/descriptor.h"
 
 enum { COPY_BYTES = 1 << 20, MOST_HELD = 1 << 20, WRITEBACK_BYTES = 8 << 20 };

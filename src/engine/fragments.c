@@ -3,7 +3,6 @@
  * fragment is copied to a piece (parallel), the pieces are passed to the task with the last fragment
  * (ordered), and that task joins them (parallel). The heaps are copied twice so that the ordered stage only
  * moves pointers. */
-#include "base/limits.h"
 #include "engine/pipeline.h"
 
 struct piece {

@@ -10,7 +10,7 @@
  *   finish            parallel */
 #pragma once
 
-#include "engine/destination.h"
+#include "engine/pass.h"
 #include "io/input.h"
 
 enum stage_order {

@@ -2,7 +2,6 @@
  *
  * A thread does not wait for a task's turn at an ordered stage. It parks the task, and whoever ends the turn
  * before runs that stage for it, and leaves it ready for any thread. Only await_next_turn() waits. */
-#include "base/limits.h"
 #include "engine/pipeline.h"
 #include "engine/team.h"
 

@@ -9,10 +9,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdio.h>
 
-#include "base/common.h"
-#include "base/limits.h"
 #include "base/platform.h"
 #include "io/descriptor.h"
 

@@ -5,9 +5,7 @@
 #pragma once
 
 #include <stdatomic.h>
-#include <stdio.h>
 
-#include "base/buffer.h"
 #include "column/quantity.h"
 #include "data/field.h"
 #include "kernel/kernel.h"

@@ -1,7 +1,5 @@
 #include "game/grundy_table.h"
 
-#include "base/limits.h"
-
 enum {
     FIRST_SIZE = 64,
     SMALL_SIZE = 4096,

@@ -1,6 +1,5 @@
 /* Legal moves, grades and masks, for the games whose move is a heap and a take. All of it goes by the take
  * rule. */
-#include "base/limits.h"
 #include "data/layouts.h"
 #include "game/steps.h"
 

@@ -2,7 +2,6 @@
  * Grundy values. An edge is a move that leaves one heap, and all three are answered from one listing. */
 #include <wchar.h>
 
-#include "base/limits.h"
 #include "data/layouts.h"
 #include "game/steps.h"
 

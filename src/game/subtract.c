@@ -1,5 +1,4 @@
 /* Subtraction games: take a number in a set, which is kept as sorted ranges. */
-#include "base/limits.h"
 #include "game/grundy_table.h"
 
 enum {

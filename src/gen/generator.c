@@ -1,7 +1,5 @@
 #include "gen/generator.h"
 
-#include "base/limits.h"
-
 /* Whether heaps are drawn with no regard to each other, so that a position can be made in fragments. */
 static bool is_plain(const struct generator_options *options) {
     return !options->lists_all && !options->is_balanced && !has_filter(options) && !options->is_unique &&

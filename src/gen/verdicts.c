@@ -3,8 +3,6 @@
  * is still too rare to meet, a random walk from an example takes over. */
 #include "gen/verdicts.h"
 
-#include "base/limits.h"
-
 enum { SOLVED_TRIES = 1024, BLIND_HEAPS = 1 << 24, BLIND_TRIES = 1 << 14, WALK_STEPS = 256 };
 
 /* The heap with the most room, among the heaps that bear on the verdict. */

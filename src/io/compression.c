@@ -5,7 +5,6 @@
 #include <zstd_errors.h>
 
 #include "base/batch.h"
-#include "base/limits.h"
 
 /* A gzip member does not usually say where it ends. BGZF, the gzip of bgzip and samtools, puts the member's
  * size less one in an extra field: the two bytes that follow this header. Any gzip reader skips the field. */

@@ -37,8 +37,7 @@ void raw_close(struct raw_input *raw);
 bool raw_peek(struct raw_input *raw, size_t wanted, struct view *view, struct error *error);
 void raw_skip(struct raw_input *raw, size_t size);
 
-/* Fills the buffer to its capacity from an input that is not sized. It settles for less when a pipe pauses.
- */
+/* Fills the buffer to its capacity from an input that is not sized. It takes less when a pipe pauses. */
 bool raw_read(struct raw_input *raw, struct buffer *target, struct error *error);
 bool raw_is_exhausted(const struct raw_input *raw);
 

@@ -1,5 +1,5 @@
 /* Random heaps. Each heap's place first holds its counter; one flat loop then mixes and scales them all. */
-#include "kernel/vector.h"
+#include "kernel/tier.h"
 
 /* Vectors of 128 bits do not beat the scalar 64-bit multiply, so narrow tiers leave the drawing to gen. */
 enum { CAN_DRAW = VECTOR_BYTES >= 32 };

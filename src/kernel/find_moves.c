@@ -3,7 +3,7 @@
  * A loop that stops at the first winning heap would be mispredicted for most positions. So the heaps are
  * compared a group at a time, and the lowest bit of the answers is the move. A group may reach past its
  * position, since a won position has a winning heap of its own, and that comes first. */
-#include "kernel/vector.h"
+#include "kernel/tier.h"
 
 /* Without a way to gather the bits of a vector, heaps are compared singly, and a small group pays best. */
 #if TIER_SCALAR || TIER_SSE2

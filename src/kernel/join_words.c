@@ -1,5 +1,5 @@
 /* Words to rows of text, by squeezing out their zero bytes. */
-#include "kernel/vector.h"
+#include "kernel/tier.h"
 
 /* Vectors choose each word, move its text to its start and measure it; all that is then left for each word is
  * a store and an addition. */

@@ -1,6 +1,6 @@
 /* Numbers made from each heap, in loops that a compiler vectorises: the remainders of periodic games, and the
  * hash that splits a dataset. */
-#include "kernel/vector.h"
+#include "kernel/tier.h"
 
 /* Divides by multiplying. The quotient is at most one short, which one comparison mends. */
 SPECIALISED void wrap_at_width(struct span heaps, unsigned width, uint32_t floor, uint32_t period,

@@ -1,7 +1,6 @@
 /* Nim, the games that are near to it, and sums of small heaps, on a matrix. Each position has a lane
  * (transpose.h), so no branch depends on the heaps. One body serves every tier. */
 #include "kernel/transpose.h"
-#include "kernel/vector.h"
 
 void OWN(make_keys)(uint64_t counter, size_t count, uint64_t *keys) {
     for (size_t index = 0; index < count; index++, counter += GOLDEN_STEP) keys[index] = mix(counter);

@@ -1,5 +1,5 @@
 /* Lists of numbers to text. */
-#include "kernel/vector.h"
+#include "kernel/tier.h"
 
 #if !TIER_SCALAR
 SPECIALISED lanes_16 high_product(lanes_16 lanes, uint16_t factor) {

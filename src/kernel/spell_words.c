@@ -6,7 +6,7 @@
  *     |1 |2 |3 |4 |5 |6 |7 |8 |
  *
  * Columns of small numbers skip the first steps. */
-#include "kernel/vector.h"
+#include "kernel/tier.h"
 
 /* Each product and shift below is a division that is exact for the values that it meets. */
 SPECIALISED vector split_twos(vector twos) {

@@ -1,5 +1,5 @@
 /* The counting on either side of the XOR: from lengths to starts, and from sums to verdicts. */
-#include "kernel/vector.h"
+#include "kernel/tier.h"
 
 /* Goes on from the first `done` lengths, whose starts are written. */
 SPECIALISED uint64_t accumulate_rest(struct span lengths, unsigned width, size_t done,

@@ -2,7 +2,7 @@
  * byte. */
 #pragma once
 
-#include "kernel/vector.h"
+#include "kernel/tier.h"
 
 enum { BLOCK_BYTES = 64, BLOCK_VECTORS = BLOCK_BYTES / VECTOR_BYTES };
 

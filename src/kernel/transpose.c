@@ -12,7 +12,7 @@
 
 #if !TIER_SCALAR && !TIER_AVX512
 
-#include "kernel/vector.h"
+#include "kernel/tier.h"
 
 enum { SHUFFLE_BYTES = 16, CACHED_BYTES = 512 << 10 };
 

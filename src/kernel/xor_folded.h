@@ -6,7 +6,7 @@
  *     sums         a0123 b0123 c0123 d0123 */
 #pragma once
 
-#include "kernel/vector.h"
+#include "kernel/tier.h"
 
 SPECIALISED vector fold_words(vector first, vector second) {
     return zip(first, second, 8, false) ^ zip(first, second, 8, true);

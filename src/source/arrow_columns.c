@@ -7,7 +7,6 @@
  * Each level of an array has an `offset` of its own, where its slice starts. A struct's offset applies to its
  * children too, and a list's offsets count from its child's. The interface does not say how large most
  * buffers are, so only the lengths that the structs state can be checked. */
-#include <stdio.h>
 
 #include "column/cell.h"
 #include "source/arrow_abi.h"

@@ -1,8 +1,5 @@
 /* The files that list a game: lines such as `7 -> 2 3`, or rows of two numbers. */
-#include "base/limits.h"
-#include "base/lines.h"
 #include "column/cell.h"
-#include "game/game.h"
 #include "io/input.h"
 #include "source/source.h"
 

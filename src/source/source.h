@@ -2,9 +2,7 @@
  * `stats` are sources too. Each kind supplies the first stages of the pipeline, and the rest are shared. */
 #pragma once
 
-#include "column/element.h"
 #include "engine/pass.h"
-#include "nimsum.h"
 
 /* Files, read one after another. Each has its own format, unless the options name one. */
 struct files {

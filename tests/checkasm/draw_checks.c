@@ -1,4 +1,4 @@
-/* The operations of kernel/draw_ops.h, against gen's own plain functions. */
+/* The operations that draw and hash, against gen's own plain functions. */
 #include "checkasm.h"
 #include "gen/random.h"
 

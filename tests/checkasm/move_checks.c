@@ -1,4 +1,4 @@
-/* The operations of kernel/move_ops.h, against a search through each position's heaps. */
+/* The operations on moves, against a search through each position's heaps. */
 #include "checkasm.h"
 
 /* Heaps of all magnitudes put the first winning one anywhere. A third of the positions are made losses.

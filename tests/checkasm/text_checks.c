@@ -1,4 +1,4 @@
-/* The operations of kernel/parse_ops.h and kernel/spell_ops.h, against printf().
+/* The operations that parse and spell, against printf().
  * tests/unit/test_parse.c has the parser's corners, and tests/fuzz sets the table kernels against the
  * tokeniser. */
 #include <stdio.h>

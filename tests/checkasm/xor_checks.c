@@ -1,4 +1,4 @@
-/* The operations of kernel/xor_ops.h. */
+/* The operations that reduce and fetch heaps. */
 #include "checkasm.h"
 
 #define XXH_INLINE_ALL

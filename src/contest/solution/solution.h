@@ -30,8 +30,7 @@ struct checker {
 };
 
 /* Holds an output to the answers of a test's cases, or to those that a reference wrote, and closes its
- * stream. A wrong output fails with an ERROR_MISMATCH, whose `position` is the case, or 0 if it is at none.
- */
+ * stream. A wrong output fails with an ERROR_MISMATCH, whose `position` is the case, or else 0. */
 bool check_test(struct checker *checker, const struct test *test, struct error *error);
 
 /* Streams an input once against both outputs, and closes their streams. A wrong output gets a fault. */

@@ -1,6 +1,5 @@
 #include "format/judge/framing.h"
 
-#include "base/limits.h"
 #include "column/cell.h"
 
 size_t judge_cut(struct reader *reader, struct chunk *chunk) {

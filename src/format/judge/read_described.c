@@ -1,7 +1,6 @@
 /* Reading judge text by a layout of its cases. The numbers are converted in parallel, as usual; the stitch
  * then walks through them a word at a time, and copies the heaps out. Positions in a row that have one game
  * become one part. */
-#include "base/limits.h"
 #include "format/judge/case_layout.h"
 #include "format/judge/framing.h"
 

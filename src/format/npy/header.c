@@ -1,6 +1,5 @@
 #include "format/npy/header.h"
 
-#include "base/limits.h"
 #include "column/cell.h"
 
 /* Walks the Python dictionary that the header holds. */

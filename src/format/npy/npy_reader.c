@@ -2,7 +2,6 @@
  * they lie. */
 #include <unistd.h>
 
-#include "base/limits.h"
 #include "format/npy/header.h"
 #include "format/reader.h"
 #include "io/descriptor.h"

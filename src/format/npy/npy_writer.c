@@ -1,5 +1,4 @@
 /* Writing NumPy arrays, of positions or of results. */
-#include "base/limits.h"
 #include "format/npy/header.h"
 #include "format/writer.h"
 

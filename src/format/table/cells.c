@@ -1,4 +1,5 @@
-#include "format/table/cells.h"
+/* The tokeniser, which splits a record into its cells. */
+#include "format/table/roles.h"
 
 size_t list_end(struct view text, size_t at, uint8_t separator) {
     uint8_t closing = closing_bracket(text.bytes[at]);

@@ -1,6 +1,5 @@
 #include "format/table/roles.h"
 
-#include "base/limits.h"
 #include "format/keep.h"
 
 /* Columns with no name at the end of a header are no columns. */

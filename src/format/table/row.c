@@ -1,6 +1,5 @@
 #include "format/table/row.h"
 
-#include "base/limits.h"
 #include "format/keep.h"
 
 static size_t place_of(const struct rows *rows, struct view text) {

@@ -7,7 +7,6 @@
  *     isolate_numbers()  12 3   5  6                        checks them, and counts each row's
  *     parse()            12, 3, 5, 6
  */
-#include "base/decimal.h"
 #include "format/table/row.h"
 
 enum {

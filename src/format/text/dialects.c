@@ -1,6 +1,5 @@
 /* The formats that are written as text: what each one's header, quoting and summary are. The rows themselves
  * come from printer.h for results, and from lists.c for positions. */
-#include "base/limits.h"
 #include "format/text/printer.h"
 
 /* A summary is one row of a table, one object in JSON, and a line for each tally in plain text. */

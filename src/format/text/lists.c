@@ -1,5 +1,4 @@
 /* Lists of numbers as lines of text. Positions are written so, and so are the lists in results. */
-#include "base/decimal.h"
 #include "format/writer.h"
 
 enum {

@@ -1,6 +1,5 @@
 #include "format/text/printer.h"
 
-#include "base/decimal.h"
 #include "column/cell.h"
 
 /* Once the kept cells of some rows take this much, those rows are written before the next are looked at. */

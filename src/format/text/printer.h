@@ -108,7 +108,7 @@ bool script_write_row(const struct result_writer *writer, const struct results *
 bool lookup_write(const struct result_writer *writer, const struct results *results, size_t *written,
                   struct sink *sink, struct error *error);
 
-/* The grid lays a row out as the words of kernel/spell_ops.h. The kernels then spell a field for
+/* The grid lays a row out as the words of kernel/kernel.h. The kernels then spell a field for
  * many rows at once, and join the words. Short lists of one length have words for each number. Other lists,
  * and kept cells, are pieces that are copied in between. */
 struct grid {

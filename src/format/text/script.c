@@ -1,6 +1,5 @@
 #include <ctype.h>
 
-#include "base/decimal.h"
 #include "format/text/printer.h"
 
 struct compiler {

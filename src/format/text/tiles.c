@@ -1,7 +1,5 @@
 #include "format/text/tiles.h"
 
-#include "base/decimal.h"
-
 static bool make_room(struct tiles *tiles, unsigned width) {
     struct parsed *parsed = &tiles->parsed;
     struct chunk *chunk = tiles->chunk;
