@@ -40,8 +40,7 @@ typedef enum nimsum_status {
 typedef struct nimsum_error {
     char message[944]; /* one line that names the place and the cause */
 
-    /* The same as data, with the status as its kind. A number is 0, and the text empty, where it does not
-     * apply. */
+    /* The same as data, with the status as its kind. What does not apply is 0, or an empty text. */
     char option[32];         /* the name of the option that is at fault */
     uint64_t position, heap; /* both from 1; the heap is a row's column in a matrix */
     uint64_t line, column;   /* both from 1, in a text file */
@@ -82,8 +81,7 @@ typedef struct nimsum_file_options {
 } nimsum_file_options;
 
 /* Takes the outcomes of `count` positions from `first_index` (from 0) on. The arrays last only until it
- * returns. Calls come one at a time and in order, but on any thread. Return 0 to go on, or anything else to
- * stop. */
+ * returns. Calls come one at a time and in order, but on any thread. Return 0 to go on; all else stops. */
 typedef int nimsum_callback(void *context, uint64_t first_index, size_t count, const uint8_t *wins,
                             const uint64_t *sums);
 
@@ -195,8 +193,7 @@ NIMSUM_API nimsum_status nimsum_job_open(const nimsum_job_setup *setup, nimsum_j
 NIMSUM_API void nimsum_job_close(nimsum_job *job);
 
 /* Sets an option of the command line, named without its dashes, to a copy of `value`: "" for a flag, and NULL
- * to unset it. The value is checked when the job runs. What nimsum_job_get() gives lasts until it is set
- * again. */
+ * to unset it. It is checked when the job runs. What nimsum_job_get() gives lasts until it is set again. */
 NIMSUM_API nimsum_status nimsum_job_set(nimsum_job *job, const char *name, const char *value,
                                         nimsum_error *error);
 NIMSUM_API const char *nimsum_job_get(const nimsum_job *job, const char *name);

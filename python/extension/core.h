@@ -22,8 +22,7 @@ PyObject *finish_call(nimsum_status status, const nimsum_error *error);
 /* Raises the exception for a failure of one of the library's inner functions. */
 PyObject *raise_error(const struct error *error);
 
-/* Appends an item to a list, and takes the item over. If either is null, as after a failure, it clears the
- * list and returns false. */
+/* Moves an item to the end of a list. If either is null, as after a failure, it clears the list and fails. */
 bool append_object(PyObject **list, PyObject *item);
 
 /* A converter for the format O&, from bytes or a NumPy array. The view lasts as long as the object does. */

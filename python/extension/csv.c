@@ -74,8 +74,7 @@ static PyObject *read_column(struct view text, const uint32_t *ends, size_t widt
     return column;
 }
 
-/* Returns how many bytes and rows it read, and their columns. The last column, a result that the library had
- * to print, is left out. */
+/* Returns the bytes and rows that it read, and their columns but the last, which the library had to print. */
 PyObject *split_csv(PyObject *Py_UNUSED(module), PyObject *arguments) {
     struct view text;
     Py_ssize_t most_rows;

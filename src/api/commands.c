@@ -2,8 +2,7 @@
 #include "api/run.h"
 #include "engine/team.h"
 
-/* What eval and play have in common: the format of the results, the given moves, the masks, and which move is
- * shown. */
+/* What eval and play share: the results' format, the given moves, the masks, and which move is shown. */
 static bool setup_report(const nimsum_job *job, struct report_options *report, struct error *error) {
     const struct options *options = &job->options;
     *report = setup_answers(options);

@@ -71,6 +71,5 @@ static inline struct source files_source(struct texts paths) {
 /* Sends a line to the job's `on_note`. */
 void job_note(const nimsum_job *job, bool is_warning, const char *format, ...) PRINTF_LIKE(3);
 
-/* Reads a public struct of any release's size. Members that it lacks are zero; members that this release
- * lacks must be. */
+/* Reads a public struct of any release. Members that it lacks are zero; those unknown here must be. */
 bool read_struct(void *own, size_t own_size, const void *given, struct error *error);

@@ -1,5 +1,4 @@
-/* Notes on options that have no effect in a run, and on names that promise what is not written. None changes
- * the output or the status. */
+/* Notes on idle options, and on names that promise what is not written. None changes output or status. */
 #include "api/run.h"
 
 void note_unless(const nimsum_job *job, enum option_id option, bool has_effect, const char *reason) {

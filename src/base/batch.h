@@ -132,8 +132,7 @@ static inline size_t batch_heap_count(const struct batch *batch) {
     return batch_start(batch, batch->count) - batch_start(batch, 0) - batch->count * batch->gap;
 }
 
-/* The slice is built member by member. Changing a copy would stall the processor when the copy is next moved
- * whole. */
+/* The slice is built member by member, since a changed copy stalls the processor when it is moved whole. */
 static inline struct batch batch_slice(const struct batch *batch, size_t first, size_t count) {
     bool is_matrix = !batch->starts && batch->layout == BATCH_ROWS;
     return (struct batch){is_matrix ? batch->heaps + batch_start(batch, first) * batch->width : batch->heaps,

@@ -5,8 +5,7 @@
 
 enum { LONGEST_BLANK = 3 };
 
-/* The size of the blank at `at`, or 0. Tabs, no-break spaces and full-width spaces are blanks; line breaks
- * are not. */
+/* The size of the blank at `at`, or 0. A blank is a tab, or a plain, no-break or full-width space. */
 static inline size_t blank_size(struct view text, size_t at) {
     if (at >= text.size) return 0;
     const uint8_t *bytes = text.bytes + at;

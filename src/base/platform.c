@@ -27,8 +27,7 @@ size_t stack_size(void) {
     return size;
 }
 
-/* Older headers lack the name of POPULATE_WRITE, and older kernels just refuse it. glibc ignores the POSIX
- * form of MADV_DONTNEED. */
+/* Older headers lack POPULATE_WRITE, and older kernels refuse it. glibc ignores POSIX_MADV_DONTNEED. */
 void advise_pages(enum page_advice advice, const void *memory, size_t size) {
     enum { POPULATE_WRITE = 23 };
     static const int codes[] = {[PREFER_HUGE_PAGES] = MADV_HUGEPAGE,

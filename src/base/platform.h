@@ -25,9 +25,8 @@ enum file_advice {
 };
 void advise_file(enum file_advice advice, int descriptor, uint64_t offset, size_t size);
 
-/* Opens a file to be read. A named pipe is opened without the wait for a writer, which nothing could cut
- * short; poll() then waits for one. POSIX lets poll() report such a pipe as ended, so elsewhere it is open()
- * that waits. */
+/* Opens a file to be read. For a named pipe it is poll() that awaits a writer, since a wait in open() cannot
+ * be cut short. POSIX lets poll() report such a pipe as ended, so elsewhere it is open() that waits. */
 int open_for_polling(const char *path);
 
 /* Opens the writing end of a pipe again, so that it does not block, and leaves the first descriptor and those

@@ -1,5 +1,4 @@
-/* The table of commands, what each is handed, and their help. This folder knows the library only by its
- * public header. */
+/* The table of commands, what each is handed, and their help. This folder uses only the public header. */
 #pragma once
 
 #include <stdatomic.h>

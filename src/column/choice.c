@@ -76,8 +76,7 @@ static bool find_place(struct lookup *lookup, uint64_t number, uint64_t *column)
         return fail_at_byte(lookup->error, 0,
                             OPTION("%s") " asks for column %" PRIu64 ", but there %s only %" PRIu64,
                             lookup->option, number, count == 1 ? "is" : "are", count);
-    /* The user counts as the frame did that the file was saved from, and that frame had no column for its
-     * index. */
+    /* The user counts as in the frame that the file was saved from, which had no column for its index. */
     if (lookup->is_of_frame && *column < count_index_columns(names) && !same_text(lookup->option, "keep"))
         return fail_at_byte(lookup->error, 0,
                             OPTION("%s") " asks for column %" PRIu64 ", which is an index; give names",
@@ -173,8 +172,7 @@ static bool is_index(const struct names *names, size_t leading_indexes, size_t c
     return column < leading_indexes || names_stored_index(name_at(names, column));
 }
 
-/* Chooses every column but those of the moves. With no header the number of columns is unknown, so the last
- * range has no end. */
+/* Chooses every column but those of the moves. With no header to count them, the last range has no end. */
 static bool choose_around(struct column_list *heaps, const struct column_list *moves, struct error *error) {
     uint64_t first = 0;
     for (size_t index = 0; index < range_count(moves); index++) {

@@ -1,5 +1,4 @@
-/* The rule for which of a table's columns hold heaps, and which are kept. Text files, Arrow and the Python
- * package all choose by it. */
+/* The one rule, for text, Arrow and Python alike, of which columns hold heaps and which are kept. */
 #pragma once
 
 #include "column/names.h"

@@ -45,8 +45,7 @@ bool fail_negative(struct error *error, uint64_t number, unsigned size) {
                 -number & low_bits(8 * (size_t)size));
 }
 
-/* Reads a float from its bits, so that half, single and double precision are one case. Returns why it is no
- * heap, or null. */
+/* Reads a float from its bits, so that all precisions are one case. Returns why it is no heap, or null. */
 SPECIALISED const char *read_float(uint64_t bits, unsigned size, uint64_t *value) {
     unsigned fraction_bits = size == 2 ? 10 : size == 4 ? 23 : 52, sign_bit = 8 * size - 1;
     uint64_t magnitude = bits & low_bits(sign_bit), highest = low_bits(sign_bit - fraction_bits);

@@ -46,8 +46,7 @@ static void collect_columns(const struct kernel *kernel, const struct given_colu
     }
 }
 
-/* Turns the elements into numbers where they lie, and sets `bad` for each that is none. Returns whether there
- * is any such. */
+/* Turns the elements into numbers in place. Sets `bad` for each that is none, and returns whether any is. */
 static bool convert_column(const struct kernel *kernel, struct element_type element, struct span elements,
                            uint8_t *restrict bad) {
     if (is_direct_element(element)) {

@@ -83,8 +83,7 @@ bool test_extend(struct test *test, const struct test *source, size_t first, siz
 /* Replaces the cases, and keeps the file's own text as the input. */
 bool test_load(struct test *test, const struct problem *problem, const char *path, struct error *error);
 
-/* Writes the input, unless the test has one, and the answers, which the problem's reference gives if there is
- * one. */
+/* Writes the input, unless the test has one, and the answers, which are the reference's if there is one. */
 bool test_write(struct test *test, const struct problem *problem, struct error *error);
 
 /* A position and its verdict, from which its answer can be written. */

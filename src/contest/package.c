@@ -14,8 +14,7 @@
 #define LIST_NAME ".suite-checksums"
 #define LIST_LINE "%016" PRIx64 " %s\n"
 
-/* A test's two files get their names last, when it is known how wide the numbers must be for the names to
- * sort. */
+/* A test's two files are named last, when it is known how wide the numbers must be for the names to sort. */
 struct suite_file {
     char name[96]; /* within the suite's folder */
     uint64_t checksum, offset, size;

@@ -3,8 +3,7 @@
  * order in which such a layout uses its random numbers must not change. */
 #include "contest/drawing.h"
 
-/* The values of a name in a group, which are drawn together, as a list's are, before the group's first
- * repeat. */
+/* The values of a name in a group. They are drawn together, as a list's are, before the first repeat. */
 struct drawn_column {
     struct buffer values;
     size_t done;
@@ -284,8 +283,7 @@ bool draw_parameters(struct draft *draft, const struct case_order *order) {
     bool is_uniform = order->style.numbers == PICK_UNIFORM, is_drawn = false;
     struct drawn_column columns[MOST_WORDS];
     memset(columns, 0, layout->count * sizeof *columns);
-    /* A style may ask for what the bounds or the game rule out, such as a long list of distinct small
-     * numbers. */
+    /* A style may ask for what the bounds or the game rule out, such as many distinct small numbers. */
     for (size_t tries = 0; !is_drawn && tries < TRIES && draft->fault.kind == ERROR_NONE; tries++)
         is_drawn = try_parameters((struct drawing){
             draft->problem, order, draft,

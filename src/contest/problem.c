@@ -79,8 +79,7 @@ uint64_t amount_in_group(const struct case_layout *layout, size_t group, enum co
     return total;
 }
 
-/* Notes what each word counts, and which word settles the length of a position. Returns how many words count
- * the heaps of a position. */
+/* Notes what each word counts, and which settles a position's length. Returns how many count its heaps. */
 static size_t find_counters(struct problem *problem) {
     const struct case_layout *layout = &problem->cases;
     size_t count = 0;

@@ -101,8 +101,7 @@ static inline struct range bound_range(const struct bound *bound, const struct c
 uint64_t amount_in_group(const struct case_layout *layout, size_t group, enum counted counted,
                          const uint64_t values[MOST_WORDS]);
 
-/* The limits to make tests within: those stated, else the defaults, narrowed to what the others leave
- * possible. */
+/* The limits to make tests within: those stated, else the defaults, narrowed to what the others allow. */
 bool settle_limits(const struct problem *problem, struct limits defaults, struct limits *limits,
                    struct error *error);
 

@@ -81,8 +81,7 @@ PRINTF_LIKE(3) static void rule(struct run *run, enum ruling ruling, const char 
     PRINT_ARGUMENTS(run->detail.message, sizeof run->detail.message, format);
 }
 
-/* Rules on what is known of the run so far, and returns whether it may still be accepted. A brute force may
- * be slower than a solution. */
+/* Rules on the run so far, and returns whether it may still be accepted. A brute force gets more time. */
 static bool rule_on_run(const struct program *program, struct run *run) {
     if (size_of(program, PROGRAM_OUTPUT) + size_of(program, PROGRAM_OUTPUT_PATH) > run->output_cap)
         rule(run, RULING_WRONG_ANSWER, "it wrote far more than the answer, and was stopped");

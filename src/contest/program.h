@@ -71,8 +71,7 @@ struct file_start start_of_file(const char *path);
 /* Splits a line at blanks. The list ends with null, and is one block to free. Null if memory ran out. */
 char **split_words(const char *line);
 
-/* Replaces the answers. It is an ERROR_REFERENCE if the program crashes, is too slow, or prints nothing or
- * past the cap. */
+/* Replaces the answers. A crash, a timeout, and no output or too much are each an ERROR_REFERENCE. */
 bool reference_answer(struct program *reference, const struct buffer *input, uint64_t cap,
                       struct buffer *answers, struct error *error);
 

@@ -1,5 +1,4 @@
-/* A problem's tests, the smallest first: making their cases, packing those into tests, and the folder that a
- * judge takes the tests in. */
+/* A problem's tests, the smallest first: their cases, their packing, and the folder that a judge takes. */
 #pragma once
 
 #include "contest/drawing.h"

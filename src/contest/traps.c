@@ -152,8 +152,7 @@ static void offer_xor(struct case_maker *maker, uint64_t bits) {
     if (is_found) offer_case(maker);
 }
 
-/* Offers a loss of this magnitude, and its two neighbours. Where losses are rare, random cases miss all
- * three. */
+/* Offers a loss of this magnitude, and its two neighbours. Random cases miss all three if losses are rare. */
 static void offer_near_loss(struct case_maker *maker, uint64_t power) {
     struct draft *draft = &maker->draft;
     struct range sizes = {range_clamp(maker->limits.sizes, power),

@@ -30,7 +30,6 @@ bool all_at_most(const struct kernel *kernel, struct span numbers, uint64_t most
 struct batch batch_over(const struct batch *batch, struct span heaps, uint32_t *restrict starts);
 
 /* Copies plain rows to a width that holds them: the first `count`, or those that `chosen` lists in order,
- * which cannot be narrowed. Returns the copy's heaps, which are in `storage` with a spare number after them;
- * or null. */
+ * which cannot be narrowed. Returns the copy's heaps, in `storage` and with one spare number; or null. */
 uint8_t *batch_copy(const struct batch *batch, const uint32_t *chosen, size_t count, unsigned width,
                     struct buffer *storage, struct batch *copy, struct error *error);

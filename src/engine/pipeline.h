@@ -23,8 +23,7 @@ enum stage_order {
 
 struct stage {
     enum stage_order order; /* the first stage is always in order */
-    /* Returns false to make this task the last. It still passes the later stages, but later tasks are
-     * dropped. */
+    /* Returns false to make this task the last. It passes the later stages, but later tasks are dropped. */
     bool (*run)(struct task *task);
 };
 

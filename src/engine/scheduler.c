@@ -95,8 +95,7 @@ static bool has_turn(const struct scheduler *scheduler, const struct task *task)
     return order_of(task) == IN_PARALLEL || scheduler->turns[task->stage] == task->number;
 }
 
-/* Called without the lock. `end` is read after the turn, since a last task sets `end` before it passes the
- * turn on. */
+/* Called without the lock. `end` is read after the turn, since a last task sets it before passing that on. */
 static void pass_stages_in_turn(struct scheduler *scheduler, struct task *task) {
     while (task->stage < task->pipeline->stage_count && has_turn(scheduler, task) && !task_is_dropped(task)) {
         size_t stage = task->stage;

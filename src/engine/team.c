@@ -25,8 +25,7 @@ static void *make_call(void *context) {
     return NULL;
 }
 
-/* A new thread inherits the mask. The signals that a fault raises must stay open, or their handlers are
- * skipped. */
+/* A new thread inherits the mask. The signals of faults must stay open, or their handlers are skipped. */
 bool call_start(struct call *call, void (*function)(void *context), void *context) {
     static const int faults[] = {SIGBUS, SIGSEGV, SIGILL, SIGFPE, SIGABRT, SIGPROF};
     *call = (struct call){function, context, .lock = PTHREAD_MUTEX_INITIALIZER,

@@ -29,8 +29,7 @@ bool call_on_new_thread(void (*function)(void *context), void *context, void (*t
 /* Calls the function on this thread if its stack has room for the library's work, and else on a new one. */
 bool call_with_stack(void (*function)(void *context), void *context);
 
-/* Calls `work` once on each of up to so many threads, and at least once. It uses fewer if
- * the system cannot start them all. */
+/* Calls `work` once on each of so many threads, or of as many as the system can start, but at least once. */
 void run_team(unsigned threads, void (*work)(void *context), void *context);
 
 /* The CPUs of the process's affinity mask. */

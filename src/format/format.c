@@ -13,8 +13,7 @@ static const char arrow[] = IN_PYTHON("Arrow data", ".arrow"),
                   tar[] = "a tar archive; unpack it, or pipe it through `tar -xO`",
                   pickle[] = "a Python pickle; load it in Python, and call nimsum.evaluate()";
 
-/* These formats are known only so that an input can be refused by name, and so that an output whose name
- * promises one gets a note. */
+/* These formats are known only to refuse an input by name, and to note an output whose name promises one. */
 static const struct format refused_formats[] = {
     {"parquet", ".parquet", MAGIC("PAR1\x15"), .refusal = IN_PYTHON("a Parquet file", ".parquet")},
     {"parquet", .extension = ".pq"},

@@ -1,5 +1,4 @@
-/* The table of formats, for positions and for results. Nothing outside a format asks which one it is: it
- * reads the members below. */
+/* The table of formats. Nothing outside a format asks which one it is: it reads the members below. */
 #pragma once
 
 #include "base/buffer.h"

@@ -29,15 +29,13 @@ void keep_close(struct keep *keep);
 bool keep_choose(struct keep *keep, const struct names *names, struct column_list *chosen,
                  struct error *error);
 
-/* Chooses among heaps, which are named h1, h2 and so on. Any thread may call it, and the first call settles
- * it. */
+/* Chooses among heaps, which are named h1, h2 and so on. Any thread may call it; the first call decides. */
 bool keep_choose_heaps(struct keep *keep, uint64_t heap_count, struct error *error);
 
 /* Names the kept columns for a header that has no row under it. They follow from the length of the input's
  * first position, or from the option's list if the input has no position. */
 bool keep_settle_unused(struct keep *keep, uint64_t first_length, struct error *error);
 
-/* Appends a cell as RFC 4180 has it, and then the separator. If it was quoted, the quotes in it are doubled
- * already. */
+/* Appends a cell as RFC 4180 has it, and the separator. A quoted cell's quotes are doubled already. */
 bool append_table_cell(struct buffer *target, struct view text, bool was_quoted, uint8_t separator,
                        struct error *error);

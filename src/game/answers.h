@@ -110,8 +110,7 @@ bool game_solve(const struct game *game, const struct batch *batch, const struct
 bool game_answer(const struct game *game, const struct question *question, struct answers *answers,
                  struct error *error);
 
-/* Gives one position that verdict, such as the total of its folds; the batch may be its last fragment.
- * Returns true. */
+/* Gives one position, or its last fragment, that verdict, such as the total of its folds. Returns true. */
 bool answer_by_verdict(const struct batch *batch, const struct verdict *verdict, struct answers *answers);
 
 /* Makes each row's move in a copy of its position, which is the row's own or the one that `position_of`
@@ -128,8 +127,7 @@ bool game_apply_one(const struct game *game, struct span position, const struct 
 void game_mark_over(const struct game *game, const struct batch *batch, const uint8_t *grades,
                     uint8_t *marks);
 
-/* The rest is for games whose move is a heap and a take. `positions` are the plain rows of `answers`
- * from `first` on. */
+/* The rest is for games whose move is a heap and a take. `positions` are plain, and start at `first`. */
 
 /* As game_apply(), for the given moves that are legal. */
 bool game_apply_given(const struct game *game, const struct batch *positions, const struct answers *answers,

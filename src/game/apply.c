@@ -129,8 +129,7 @@ bool game_apply_one(const struct game *game, struct span position, const struct 
 }
 
 /* Copies each number less `least`, or 0 where the move is illegal. The width holds every number of a legal
- * move, and the numbers are first narrowed to it, since NumPy's usual 64 bits would take several times as
- * long. */
+ * move, and the numbers are first narrowed to it, as NumPy's usual 64 bits take several times as long. */
 static struct span keep_legal(const struct kernel *kernel, struct span numbers, unsigned width,
                               unsigned least, const uint8_t *restrict grades, void *kept) {
     if (numbers.width > width)

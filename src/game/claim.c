@@ -46,8 +46,7 @@ static struct range possible_heaps(struct span position, const struct claim *cla
     return (struct range){same + 1, same + 3};
 }
 
-/* Sets the move in one heap as far as the claim settles it. Returns false if it does not say how much is
- * left. */
+/* Sets the move in one heap as far as the claim settles it. Returns false unless it says how much is left. */
 static bool read_claim(const struct inquiry *inquiry, size_t index, struct move *move) {
     const struct claim *claim = inquiry->claim;
     uint64_t before = span_heap(inquiry->position, index), after = claim->after, part = ANY_PART;

@@ -126,8 +126,7 @@ static enum grade grade(const struct game *game, const struct span *position, ui
     return grade_of(take - 1 < coin.room, take == slide_to_win(coin, sum));
 }
 
-/* A scan costs a pass over all the coins. So among many coins, they are sorted after a few scans, if there is
- * the memory. */
+/* A scan costs a pass over all the coins, so many coins are sorted after a few scans, if memory allows. */
 static bool next_move(const struct game *game, struct span position, uint64_t sum, struct move *move) {
     (void)game;
     struct buffer sorted = {0};

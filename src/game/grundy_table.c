@@ -25,8 +25,7 @@ void grundy_close(struct game *game) {
     pthread_mutex_destroy(&table->lock);
 }
 
-/* This is the Z algorithm, from the end: `matches[p]` is how many of the last values equal those p before
- * them. */
+/* The Z algorithm, from the end: `matches[p]` is how many of the last values equal those p before them. */
 static bool find_period(const struct game *game, struct snapshot *snapshot, struct error *error) {
     const struct grundy_table *table = game->own;
     size_t size = snapshot->size;

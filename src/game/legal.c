@@ -1,5 +1,4 @@
-/* Legal moves, grades and masks, for the games whose move is a heap and a take. All of it goes by the take
- * rule. */
+/* Legal moves, grades and masks, by the take rule of a game whose move is a heap and a take. */
 #include "data/layouts.h"
 #include "game/steps.h"
 

@@ -29,9 +29,8 @@ SPECIALISED bool wins_with_sum(const struct game *game, struct span position, ui
     return has_large == (sum != 0);
 }
 
-/* Only a sum of 0 or 1 may have its verdict turned. Among remainders such sums are common and hard to
- * predict, so their rows are listed first. Without a limit, the first heap nearly always shows that nothing
- * turns. */
+/* Only a sum of 0 or 1 may have its verdict turned. Among remainders such sums are common and erratic, so
+ * their rows are listed first. Without a limit, the first heap nearly always shows that nothing turns. */
 SPECIALISED void turn_verdicts(const struct game *game, struct batch batch, unsigned width,
                                struct outcomes *restrict outcomes) {
     uint16_t unsure[MOST_OUTCOMES];

@@ -1,5 +1,4 @@
-/* Take L to R stones, and Bash's game, in which L is 1. The values rise by one every L heaps, and start again
- * every L + R. */
+/* Take L to R stones; in Bash's game L is 1. The values rise by one every L heaps, with a period of L + R. */
 #include "game/steps.h"
 
 static struct range takes_of(const struct game *game) {
@@ -29,8 +28,7 @@ static struct span values(const struct game *game, struct span heaps, uint64_t *
             scratch[index] = span_heap(heaps, index) / takes.low;
         return span_of(scratch, heaps.length);
     }
-    /* A reciprocal, rounded up, divides every number of half as many bits exactly. Vectors can multiply by
-     * the short one. */
+    /* A reciprocal, rounded up, divides any number of half its bits exactly. The short one suits vectors. */
     uint64_t reciprocal = UINT64_MAX / takes.low + 1;
     uint32_t short_reciprocal = (uint32_t)(UINT32_MAX / takes.low + 1), *found = (uint32_t *)scratch;
     if (heaps.heaps != (const uint8_t *)found) copy_heaps(found, sizeof *found, heaps);

@@ -5,8 +5,7 @@
 
 enum { BOTH_HEAPS = 3 };
 
-/* Gives floor(value / φ). The product is at most one short, and q < value / φ exactly when
- * q² < value (value - q). */
+/* Gives floor(value / φ). The product is at most one short, and q < value / φ iff q² < value (value - q). */
 static uint64_t over_phi(uint64_t value) {
     uint64_t next = (uint64_t)((uint128)value * UINT64_C(0x9e3779b97f4a7c15) >> 64) + 1;
     return next - !(value && (uint128)next * next < (uint128)value * (value - next));
@@ -104,8 +103,7 @@ static bool is_near_golden_ratio(struct span pair, uint64_t largest_heap) {
     return least > 1000 && ratio > GOLDEN_RATIO - 0.002L && ratio < GOLDEN_RATIO + 0.002L;
 }
 
-/* Neighbouring Fibonacci numbers come nearest to the golden ratio. Taking one from each gives the other
- * verdict. */
+/* Neighbouring Fibonacci numbers are nearest the golden ratio. One less in each gives the other verdict. */
 static size_t hard_case(size_t number, uint64_t heaps[LONGEST_HARD_CASE]) {
     enum { FIBONACCI_NUMBERS = 92 };
     heaps[0] = fibonacci_number(number / 2 + 1) - number % 2;

@@ -23,14 +23,12 @@ enum {
     HEAD_TRIES = 1024,
 };
 
-/* A class lists its members from `first` on, rising: the heaps before the period, then the heaps of one
- * period. */
+/* A class lists its members from `first` on, rising: the heaps before the period, then one period's. */
 struct heap_class {
     uint32_t first, once, repeating;
 };
 
-/* The heaps of a range, by class. A class may have far more members than memory could list, so a member is
- * asked for by its rank. */
+/* The heaps of a range, by class. A class may be too large to list, so a member is asked for by its rank. */
 struct classes {
     size_t count; /* a power of two above every value, and so above every XOR of values */
     struct heap_class *items;

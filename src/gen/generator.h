@@ -120,6 +120,5 @@ bool listing_count(const struct shape *shape, uint64_t *count);
 
 bool shuffle_open(struct shuffle *shuffle, uint64_t count, uint64_t key, struct error *error);
 
-/* Says which positions are to be wins. The shuffle makes the count of losses exact. With no balance, all
- * positions count as wins. */
+/* Says which positions are to be wins: all, with no balance. The shuffle makes the count of losses exact. */
 void choose_wins(const struct generator *generator, uint64_t first, size_t count, uint8_t *wins);

@@ -1,6 +1,5 @@
-/* A keyed shuffle of 0 to count - 1: a Feistel network over a grid that is barely larger, applied again until
- * the result is in range. `gen` promises the same positions in every release, so its results may never
- * change. */
+/* A keyed shuffle of 0 to count - 1: a Feistel network over a barely larger grid, applied again until the
+ * result is in range. `gen` promises the same positions in every release, so its results may never change. */
 #include "gen/generator.h"
 
 enum {

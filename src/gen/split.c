@@ -13,8 +13,7 @@ enum {
     LONGEST_MATRIX = 32 /* longer rows would leave the cache between passes */
 };
 
-/* A position's hash is the mix of a sum: a start, and a term mix(mix(heap)) for each heap, which is 0 for an
- * empty one. */
+/* A position's hash is the mix of a sum: a start, and mix(mix(heap)) for each heap, which is 0 for 0. */
 static uint64_t start_of(const struct side *side) {
     return GOLDEN_STEP + mix(side->seed);
 }

@@ -111,8 +111,7 @@ static void unlock_line(struct claim_line *line, uint64_t head) {
     atomic_store_explicit(&line->head, head, memory_order_release);
 }
 
-/* Tries one line. Where the key has a claim already, the higher index of the two is marked as a repeat. A
- * full line moves the claim on. */
+/* Tries one line, and moves on if it is full. Of two claims to a key, the higher index is marked a repeat. */
 SPECIALISED enum claim_result try_claim(const struct unique *unique, struct key_claim *claim) {
     const uint64_t each_byte = UINT64_MAX / UINT8_MAX, low_byte = claim->low_byte;
     struct claim_line *line = claim->line;

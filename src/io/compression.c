@@ -136,8 +136,7 @@ static size_t measure_zstd(struct view bytes, size_t *content_size) {
     return *content_size > most ? 0 : at + (descriptor & HAS_CHECKSUM ? CHECKSUM_SIZE : 0);
 }
 
-/* A BGZF member states its size in its header, whose time and system may be any, and ends with the size of
- * its content. */
+/* A BGZF member states its size in its header, whose time and system vary, and its content's at its end. */
 static size_t measure_gzip(struct view bytes, size_t *content_size) {
     enum { EXTRA_AT = 10, TRAILER_SIZE = 8 };
     size_t size = load_number(bytes.bytes + BGZF_SIZE_AT, 2, 0) + 1;

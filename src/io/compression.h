@@ -28,8 +28,7 @@ void compressor_free(struct compressor *compressor);
 enum compression compression_of(struct view start);
 
 /* Shows the next frame, if it is small and its end can be found without decoding it, as in the files of
- * nimsum, pzstd and bgzip. Any thread can then decode it, to at most `content_size` bytes. Otherwise the size
- * is 0. */
+ * nimsum, pzstd and bgzip; else the size is 0. Any thread can decode it, to at most `content_size` bytes. */
 bool find_frame(enum compression compression, struct raw_input *raw, struct view *frame, size_t *content_size,
                 struct error *error);
 

@@ -50,8 +50,7 @@ bool input_open(struct input *input, const char *path, bool may_map, const atomi
 void input_close(struct input *input);
 
 /* Taking gives about `wanted` plain bytes, which may be none, and loading makes them ready. If either fails,
- * `taken` holds the bytes before the fault. After the last buffer come empty ones, which are marked as last
- * too. */
+ * `taken` holds the bytes before the fault. After the last buffer come empty ones, also marked as last. */
 bool input_take(struct input *input, struct input_bytes *taken, size_t wanted, struct error *error);
 bool input_load(const struct input *input, struct input_bytes *taken, struct error *error);
 

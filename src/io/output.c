@@ -19,8 +19,7 @@ static int folder_length(const char *path) {
     return slash ? (int)(slash + 1 - path) : 0;
 }
 
-/* Whether the path is an entry of a folder such as /dev/fd. If the descriptor is this process's, it sets
- * `own`. */
+/* Whether the path is an entry of a folder such as /dev/fd. It sets `own` for this process's descriptor. */
 static bool names_descriptor(const char *path, int *own) {
     char folder[PATH_MAX], real[PATH_MAX], self[32];
     const char *number = path + folder_length(path);

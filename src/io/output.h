@@ -32,7 +32,6 @@ bool output_write(const struct output *output, uint64_t offset, struct view byte
 bool output_commit(struct output *output, struct error *error);
 void output_abandon(struct output *output);
 
-/* Whether both paths lead to one regular file; the check fails if they do. A path of "-" is standard input or
- * standard output. */
+/* Whether both paths lead to one regular file, which fails the check. A path of "-" is stdin or stdout. */
 bool is_same_file(const char *input_path, const char *output_path);
 bool check_is_not_output(const char *input_path, const char *output_path, struct error *error);

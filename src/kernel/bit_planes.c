@@ -147,8 +147,7 @@ void OWN(unpack_columns)(struct planes planes, size_t sets, uint8_t *columns) {
             unpack_column(planes_from(planes, set), column, columns + (column * sets + set) * PLANE_ROWS);
 }
 
-/* Each byte of the product is the same eight bits, of which the mask keeps one. The sum carries it to the
- * top. */
+/* Each byte of the product is the same eight bits. The mask keeps one, and the sum carries it to the top. */
 SPECIALISED void spread_bits(uint64_t bits, uint8_t *bytes) {
     const uint64_t own_bit = 0x8040201008040201;
 #pragma GCC unroll 8

@@ -16,8 +16,7 @@ SPECIALISED size_t group_heaps(unsigned width) {
     return smaller(LARGEST_GROUP, CACHE_LINE / width);
 }
 
-/* winning_bits() gives a bit for each heap of a group, set if the heap's XOR with the sum is smaller than the
- * heap. */
+/* winning_bits() gives a bit for each heap of a group, set if XOR with the sum makes the heap smaller. */
 #if TIER_AVX512
 
 SPECIALISED uint32_t winning_bits(const uint8_t *heaps, unsigned width, uint64_t sum) {

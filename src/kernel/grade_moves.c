@@ -4,8 +4,7 @@
 
 enum { STEP = 256 };
 
-/* Defines the passes for lanes of one type. A move in a heap that is not there takes nothing from the first
- * one. */
+/* Defines the passes for lanes of one type. A move in a missing heap takes nothing from the first one. */
 #define DEFINE_PASSES(name, lane)                                                                     \
     NOT_INLINED void widen_##name(lane wide[restrict STEP], struct span numbers) {                    \
         FOR_WIDTH(numbers.width, for (size_t row = 0; row < numbers.length; row++) wide[row] =        \

@@ -311,8 +311,7 @@ typedef void mix_heaps_operation(struct span heaps, uint64_t *terms);
 typedef size_t mark_hashes_operation(const uint64_t *sums, size_t count, uint64_t start, uint64_t low,
                                      uint64_t high, uint8_t *marks);
 
-/* Lists the places of the marks that are 1, counting from `first`, and returns how many there are. It may
- * write up to `count` places. */
+/* Lists the places of the marks that are 1, from `first` on, and counts them. It may write `count` places. */
 typedef size_t list_marks_operation(const uint8_t *marks, size_t count, uint32_t first, uint32_t *places);
 
 #define EACH_OPERATION(DO) \

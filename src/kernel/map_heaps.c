@@ -1,5 +1,4 @@
-/* Numbers made from each heap, in loops that a compiler vectorises: the remainders of periodic games, and the
- * hash that splits a dataset. */
+/* Numbers made from each heap, in loops that a compiler vectorises: remainders, and the hash of a split. */
 #include "kernel/tier.h"
 
 /* Divides by multiplying. The quotient is at most one short, which one comparison mends. */

@@ -103,8 +103,7 @@ SPECIALISED uint64_t bits_after(const uint64_t *mask, size_t word) {
     return mask[word] >> 1 | mask[word + 1] << 63;
 }
 
-/* Returns the bytes that belong to no class. Most text has only digits, one separator and LF, and is not
- * varied. */
+/* Returns the bytes of no class. Most text has only digits, one separator and LF, and is not varied. */
 SPECIALISED uint64_t classify(const uint8_t *text, size_t word, uint64_t inside, uint8_t separator,
                               bool is_varied, bool has_rows, struct tile_masks *restrict masks,
                               uint64_t *lines) {

@@ -33,8 +33,7 @@ SPECIALISED lanes_32 digit_values(lanes_32 text) {
     return subtract_saturating(text, (lanes_32)((lanes_8){0} + '0'));
 }
 
-/* The value of each four digits. `is_going` is all ones for the numbers that have not yet reached their
- * start. */
+/* The value of each four digits. `is_going` is all ones for the numbers that have not reached their start. */
 SPECIALISED lanes_32 four_digit_values(lanes_32 text, lanes_32 *is_going) {
     text = reverse_bytes(text);
     lanes_32 outside = (lanes_32)((lanes_8)text < '0'), kept = outside + *is_going;
@@ -108,8 +107,7 @@ SPECIALISED vector convert_pending(struct held_groups pending, unsigned width) {
     return (vector){0};
 }
 
-/* Each step converts the groups that the step before loaded: both in one step are too long a chain to
- * overlap. */
+/* Each step converts what the step before loaded: both in one step are too long a chain to overlap. */
 SPECIALISED size_t convert_blocks(const uint8_t *text, const struct tile_masks *masks, unsigned width,
                                   uint8_t *numbers) {
     const size_t lanes = width == 8 ? WIDE_LANES : LANES;

@@ -300,8 +300,7 @@ SPECIALISED bool wants_first_move(const struct lane_game *game, unsigned wanted,
 uint64_t OWN(solve)(const struct matrix *matrix, const struct lane_game *game, unsigned wanted,
                     const uint64_t *keys, struct solution *solution) {
 #if TIER_AVX2 || TIER_NEON
-    /* A shuffle searches only 16 entries, so look_up() is a loop. Small boards get a copy in which that loop
-     * is unrolled. */
+    /* A shuffle searches only 16 entries, so look_up() is a loop. Small boards get an unrolled copy. */
     enum { SMALL_TABLE = 32 };
     if (game->family == BY_VALUES && wants_first_move(game, wanted, keys) && game->reach &&
         game->size <= SMALL_TABLE)

@@ -1,5 +1,4 @@
-/* Text in blocks of 64 bytes, and masks with one bit for each byte of a block. The lowest bit is the first
- * byte. */
+/* Text in blocks of 64 bytes, and masks with a bit for each byte of a block, the first byte's lowest. */
 #pragma once
 
 #include "kernel/tier.h"
@@ -119,8 +118,7 @@ SPECIALISED uint64_t move_on(uint64_t marks, unsigned distance, uint64_t *carry)
     return moved;
 }
 
-/* Moves each mark that is in a run to the first byte after the run. An addition does it, as its carry ripples
- * through the ones. */
+/* Moves each mark in a run to the first byte after the run, as an addition's carry ripples through ones. */
 SPECIALISED uint64_t move_past(uint64_t marks, uint64_t runs, uint64_t *carry) {
     uint64_t sum;
     marks |= *carry;

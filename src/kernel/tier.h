@@ -25,8 +25,7 @@
 #define DECLARE_FORMS(name) name##_operation OWN(name), scalar_##name;
 EACH_OPERATION(DECLARE_FORMS)
 
-/* For a function that is large, or is called with constants that it gains nothing from. Each copy costs build
- * time. */
+/* For a function that is large, or that gains nothing from its constants. Each copy costs build time. */
 #define NOT_INLINED static __attribute__((noinline))
 
 enum { VECTOR_WORDS = VECTOR_BYTES / 8, CACHE_LINE = 64 };

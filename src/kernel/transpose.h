@@ -17,9 +17,8 @@ static inline bool lies_as_columns(const struct matrix *matrix) {
     return matrix->stride == matrix->width;
 }
 
-/* Where vectors must stop, on their way from `first` to `end`, and leave the rest to the scalar form. They
- * take whole vectors of rows, and never the last few of the matrix, since a row is loaded with up to 15 bytes
- * after it. */
+/* Where vectors must stop between `first` and `end`, and leave the rest to the scalar form. They take whole
+ * vectors of rows, and never the matrix's last few, since a row is loaded with up to 15 bytes after it. */
 static inline size_t end_of_vectors(const struct matrix *matrix, size_t first, size_t end) {
     size_t spill = -(matrix->length * matrix->width) % 16, lanes = VECTOR_BYTES / matrix->width;
     size_t unsafe =

@@ -1,5 +1,4 @@
-/* From a game's answers to the columns of the results, and on to the format. Each field of data/field.h has a
- * function fill_NAME() here. */
+/* From a game's answers to the results' columns. Each field of data/field.h has a fill_NAME() here. */
 #include "report/report.h"
 
 /* Masks and next positions can be large, so they are made for few enough rows to stay in the cache. */
@@ -263,8 +262,7 @@ static bool write_positions_at_hand(struct filling *filling, struct error *error
     return write_rows(filling, count, error) && is_good;
 }
 
-/* Only the columns that are wanted are cleared, since clearing them all takes a tenth as long as Nim's
- * answers do. */
+/* Only the wanted columns are cleared, since clearing all takes a tenth as long as Nim's answers do. */
 static void open_filling(struct filling *filling, const struct report *report, const struct game *game,
                          const struct evaluated *evaluated, struct sink *sink) {
     struct results *results = &filling->results;

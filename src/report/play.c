@@ -150,8 +150,7 @@ static bool choose_moves(struct playing *playing, struct error *error) {
     return true;
 }
 
-/* Notes each move that is to be shown, and drops the games that had none from the arrays. Lists the rows of
- * the other games. */
+/* Notes each move that is to be shown, drops the games that had none, and lists the rows of the others. */
 static bool note_plies(struct playing *playing, uint32_t *rows, size_t *count, struct error *error) {
     const struct side *side = &playing->report->options.side;
     const struct batch boards = playing->boards;

@@ -303,8 +303,7 @@ static bool lies_as_heaps(const struct arrow_column *column) {
     return outer[is_plain_list].kind == ARROW_NUMBERS;
 }
 
-/* Whether the cells may differ in how many heaps they hold. Text may be a list, unless other columns stand
- * beside it. */
+/* Whether the cells may hold different numbers of heaps. Text may be a list if it is the only column. */
 static bool is_ragged(const struct arrow_column *column, bool is_alone) {
     enum arrow_kind kind = column->innermost->kind;
     return column->list ? column->list->kind != ARROW_FIXED_LISTS

@@ -57,8 +57,7 @@ static void supply_arrays(struct supply *supply, const struct arrays *arrays) {
     }
 }
 
-/* Returns false for any other kind of file, and after any fault, which the second pass then meets and
- * reports. */
+/* Returns false for any other kind of file, and after any fault, which the second pass then reports. */
 static bool supply_npy(struct supply *supply, const char *path) {
     struct raw_input *raw = &supply->npy.raw;
     struct npy_header *npy = &supply->npy.header;

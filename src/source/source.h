@@ -103,8 +103,7 @@ struct source generator_source(const struct generator *generator);
 /* The `run` of files, for a caller who has no other kind of source. */
 bool run_files(struct pass *pass, const struct files *files, struct error *error);
 
-/* For a source that is a series of arrays, as an Arrow stream is. The first sends some through an open
- * pipeline. */
+/* For a source that is a series of arrays, as a stream is. The first sends some into an open pipeline. */
 struct pipeline;
 bool feed_arrays(struct pipeline *pipeline, const struct arrays *arrays, struct error *error);
 bool outline_arrays(const struct source *source, nimsum_outline *outline, struct error *error);

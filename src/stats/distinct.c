@@ -38,8 +38,7 @@ static bool add_block(struct distinct *set, struct bucket *bucket) {
     return block && buffer_append(&bucket->blocks, (const void *)&block, sizeof block, &unused);
 }
 
-/* Keeps each key of the bucket's sample once. The table is sparse, since a probe that meets another key is a
- * mispredicted branch. */
+/* Keeps each key of the bucket's sample once. The table is sparse, since each collision is mispredicted. */
 static bool keep_first_copies(struct bucket *bucket) {
     struct key_table seen;
     if (!key_table_open(&seen, 4 * bucket->count)) return false;

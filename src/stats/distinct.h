@@ -54,8 +54,7 @@ void distinct_close(struct distinct *set);
 bool distinct_add(struct distinct *set, const struct position_keys *keys, uint64_t *scratch,
                   struct error *error);
 
-/* Drops the last repeats, once every key is added. Threads that call it at once share the work. Returns false
- * if memory ran out. */
+/* Drops the last repeats, once every key is added. Threads may share the work. False is for no memory. */
 bool distinct_settle(struct distinct *set);
 
 /* The rest are for a settled set. */

@@ -17,8 +17,7 @@ struct bar {
     char label[48];
 };
 
-/* Joins the bins into bars of one width from the least value to the largest, except that 0 stands alone.
- * Returns how many bars there are. */
+/* Joins the bins into bars of one width, except that 0 stands alone. Returns how many bars there are. */
 static size_t histogram_bars(const struct histogram *histogram, struct bar bars[MOST_BARS]) {
     uint64_t low = larger(~histogram->inverted_least, 1), largest = histogram->largest;
     size_t count = 0;

@@ -1,5 +1,4 @@
-/* Judging a solution: comparing its output with the right answers, token by token, and running it on test
- * after test until one fails. */
+/* Judging a solution: comparing its output with the answers, and running it on tests until one fails. */
 #pragma once
 
 #include "contest/suite.h"

@@ -4,8 +4,7 @@
 #include "format/judge/case_layout.h"
 #include "format/judge/framing.h"
 
-/* A position that has ended in this chunk. The chunk's own buffer holds these, and its `kept` has the names
- * of their games. */
+/* A position that has ended in this chunk. The chunk's buffer holds these, and `kept` their games' names. */
 struct found_position {
     size_t first_number; /* in the chunk; 0 if the position began in an earlier one */
     size_t game;         /* where its game's name starts */

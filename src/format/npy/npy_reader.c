@@ -1,5 +1,4 @@
-/* Reading NumPy arrays. The cut finds runs of elements; in C order, whole-number types are then used where
- * they lie. */
+/* Reading NumPy arrays. The cut finds runs of elements; integers in C order are then used where they lie. */
 #include <unistd.h>
 
 #include "format/npy/header.h"
@@ -241,8 +240,7 @@ static size_t cut(struct reader *reader, struct chunk *chunk) {
     return at;
 }
 
-/* Where an element lies, counted from the chunk. A stored array lies before the chunk, so the place wraps
- * around. */
+/* Where an element lies, counted from the chunk. The place wraps for a stored array, which lies before it. */
 static size_t place_of(const struct chunk *chunk, const struct array *array, uint64_t row, uint64_t column) {
     uint64_t element = array->is_stored ? column * array->rows + row : row * array->columns + column;
     return array->offset + element * array->element.size - chunk->offset;
@@ -275,8 +273,7 @@ static bool leave_out_moves(const struct kernel *kernel, const struct array *arr
     return true;
 }
 
-/* Turns the batch's elements into heaps. If one is bad, the batch ends before its row, and the fault notes
- * where it is. */
+/* Turns the batch's elements into heaps. A bad one ends the batch before its row, and is the fault. */
 static bool convert(struct chunk *chunk, const struct element_run *run, uint8_t *copy, struct batch *batch) {
     const struct array *array = &run->array;
     size_t good =

@@ -1,5 +1,4 @@
-/* The fastest path to a table's rows. Lines that are nothing but numbers and separators go straight to the
- * parser, a tile at a time. */
+/* The fastest path to a table's rows: tiles of only numbers and separators go straight to the parser. */
 #include "format/table/row.h"
 
 bool are_even(struct rows *rows) {

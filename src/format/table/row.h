@@ -1,6 +1,5 @@
-/* The rows of one chunk, and the paths to them. The slow path takes one record at a time, by the byte-wise
- * tokeniser. It takes any record, and alone reports faults; the faster paths hand it whatever they are not
- * sure of. */
+/* The rows of one chunk, and the paths to them. The slow path reads a record at a time with the tokeniser. It
+ * takes any record, and alone reports faults; the faster paths hand it all that they are unsure of. */
 #pragma once
 
 #include "format/table/roles.h"
@@ -32,8 +31,7 @@ enum plain_result read_plain_rows(struct rows *rows, struct buffer *scratch, siz
 /* Whether the rows so far are all of one length. */
 bool are_even(struct rows *rows);
 
-/* Adds the row that starts at `*at`, unless it is empty or a comment, and moves on to the next record. On a
- * fault, no row is added. */
+/* Adds the row at `*at`, unless it is empty, a comment or at fault, and moves on to the next record. */
 bool read_record(struct rows *rows, size_t *at);
 
 /* Whether the line at `at` starts with #, and is no row. It sets `is_unsure`, which may be null, if more text

@@ -106,9 +106,8 @@ static enum sighting look_at_start(const struct window *window, struct window_ro
     return range_count(&window->rows->layout->heaps) ? FOUND_EMPTY : FOUND_ODD;
 }
 
-/* Shortens a row to the cells that count: those before a comment and the table's last column, after which
- * there may only be bare separators. `hash` is the first # from the row's start on. False if it is for the
- * slow path. */
+/* Shortens a row to the cells that count: those before a comment and the table's last column, which only bare
+ * separators may follow. `hash` is the first # from the row's start on. False is for the slow path. */
 SPECIALISED bool trim_row(const struct window *window, struct window_row *row, size_t hash, size_t width) {
     const uint8_t *text = window->text.bytes;
     if (UNLIKELY(hash < row->end)) {
@@ -335,8 +334,7 @@ static bool gather_kept(const struct window *window) {
     return true;
 }
 
-/* Moves `*at` past the rows that were taken, and what is skipped among them. PLAIN_ODD says that the next
- * record is for the slow path. */
+/* Moves `*at` past the rows taken or skipped. PLAIN_ODD says that the next record is for the slow path. */
 static enum plain_result close_window(struct window *window, size_t *at) {
     const struct cell_index *index = &window->index;
     struct rows *rows = window->rows;

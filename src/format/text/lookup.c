@@ -125,8 +125,7 @@ SPECIALISED uint8_t *copy_runs(const struct row_lookup *lookup, unsigned run_row
     return text;
 }
 
-/* A load may have to wait until the place of every store before it is known. So a group's loads all come
- * before its stores. */
+/* A load may have to wait for the place of every store before it, so a group's loads all come first. */
 SPECIALISED uint8_t *copy_rows(const struct row_lookup *lookup, size_t entry_size, const uint16_t *keys,
                                size_t count, uint8_t *text) {
     const uint8_t *entries = lookup->entries, *sizes = lookup->sizes;

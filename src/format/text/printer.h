@@ -23,8 +23,7 @@ struct dialect {
     bool (*open_verdict)(const char *template, const char **opening, struct error *error);
     bool (*escape)(struct buffer *text, char byte, struct error *error);
 
-    /* Appends a kept cell or its name, and then the separator. If the cell was quoted, each quote in its text
-     * is doubled. */
+    /* Appends a kept cell or its name, and the separator. A quoted cell's quotes are doubled in its text. */
     bool (*append_cell)(struct buffer *target, struct view text, bool was_quoted, uint8_t separator,
                         struct error *error);
 };
@@ -138,8 +137,7 @@ struct grid {
     struct view no_pieces[WORD_ROWS];
 };
 
-/* Whether the grid can write these results. Unless `kept` is null, each row opens with its text there and
- * the separator. */
+/* Whether the grid can write these results. With `kept`, each row opens with its text and the separator. */
 bool grid_plan(struct grid *grid, const struct result_writer *writer, const struct results *results,
                const struct view *kept);
 

@@ -143,8 +143,7 @@ static bool write_booleans(struct span booleans, uint8_t separator, struct sink 
     return true;
 }
 
-/* A list may be of any length, so it goes through the sink. Returns the end of the list, with `room` bytes
- * after it, or null. */
+/* A list of any length goes through the sink. Returns its end, with `room` bytes after that, or null. */
 static uint8_t *write_list(const struct kernel *kernel, const struct step *step, struct span list,
                            uint8_t *text, size_t room, struct sink *sink, struct error *error) {
     if (list.length == 0) return put_text(text, step->when_empty);

@@ -1,5 +1,4 @@
-/* The numbers of a chunk of text, converted a tile at a time into an array of the narrowest width that
- * serves. */
+/* The numbers of a chunk of text, converted a tile at a time into an array as narrow as they allow. */
 #pragma once
 
 #include "format/reader.h"
@@ -15,8 +14,7 @@ bool tiles_begin(struct tiles *tiles, struct chunk *chunk, uint8_t separator, bo
 
 enum plain_result { PLAIN_DONE, PLAIN_ODD, PLAIN_FAILED };
 
-/* Converts from `*at` to `end`, which splits no number and no CRLF. Stops before a tile that needs a slow
- * path. */
+/* Converts from `*at` to `end`, which splits no number and no CRLF. Stops before a tile for a slow path. */
 enum plain_result tiles_parse(struct tiles *tiles, size_t *at, size_t end);
 
 /* Converts other text than the chunk's: numbers with only blanks between, and TILE_MARGIN more blanks on each
