@@ -118,7 +118,7 @@ bool block_make_file(const struct block *block, size_t copies, struct scratch_fi
         is_good = buffer_append(&waiting, block->bytes.bytes, block->bytes.size, error);
         if (!is_good || (waiting.size < WRITE_BYTES && copy < copies)) continue;
         size_t size = copy < copies ? WRITE_BYTES : waiting.size;
-        is_good = write_fully_at(file->descriptor, SPOOL_NAME, AT_THE_END, waiting.bytes, size, error);
+        is_good = write_spool(file->descriptor, AT_THE_END, waiting.bytes, size, error);
         memmove(waiting.bytes, waiting.bytes + size, waiting.size -= size);
     }
     buffer_free(&waiting);

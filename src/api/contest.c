@@ -78,7 +78,7 @@ static bool find_subtask_option(const char *word, enum option_id *option, struct
         if (strspn(word, "-") == 2 && same_text(word + 2, option_name(*limit))) return true;
         error_append(error, OPTION("%s") ", ", option_name(*limit));
     }
-    return error_append(error, "not '%s'", excerpt_of(word, strlen(word)).text);
+    return error_append(error, "not '%s'", EXCERPT(word));
 }
 
 /* Puts a subtask's options in place of the job's, but adds its bounds to those in `bounds`. */

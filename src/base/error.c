@@ -28,6 +28,11 @@ bool fail_system(struct error *error, const char *name, const char *action) {
     return error_in_file(error, name, 0, 0);
 }
 
+bool error_at_offset(struct error *error, const char *file, uint64_t offset) {
+    if (error->kind == ERROR_INPUT) error_prefix(error, "byte %" PRIu64 ": ", offset);
+    return error_in_file(error, file, 0, 0);
+}
+
 bool error_in_position(struct error *error, uint64_t position, uint64_t heap) {
     error->place.position = position;
     error->place.heap = heap;

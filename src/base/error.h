@@ -58,6 +58,7 @@ bool fail_system(struct error *error, const char *name, const char *action);
  * 2: "; and "FILE:LINE:COLUMN: " or, with no line, "FILE: ". */
 bool error_in_position(struct error *error, uint64_t position, uint64_t heap);
 bool error_in_file(struct error *error, const char *file, uint64_t line, uint64_t column);
+bool error_at_offset(struct error *error, const char *file, uint64_t offset); /* "FILE: byte 9: " */
 
 /* These add other words before or after the message. */
 bool error_prefix(struct error *error, const char *format, ...) PRINTF_LIKE(2);

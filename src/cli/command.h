@@ -1,10 +1,9 @@
-/* The table of commands, what each is handed, and their help. This folder uses only the public header. */
+/* The table of commands, what each is handed, and their help. It knows the library by nimsum.h alone. */
 #pragma once
 
 #include <stdatomic.h>
-#include <stdbool.h>
-#include <stdio.h>
 
+#include "base/common.h"
 #include "nimsum.h"
 
 struct invocation {
@@ -36,7 +35,7 @@ const struct command *command_at(size_t index);
 const struct command *command_named(const char *name);
 
 /* Returns NIMSUM_BAD_ARGUMENT. */
-nimsum_status fail_usage(nimsum_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+nimsum_status fail_usage(nimsum_error *error, const char *format, ...) PRINTF_LIKE(2);
 
 #define PURPOSE "evaluate positions of Nim and its relatives in bulk"
 

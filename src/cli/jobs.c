@@ -1,7 +1,4 @@
 /* The commands that are just a job of the library's, with a progress line and statistics. */
-#include <inttypes.h>
-#include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "cli/command.h"
@@ -14,18 +11,12 @@ struct progress_line {
 
 static const double first_delay = 1, interval = 0.2;
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 /* Returns whether a line is wanted. */
 static bool progress_begin(struct progress_line *line, const nimsum_job *job) {
-    *line = (struct progress_line){.is_forced = nimsum_job_get(job, "progress"), .start_time = now()};
+    *line = (struct progress_line){.is_forced = nimsum_job_get(job, "progress"), .start_time = seconds_now()};
     line->next_time = line->start_time + (line->is_forced ? 0 : first_delay);
     const char *path = nimsum_job_get(job, "output");
-    bool writes_file = path && strcmp(path, "-") != 0;
+    bool writes_file = path && !same_text(path, "-");
     return line->is_forced || (!nimsum_job_get(job, "no-progress") && isatty(STDERR_FILENO) &&
                                (writes_file || !isatty(STDOUT_FILENO)));
 }
@@ -34,15 +25,15 @@ static void draw(struct progress_line *line, uint64_t positions, double share) {
     char percent[16] = "", text[96];
     if (share >= 0) snprintf(percent, sizeof percent, "%3.0f%%  ", 100 * share);
     int width = snprintf(text, sizeof text, "%s%" PRIu64 " position%s  %.1f s", percent, positions,
-                         positions == 1 ? "" : "s", now() - line->start_time);
+                         plural(positions), seconds_now() - line->start_time);
     fprintf(stderr, "\r%-*s", line->shown_width, text);
     line->shown_width = width;
 }
 
 static int progress_show(void *context, uint64_t positions, double share) {
     struct progress_line *line = context;
-    if (now() < line->next_time) return 0;
-    line->next_time = now() + interval;
+    if (seconds_now() < line->next_time) return 0;
+    line->next_time = seconds_now() + interval;
     draw(line, positions, share);
     return 0;
 }
@@ -54,10 +45,6 @@ static void progress_end(struct progress_line *line, const nimsum_stats *stats_i
     } else if (line->shown_width) {
         fprintf(stderr, "\r%*s\r", line->shown_width, "");
     }
-}
-
-static const char *plural(uint64_t count) {
-    return count == 1 ? "" : "s";
 }
 
 static void print_statistics(const nimsum_stats *stats) {

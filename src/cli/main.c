@@ -3,8 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
@@ -53,7 +51,7 @@ static nimsum_status take_option(const struct invocation *invocation, char *cons
     if (!value && option->value && !option->is_value_optional && !(value = *++*words))
         return fail_usage(error, "--%s needs a value: --%s %s", option->name, option->name, option->value);
     /* The later of --progress and --no-progress counts. */
-    if (strcmp(option->name, "no-progress") == 0) nimsum_job_set(invocation->job, "progress", NULL, NULL);
+    if (same_text(option->name, "no-progress")) nimsum_job_set(invocation->job, "progress", NULL, NULL);
     return nimsum_job_add(invocation->job, option->name, value ? value : "", error);
 }
 
@@ -65,7 +63,7 @@ static nimsum_status parse_arguments(struct invocation *invocation, char *const 
     for (bool takes_options = true; *words; words++) {
         const char *word = *words;
         bool is_number = command->takes_negative_numbers && word[0] == '-' && isdigit((unsigned char)word[1]);
-        if (takes_options && strcmp(word, "--") == 0) {
+        if (takes_options && same_text(word, "--")) {
             takes_options = false;
         } else if (takes_options && is_option(word) && !is_number) {
             nimsum_status status = take_option(invocation, &words, error);

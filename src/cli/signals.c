@@ -1,6 +1,5 @@
 /* Leaving nothing behind when a signal, or the OpenMP runtime, ends the process. */
 #include <signal.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "cli/command.h"
@@ -57,7 +56,7 @@ static void report_cut_file(int number) {
 void handle_signals(void) {
     static const int fatal[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGPIPE,
                                 SIGXCPU, SIGALRM, SIGUSR1, SIGUSR2};
-    for (size_t index = 0; index < sizeof fatal / sizeof *fatal; index++) {
+    for (size_t index = 0; index < COUNT_OF(fatal); index++) {
         /* nohup and the shell's background jobs ignore signals on purpose. */
         struct sigaction before;
         if (sigaction(fatal[index], NULL, &before) == 0 && before.sa_handler != SIG_IGN)

@@ -1,6 +1,6 @@
-#include "column/names.h"
-
+/* Keeping the names of columns, finding them, and telling what they suggest. */
 #include "column/cell.h"
+#include "column/choice.h"
 
 bool append_unquoted(struct buffer *target, struct view text, bool was_quoted, struct error *error) {
     if (!was_quoted) return buffer_append(target, text.bytes, text.size, error);

@@ -58,8 +58,7 @@ static bool add_file(struct packing *packing, struct buffer *text, const char *f
     file->size = text->size;
     packing->spooled += text->size;
     text->size = 0;
-    return write_fully_at(packing->spool, SPOOL_NAME, file->offset, text->bytes, file->size,
-                          packing->error) &&
+    return write_spool(packing->spool, file->offset, text->bytes, file->size, packing->error) &&
            buffer_append(&packing->files, file, sizeof *file, packing->error);
 }
 

@@ -158,7 +158,7 @@ bool program_run(struct program *program, const struct buffer *input, uint64_t o
     for (size_t file = 0; file < PROGRAM_FILES; file++)
         if (ftruncate(program->files[file], 0) != 0 || lseek(program->files[file], 0, SEEK_SET) != 0)
             return fail_system(error, SPOOL_NAME, "write");
-    if (!write_fully_at(program->files[PROGRAM_INPUT], SPOOL_NAME, 0, input->bytes, input->size, error) ||
+    if (!write_spool(program->files[PROGRAM_INPUT], 0, input->bytes, input->size, error) ||
         !(program->supervise ? program->supervise(program, run, error)
                              : watch_reference(program, run, error)))
         return false;
@@ -167,7 +167,7 @@ bool program_run(struct program *program, const struct buffer *input, uint64_t o
     size_t output = size_of(program, PROGRAM_OUTPUT_PATH) ? PROGRAM_OUTPUT_PATH : PROGRAM_OUTPUT;
     return read_back(program, output, output_cap + 1, &run->output, error) &&
            read_back(program, PROGRAM_COMPLAINTS, 2 * KEPT_COMPLAINTS, &run->complaints, error) &&
-           write_fully_at(program->files[output], SPOOL_NAME, run->output.size + BLOCK, "", 1, error);
+           write_spool(program->files[output], run->output.size + BLOCK, "", 1, error);
 }
 
 struct file_start start_of_file(const char *path) {

@@ -53,10 +53,9 @@ static bool write_body(struct destination *destination, struct view bytes, struc
     if (is_synced(destination))
         advise_file(PREPARE_TO_WRITE, destination->body, (uint64_t)lseek(destination->body, 0, SEEK_CUR),
                     bytes.size);
-    bool is_written =
-        destination->opening_time == OPENING_BEFORE_SPOOL
-            ? write_fully_at(destination->body, SPOOL_NAME, AT_THE_END, bytes.bytes, bytes.size, error)
-            : output_write(&destination->output, AT_THE_END, bytes, error);
+    bool is_written = destination->opening_time == OPENING_BEFORE_SPOOL
+                          ? write_spool(destination->body, AT_THE_END, bytes.bytes, bytes.size, error)
+                          : output_write(&destination->output, AT_THE_END, bytes, error);
     destination->body_size += bytes.size;
     return is_written;
 }

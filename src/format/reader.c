@@ -91,15 +91,10 @@ static struct text_place advance(struct text_place place, struct text_place exte
     return (struct text_place){place.line + extent.line, extent.column + (extent.line ? 0 : place.column)};
 }
 
-static bool name_byte(const struct reader *reader, uint64_t offset, struct error *error) {
-    error_prefix(error, "byte %" PRIu64 ": ", offset);
-    return error_in_file(error, reader->name, 0, 0);
-}
-
 static bool name_place(const struct chunk *chunk, size_t at, struct error *error) {
     const struct reader *reader = chunk->reader;
     if (error->kind != ERROR_INPUT) return false;
-    if (reader->format->is_binary) return name_byte(reader, chunk->offset + at, error);
+    if (reader->format->is_binary) return error_at_offset(error, reader->name, chunk->offset + at);
     struct view before = {chunk->bytes, at};
     struct text_place place =
         advance(chunk->start, (struct text_place){count_lines(before), at - line_start(before, at)});
@@ -109,7 +104,8 @@ static bool name_place(const struct chunk *chunk, size_t at, struct error *error
 bool reader_stitch(struct reader *reader, struct chunk *chunk) {
     struct error *fault = &chunk->fault;
     if (!chunk->reader)
-        return fault->kind == ERROR_INPUT ? name_byte(reader, 0, fault) : fault->kind == ERROR_NONE;
+        return fault->kind == ERROR_INPUT ? error_at_offset(fault, reader->name, 0)
+                                          : fault->kind == ERROR_NONE;
     chunk->start = reader->place;
     reader->place = advance(reader->place, chunk->extent);
     reader->skipped.titles += chunk->skipped.titles;

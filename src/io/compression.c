@@ -249,16 +249,16 @@ bool decompress_some(struct decompressor *decompressor, enum compression compres
             decompressor->frame_start = raw->position;
             if (compression_of(packed) != compression) {
                 fail(error, ERROR_INPUT, "the bytes after the last %s %s are not a %s", name, frame, frame);
-                return raw_locate(raw, raw->position, error);
+                return error_at_offset(error, raw->name, raw->position - raw->start);
             }
         }
         if (!(compression == GZIP_COMPRESSION ? decode_gzip : decode_zstd)(decompressor, raw, packed, plain,
                                                                            error))
-            return raw_locate(raw, decompressor->frame_start, error);
+            return error_at_offset(error, raw->name, decompressor->frame_start - raw->start);
         /* A frame that is cut short raises no error: it only stops making progress. */
         if (decompressor->is_in_frame && packed.size == 0 && plain->size == size_before) {
             fail(error, ERROR_INPUT, "the file ends inside a %s %s: it was cut short", name, frame);
-            return raw_locate(raw, raw->position, error);
+            return error_at_offset(error, raw->name, raw->position - raw->start);
         }
     } while (decompressor->is_in_frame && plain->size < plain->capacity);
     return true;

@@ -17,11 +17,6 @@ bool read_fully_at(int descriptor, const char *name, uint64_t offset, void *targ
 bool write_unless_stopped(int descriptor, const char *name, uint64_t offset, struct view bytes,
                           const atomic_bool *stop, struct error *error);
 
-static inline bool write_fully_at(int descriptor, const char *name, uint64_t offset, const void *bytes,
-                                  size_t size, struct error *error) {
-    return write_unless_stopped(descriptor, name, offset, (struct view){bytes, size}, NULL, error);
-}
-
 /* For /proc and /sys. Returns `text`, which is empty if the file cannot be read. */
 char *read_small_file(const char *path, char *text, size_t capacity);
 
@@ -29,3 +24,7 @@ char *read_small_file(const char *path, char *text, size_t capacity);
 int open_spool(struct error *error);
 
 #define SPOOL_NAME "a temporary file (in $TMPDIR)"
+
+static inline bool write_spool(int spool, uint64_t at, const void *bytes, size_t size, struct error *error) {
+    return write_unless_stopped(spool, SPOOL_NAME, at, (struct view){bytes, size}, NULL, error);
+}

@@ -129,7 +129,7 @@ static bool decode_taken(const struct input *input, struct input_bytes *taken, s
         if (!decompress_some(&taken->decompressor, input->compression, &frames, &room, error)) return false;
         if (room.size < room.capacity) continue;
         fail(error, ERROR_INPUT, "the compressed data here is damaged (it holds more than it states)");
-        return raw_locate(&frames, taken->decompressor.frame_start, error);
+        return error_at_offset(error, frames.name, taken->decompressor.frame_start - frames.start);
     }
     return true;
 }

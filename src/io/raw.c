@@ -123,8 +123,3 @@ bool raw_check_whole(const struct raw_input *raw, struct error *error) {
     return !raw->map || fstat(raw->descriptor, &status) != 0 || (uint64_t)status.st_size >= raw->end ||
            fail(error, ERROR_SYSTEM, "%s: the file was cut short while it was being read", raw->name);
 }
-
-bool raw_locate(const struct raw_input *raw, uint64_t offset, struct error *error) {
-    if (error->kind == ERROR_INPUT) error_prefix(error, "byte %" PRIu64 ": ", offset - raw->start);
-    return error_in_file(error, raw->name, 0, 0);
-}

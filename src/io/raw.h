@@ -48,6 +48,3 @@ bool raw_check_whole(const struct raw_input *raw, struct error *error);
 bool raw_read_at(const struct raw_input *raw, uint64_t offset, void *target, size_t size,
                  struct error *error);
 void raw_release(const struct raw_input *raw, uint64_t from, uint64_t to);
-
-/* Puts the input's name and a byte's offset in front of the message. Returns false. */
-bool raw_locate(const struct raw_input *raw, uint64_t offset, struct error *error);

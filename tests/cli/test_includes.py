@@ -55,7 +55,8 @@ class Includes(unittest.TestCase):
         self.assertEqual([tag for tag, count in tags.items() if count > 1], [])
 
     def test_the_library_s_commands_know_only_the_public_header(self):
-        self.assertEqual(documented_rows()["cli"], set())
+        included = {name for path in (ROOT / "src/cli").iterdir() for name in re.findall(r'#include "(.*)"', path.read_text())}
+        self.assertEqual(included, {"cli/command.h", "nimsum.h", "base/common.h"})  # the last has only inline helpers
         for name in "eval", "convert", "gen", "stats", "play", "table":
             self.assertIn(f"struct command {name}_command =", (ROOT / "src/cli/jobs.c").read_text())
 

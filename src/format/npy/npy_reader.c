@@ -83,8 +83,7 @@ static bool store_columns(struct npy_state *state, struct chunk *chunk, size_t a
     }
     if (!state->has_spool && (state->spool = open_spool(&chunk->fault)) < 0) return false;
     state->has_spool = true;
-    return write_fully_at(state->spool, SPOOL_NAME, chunk->offset + at, elements, *count * size,
-                          &chunk->fault);
+    return write_spool(state->spool, chunk->offset + at, elements, *count * size, &chunk->fault);
 }
 
 /* Fills the chunk's `starts` with stored bytes. */

@@ -1,6 +1,6 @@
 /* The records are read down to the first position, and settle() then decides what they were. A step returns
  * whether the reading goes on: it ends when the top is settled, at a fault, and where more text is needed. */
-#include "format/table/heading.h"
+#include "format/table/roles.h"
 
 #define MARK_TITLES "if it is a title, start it with #"
 #define SAY_WHICH "; say which with " OPTION("header") " or " OPTION("no-header")

@@ -1,7 +1,5 @@
 #include "format/table/roles.h"
 
-#include "format/keep.h"
-
 /* Columns with no name at the end of a header are no columns. */
 static bool read_names(const struct row_layout *layout, struct cell_walk *header, struct names *names,
                        struct error *error) {

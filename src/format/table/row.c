@@ -1,7 +1,5 @@
 #include "format/table/row.h"
 
-#include "format/keep.h"
-
 static size_t place_of(const struct rows *rows, struct view text) {
     return (size_t)(text.bytes - rows->text.bytes);
 }

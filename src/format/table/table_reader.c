@@ -1,7 +1,6 @@
 /* Reading rows, CSV and TSV. The records at the top settle the layout. Each chunk is then cut after a whole
  * record, and its rows are read as row.h says. */
 #include "base/platform.h"
-#include "format/table/heading.h"
 #include "format/table/row.h"
 
 struct rows_state {
