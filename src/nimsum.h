@@ -14,7 +14,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define NIMSUM_VERSION "1.2.0"
+#define NIMSUM_VERSION "1.2.1"
 
 #if defined(__GNUC__)
 #define NIMSUM_API __attribute__((visibility("default")))

@@ -363,3 +363,11 @@ def test_memory_stays_flat(random, ending, target):
     rows, memory = map(int, output_of(sys.executable, "-c", MEASURE, ending, target).split())
     shutil.rmtree(Path.cwd())
     assert rows == 20 * len(table) and memory < 30 << 20
+
+
+@pytest.mark.parametrize("dtype", ["float32", bool])
+def test_a_dtype_that_is_no_integer_is_refused(dtype):
+    Path("in.csv").write_text("h1,h2\n1,2\n")
+    with pytest.raises(ValueError, match="`dtype` takes an integer type"):
+        nimsum.label_file("in.csv", "out.parquet", fields="sum", dtype=dtype)
+    assert not Path("out.parquet").exists()

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from replay import RECORD, replay, write_inputs
 
-RELEASE = "1.1.0"
+RELEASE = "1.2.0"
 # Each command's plainest use, with a place for an option. What is written for people is not kept.
 COMMANDS = {
     "eval": "nimsum eval {} in.txt",
@@ -36,7 +36,11 @@ VALUES = {
     "--version": ">/dev/null", "-V": ">/dev/null", "--case": "'n / heaps*n'", "--limit": "n=1..4 --case 'n / heaps*n'",
     "--max-take": "12 --print policy,legal", "--pick": "random --print heap,take", "--players": "0.5,0.25", "--sampler": "2",
     "--val-share": "0.2 --split train", "--testset": "tests", "--group": "1",
-    "--reference": "cat",
+    "--reference": "cat", "--actions": "heap-major --max-take 12 --print action", "--join": "+ --all-moves",
+    "--split-seed": "5 --split train", "--stratify": "--all --board 3,4,5 --split test",
+    "--testCase": "1", "--testCaseFileName": "case", "--testMarkupFileName": "markup", "--testOverviewLogFileName": "log",
+    "--layout": "kattis --suite kattis --problem hackerrank-nim >/dev/null",
+    "--subtask": "100 --suite scored --problem hackerrank-nim >/dev/null",
 }
 # Where the option does not go with the plainest use.
 SPECIAL = {
@@ -65,8 +69,6 @@ SPECIAL = {
     "stress --width": 'nimsum stress --runs 0 --width 2 --count 1 -- false >/dev/null',
 }
 GAMES = "nim misere misere:3 staircase staircase:0 bash:3 lasker subtract:1,3,4 subtract:squares octal:0.77 grundy".split()
-# The lines that the changelog's upgrade steps rule out.
-BREAKS = r"^nimsum play .*--split"
 FIELDS = "verdict,win,sum,count,index,heaps,heap,take,before,after,next"
 OTHER_LINES = f"""\
 nimsum in.txt in.txt
@@ -120,9 +122,7 @@ def lines(nimsum: str) -> Iterator[str]:
                 yield line + " | zstd -d" if name == "--zstd" else line
     for game in GAMES:
         yield f"nimsum --game {game} --from rows --all-moves --print {FIELDS} rows.txt"
-        yield f"nimsum gen --game {game} --count 500 --losing 0.4 --seed 3 --sampler 2"
-        if not game.startswith(("subtract", "octal", "grundy")):  # where the default sampler has changed
-            yield f"nimsum gen --game {game} --count 500 --losing 0.4 --seed 3"
+        yield f"nimsum gen --game {game} --count 500 --losing 0.4 --seed 3"
     for layout in "text csv tsv jsonl npy".split():
         yield f"nimsum --from rows --print win,sum,heap,take --to {layout} rows.txt"
     for layout in "judge judge-eof judge-0 rows csv tsv npy nimb".split():
@@ -142,7 +142,7 @@ def main(build: Path) -> None:
         subprocess.run(["cc", RECORD.with_name("program.c"), f"-L{build}", f"-Wl,-rpath,{build}", "-lnimsum",
                         "-o", folder / "program"], check=True)
         program = subprocess.check_output(["./program", "table.csv"], cwd=folder, text=True).splitlines()
-        commands = {line: replay(line, [nimsum], folder) for line in lines(nimsum) if not re.search(BREAKS, line)}
+        commands = {line: replay(line, [nimsum], folder) for line in lines(nimsum)}
     RECORD.write_text(json.dumps({"commands": commands, "program": program}, indent=0) + "\n")
 
 
