@@ -52,7 +52,7 @@ nimsum_optimise("${plain_loops} -fno-tree-slp-vectorize" engine/consumers game/*
 
 # Code that runs once a job or once a task, or that waits for the system or for other programs.
 nimsum_optimise(-O1 api/* cli/* contest/* contest/*/* io/* tools/* base/buffer base/error base/platform
-                column/choice column/names engine/destination engine/pipeline engine/scheduler engine/task engine/team
+                column/choice column/names engine/destination engine/pipeline engine/scheduler engine/team
                 format/format format/judge/case_layout format/npy/header format/table/heading
                 format/table/roles format/text/dialects format/text/script game/claim game/explanation game/roster
                 game/steps source/from_files stats/figures)

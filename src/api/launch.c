@@ -103,7 +103,7 @@ bool launch_report(nimsum_job *job, struct report_options options, struct error 
     bool is_done = report_open(&report, &options, job->game, error);
     if (is_done) {
         note_idle_for_report(job, &report);
-        struct consumer consumer = (is_summary ? summing_consumer : reporting_consumer)(job->game, &report);
+        struct consumer consumer = (is_summary ? counting_consumer : reporting_consumer)(job->game, &report);
         is_done = launch(job, consumer, options.format, error);
     }
     report_close(&report);

@@ -188,13 +188,12 @@ static bool write_results(const struct result_writer *writer, const struct resul
                           struct sink *sink, struct error *error) {
     const struct memory *memory = writer->own;
     const struct heap_array *end = memory->targets + memory->count;
-    size_t held = results->count;
+    size_t held = results->count, at = results->part->positions_done + results->first;
     for (const struct heap_array *target = memory->targets; target < end; target++)
         held = count_rows_held(memory, target, results, held, error);
     for (const struct heap_array *target = memory->targets; memory->stores_at_once && held && target < end;
          target++)
-        if (!store_rows(writer->kernel, target, results->positions_done, results, target->field, 0, held,
-                        *memory->pad, error))
+        if (!store_rows(writer->kernel, target, at, results, target->field, 0, held, *memory->pad, error))
             return false;
     for (size_t first = 0; !memory->stores_at_once && first < held;)
         if (!write_record(memory, results, held, &first, sink, error)) return false;
@@ -245,20 +244,19 @@ static bool receive(void *context, struct view bytes, struct error *error) {
 }
 
 /* Stores the positions themselves, for a command that evaluates none. */
-static bool copy_part(void *context, const struct part *part, struct sink *sink, struct totals *totals,
-                      struct error *error) {
+static bool copy_part(void *context, const struct part *part, struct sink *sink, struct error *error) {
     const struct result_writer *writer = &((const struct report *)context)->writer;
     for (size_t done = 0; done < part->batch.count; done += MOST_OUTCOMES) {
         struct batch batch =
             batch_slice(&part->batch, done, smaller(MOST_OUTCOMES, part->batch.count - done));
-        struct results results = {batch.count, .lists[FIELD_HEAPS] = batch, .positions = &batch,
-                                  .positions_done = part->positions_done + done};
-        if (writer->format->results->write(writer, &results, sink, error)) continue;
+        struct results results = {batch.count, .lists[FIELD_HEAPS] = batch, .positions = &batch, .part = part,
+                                  .first = done};
+        if (write_results(writer, &results, sink, error)) continue;
         error->position += done;
         return false;
     }
-    totals->rows += part->batch.count;
-    totals->heaps += part_heaps(part);
+    part->totals->rows += part->batch.count;
+    part->totals->heaps += part_heaps(part);
     return true;
 }
 
@@ -298,13 +296,14 @@ static const struct format memory_format = {"an array", .results = &memory_write
 bool launch_to_memory(nimsum_job *job, struct report_options options, struct error *error) {
     /* A generator that is the job's source has a `pad` of its own, which is known once it has begun. */
     const nimsum_job *padder = job->source.type == &generator_job_type ? job->source.own : job;
-    struct memory memory = {.job = job,
+    struct memory memory = {.report.options = options,
+                            .job = job,
                             .pad = &padder->options.pad,
                             .stores_at_once = job->has_targets && !options.has_all_moves && !options.plays};
     bool evaluates = !(job->command & (GEN | CONVERT));
     struct consumer consumer = {0};
     if (job->options.summary || (job->has_targets && !job->target_count)) {
-        if (evaluates) consumer = counting_consumer(job->game, &options);
+        if (evaluates) consumer = counting_consumer(job->game, &memory.report);
         return launch(job, consumer, NULL, error);
     }
     enum field fields[MOST_COLUMNS + 1];

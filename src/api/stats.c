@@ -16,14 +16,13 @@ struct counting {
     atomic_bool lacks_memory;
 };
 
-static bool count_part(void *context, const struct part *part, struct sink *sink, struct totals *totals,
-                       struct error *error) {
+static bool count_part(void *context, const struct part *part, struct sink *sink, struct error *error) {
     (void)sink;
     const struct counting *counting = context;
     if (counting->is_on_second_set) return census_add(counting->census, NULL, &part->batch, NULL, error);
-    totals->heaps += part_heaps(part);
+    part->totals->heaps += part_heaps(part);
     return census_add(counting->census, part->game ? part->game : counting->job->game, &part->batch,
-                      &totals->wins, error);
+                      &part->totals->wins, error);
 }
 
 static void help_settle(void *context) {

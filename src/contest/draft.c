@@ -130,9 +130,8 @@ bool test_extend(struct test *test, const struct test *source, size_t first, siz
     return first == end;
 }
 
-static bool gather_cases(void *context, const struct part *part, struct sink *sink, struct totals *totals,
-                         struct error *error) {
-    (void)sink, (void)totals;
+static bool gather_cases(void *context, const struct part *part, struct sink *sink, struct error *error) {
+    (void)sink;
     struct test *test = context;
     for (size_t index = 0; index < part->batch.count; index++) {
         if (!test_add(test, batch_position(&part->batch, index), error)) return false;
@@ -171,9 +170,7 @@ static bool judge_case(struct case_judge *judge, struct draft *draft, struct spa
     return draft_is_sound(draft, error) && draft->game;
 }
 
-bool judge_cases(void *judge, const struct part *part, struct sink *sink, struct totals *totals,
-                 struct error *error) {
-    (void)totals;
+bool judge_cases(void *judge, const struct part *part, struct sink *sink, struct error *error) {
     struct draft draft = {.problem = ((const struct case_judge *)judge)->problem};
     size_t done = 0;
     while (done < part->batch.count &&
@@ -196,7 +193,7 @@ bool write_answer(void *report, struct judged judged, struct sink *sink, struct 
     answer_by_verdict(&batch, &judged.verdict, &answers);
     if (judged.move) answers.moves = moves_of_one(judged.move);
     answers.counts = span_of(&judged.move_count, 1); /* unless the question asks for it */
-    struct evaluated evaluated = {&answers, judged.index, .positions_done = judged.index};
+    struct evaluated evaluated = {&answers, .part = &(struct part){.index = judged.index}};
     if (!game_answer(judged.game, &question, &answers, error) ||
         !report_write(report, judged.game, &evaluated, sink, &(uint64_t){0}, error))
         return false;
@@ -232,7 +229,7 @@ bool test_write(struct test *test, const struct problem *problem, struct error *
     struct report report;
     struct case_judge judge = {problem, write_answer, .context = &report};
     bool is_good = report_open(&report, &problem->answers, problem->game, error) &&
-                   judge_cases(&judge, &(struct part){.batch = test_cases(test)}, &sink, NULL, error);
+                   judge_cases(&judge, &(struct part){.batch = test_cases(test)}, &sink, error);
     report_close(&report);
     test->answers = sink.buffer;
     return is_good ||

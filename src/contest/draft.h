@@ -110,6 +110,5 @@ struct case_judge {
     uint64_t positions_done;
 };
 
-/* A consumer's step, for a reader that gives all the numbers of each case. The totals may be null. */
-bool judge_cases(void *judge, const struct part *part, struct sink *sink, struct totals *totals,
-                 struct error *error);
+/* A consumer's step, for a reader that gives all the numbers of each case. */
+bool judge_cases(void *judge, const struct part *part, struct sink *sink, struct error *error);

@@ -17,15 +17,9 @@ struct kept_cells {
     const uint8_t *input, *copies; /* each may be read KEPT_MARGIN past the end of a row */
     const struct kept_row *rows;
     uint8_t separator;
-    uint64_t first_index; /* of the first row's position, once the positions are numbered */
 };
 
 enum { KEPT_MARGIN = 32 };
-
-static inline struct view kept_text(const struct kept_cells *kept, uint64_t index) {
-    struct kept_row row = kept->rows[index - kept->first_index];
-    return (struct view){(row.is_copied ? kept->copies : kept->input) + row.start, row.size};
-}
 
 struct game;
 
@@ -58,6 +52,8 @@ struct part {
     uint64_t index;          /* of its first position in the whole input, from 0 */
     uint64_t positions_done; /* that this run handles before it */
     uint64_t first_length;   /* of the first position that this run handles */
+
+    struct totals *totals; /* of the part's task, to which its consumer adds */
 };
 
 /* What one task makes of a source that is not read: some whole positions, or a fragment of one. */
@@ -114,6 +110,12 @@ static inline void part_narrow(struct part *part, size_t first, size_t count) {
     part->index += part->rows ? 0 : first;
     part->moves.first += part->rows ? 0 : first;
     part->positions_done += first;
+}
+
+static inline struct view kept_text(const struct part *part, size_t position) {
+    const struct kept_cells *kept = part->kept;
+    struct kept_row row = kept->rows[part->clipped + (part->rows ? part->rows[position] : position)];
+    return (struct view){(row.is_copied ? kept->copies : kept->input) + row.start, row.size};
 }
 
 static inline struct span fragment_heaps(const struct part *part) {

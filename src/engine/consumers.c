@@ -1,59 +1,36 @@
-/* The usual consumers: those that evaluate positions, and the one that writes them. */
+/* How a part reaches a consumer, and the usual consumers: two evaluate positions, and one writes them. */
 #include "data/layouts.h"
 #include "engine/pipeline.h"
-
-/* The kept cells of the first positions of a part, in the same order as those. */
-static struct kept_cells kept_cells_of(const struct part *part, size_t count, struct kept_row *chosen) {
-    struct kept_cells kept = *part->kept;
-    kept.rows += part->clipped;
-    kept.first_index = part->index;
-    for (size_t row = 0; part->rows && row < count; row++) chosen[row] = kept.rows[part->rows[row]];
-    if (part->rows) kept.rows = chosen;
-    return kept;
-}
 
 /* Answers the part's first positions, and hands the answers on. If a position is at fault, the answers before
  * it are still handed on, and an error in writing those takes precedence. */
 static bool evaluate_some(struct task *task, const struct part *part, const struct consumer *consumer,
-                          const struct span moves[2], struct answers *answers) {
+                          struct answers *answers) {
     const struct game *game = part->game ? part->game : consumer->game;
     struct question question = consumer->question;
     question.first_index = part->index;
     question.rows = part->rows;
-    question.given.heaps = moves[0];
-    question.given.takes = moves[1];
-    bool is_good = part->is_fragment ? answer_by_verdict(&part->batch, part->fold, answers)
-                                     : game_solve(game, &part->batch, &question, answers, &task->error);
+    struct given_numbers moves;
+    struct batch batch = part->batch;
+    if (question.needs & NEEDS_GRADE) {
+        batch.count = aligned_count(&batch, MOST_READ_MOVES);
+        read_moves(game->setup.kernel, &part->moves, part->rows, batch.count, &moves);
+        question.given.heaps = moves.columns[0];
+        question.given.takes = moves.columns[1];
+    }
+    bool is_good = part->is_fragment ? answer_by_verdict(&batch, part->fold, answers)
+                                     : game_solve(game, &batch, &question, answers, &task->error);
     size_t count = answers->batch.count;
     if (count == 0) return false;
     task->totals.wins += answers->outcomes.win_count;
     if (question.needs & NEEDS_GRADE)
         game->setup.kernel->count_grades(answers->grades, count, task->totals.grades);
     if (!consumer->take) return is_good;
-    struct kept_row chosen[MOST_OUTCOMES];
-    struct kept_cells kept = part->kept ? kept_cells_of(part, count, chosen) : (struct kept_cells){0};
-    struct evaluated evaluated = {answers,
-                                  part->index,
-                                  part->rows,
-                                  part->positions_done,
-                                  part->first_length,
-                                  .kept = part->kept ? &kept : NULL};
-    return consumer->take(consumer->context, game, &evaluated, &task->sink, &task->totals, &task->error) &&
-           is_good;
+    struct evaluated evaluated = {answers, .part = part};
+    return consumer->take(consumer->context, game, &evaluated, &task->sink, &task->error) && is_good;
 }
 
-/* Drops the moves that were used, reads more if none is left, and ends the part where those moves end. */
-static void go_on_to_moves(const struct kernel *kernel, struct part *part, size_t used,
-                           struct given_numbers *moves) {
-    size_t left = moves->columns[0].length - used;
-    for (size_t column = 0; left && column < part->moves.count; column++)
-        moves->columns[column] = span_slice(moves->columns[column], used, left);
-    if (!left)
-        read_moves(kernel, &part->moves, part->rows, aligned_count(&part->batch, MOST_READ_MOVES), moves);
-    part->batch.count = moves->columns[0].length;
-}
-
-bool evaluate_part(struct task *task, const struct part *part, const struct consumer *consumer) {
+static bool evaluate_part(struct task *task, const struct part *part, const struct consumer *consumer) {
     size_t count = part_positions(part);
     if (consumer->question.needs & NEEDS_GRADE && count && !part->moves.count)
         return fail(&task->error, ERROR_USAGE,
@@ -63,13 +40,9 @@ bool evaluate_part(struct task *task, const struct part *part, const struct cons
     answers_open(&answers);
     bool is_good = true;
     struct part rest = *part;
-    struct given_numbers moves;
-    moves.columns[0] = moves.columns[1] = (struct span){0};
     for (size_t done = 0; is_good && done < count; done += answers.batch.count) {
         if (done) part_narrow(&rest, answers.batch.count, count - done);
-        if (consumer->question.needs & NEEDS_GRADE)
-            go_on_to_moves(consumer->game->setup.kernel, &rest, done ? answers.batch.count : 0, &moves);
-        is_good = evaluate_some(task, &rest, consumer, moves.columns, &answers);
+        is_good = evaluate_some(task, &rest, consumer, &answers);
         if (!is_good) task->error.position += done;
     }
     task->totals.heaps += part_heaps(part);
@@ -78,24 +51,56 @@ bool evaluate_part(struct task *task, const struct part *part, const struct cons
     return is_good;
 }
 
-struct consumer counting_consumer(const struct game *game, const struct report_options *options) {
+bool for_plain_rows(struct task *task, const struct part *part,
+                    bool (*step)(struct task *, const struct part *)) {
+    for (size_t done = 0; done < part->batch.count;) {
+        struct part slice = *part;
+        part_narrow(&slice, done, part->batch.count - done);
+        struct batch rest = slice.batch;
+        if (!batch_rows(task->pipeline->pass->kernel, &rest, &task->unpacked, &slice.batch, &task->error) ||
+            !step(task, &slice)) {
+            task->error.position += done;
+            return false;
+        }
+        done += slice.batch.count;
+    }
+    return true;
+}
+
+static bool consume_plain(struct task *task, const struct part *part) {
+    const struct consumer *consumer = &task->pipeline->pass->consumer;
+    return consumer->consume(consumer->context, part, &task->sink, &task->error);
+}
+
+bool hand_over(struct task *task, const struct part *part) {
+    const struct consumer *consumer = &task->pipeline->pass->consumer;
+    return consumer->game ? evaluate_part(task, part, consumer) : for_plain_rows(task, part, consume_plain);
+}
+
+static bool write_summary(void *report, const struct totals *totals, struct buffer *buffer,
+                          struct error *error) {
+    return report_summary(report, totals, buffer, error);
+}
+
+struct consumer counting_consumer(const struct game *game, struct report *report) {
+    const struct report_options *options = &report->options;
     struct question question = {options->has_moves ? NEEDS_GRADE : 0,
                                 .given.is_zero_based = options->is_zero_based, .actions = options->actions};
-    return (struct consumer){.holding = holding_for(question.needs), .game = game, .question = question};
+    return (struct consumer){report, holding_for(question.needs), .game = game, .question = question,
+                             .closing = write_summary};
 }
 
 static bool write_rows(void *context, const struct game *game, const struct evaluated *evaluated,
-                       struct sink *sink, struct totals *totals, struct error *error) {
+                       struct sink *sink, struct error *error) {
     const struct report *report = context;
-    return (report->options.plays ? report_play : report_write)(report, game, evaluated, sink, &totals->rows,
-                                                                error);
+    uint64_t *rows = &evaluated->part->totals->rows;
+    return (report->options.plays ? report_play : report_write)(report, game, evaluated, sink, rows, error);
 }
 
 static bool open_results(void *context, const struct totals *totals, struct buffer *buffer,
                          struct error *error) {
     const struct result_writer *writer = &((const struct report *)context)->writer;
-    return !writer->format->results->opening ||
-           writer->format->results->opening(writer, totals, buffer, error);
+    return writer->format->results->opening(writer, totals, buffer, error);
 }
 
 struct consumer reporting_consumer(const struct game *game, struct report *report) {
@@ -106,47 +111,29 @@ struct consumer reporting_consumer(const struct game *game, struct report *repor
                              .game = game,
                              .question = question,
                              .take = write_rows,
-                             .opening = open_results,
-                             .opening_kind = report->writer.format->opening_kind,
+                             .opening = report->writer.format->results->opening ? open_results : NULL,
                              .has_uneven_rows = report->options.plays || report->options.has_all_moves};
 }
 
-static bool write_summary(void *context, const struct totals *totals, struct buffer *buffer,
-                          struct error *error) {
-    return report_summary(context, totals, buffer, error);
-}
-
-struct consumer summing_consumer(const struct game *game, struct report *report) {
-    struct consumer consumer = counting_consumer(game, &report->options);
-    consumer.context = report;
-    consumer.closing = write_summary;
-    return consumer;
-}
-
-static bool write_part(void *context, const struct part *part, struct sink *sink, struct totals *totals,
-                       struct error *error) {
-    return write_positions(context, part, sink, totals, error);
+static bool write_part(void *context, const struct part *part, struct sink *sink, struct error *error) {
+    return write_positions(context, part, sink, part->totals, error);
 }
 
 static bool open_positions(void *context, const struct totals *totals, struct buffer *buffer,
                            struct error *error) {
     const struct position_writer *writer = context;
-    return !writer->format->positions->opening ||
-           writer->format->positions->opening(writer, totals, buffer, error);
+    return writer->format->positions->opening(writer, totals, buffer, error);
 }
 
 static bool close_positions(void *context, const struct totals *totals, struct buffer *buffer,
                             struct error *error) {
     const struct position_writer *writer = context;
-    return !writer->format->positions->closing ||
-           writer->format->positions->closing(writer, totals, buffer, error);
+    return writer->format->positions->closing(writer, totals, buffer, error);
 }
 
 struct consumer writing_consumer(struct position_writer *writer) {
-    return (struct consumer){.context = writer,
-                             .holding = HOLD_UNKNOWN_LENGTHS,
-                             .consume = write_part,
-                             .opening = open_positions,
-                             .closing = close_positions,
-                             .opening_kind = writer->format->opening_kind};
+    const struct position_writer_type *type = writer->format->positions;
+    return (struct consumer){writer, HOLD_UNKNOWN_LENGTHS, .consume = write_part,
+                             .opening = type->opening ? open_positions : NULL,
+                             .closing = type->closing ? close_positions : NULL};
 }

@@ -13,14 +13,14 @@ static bool keeps_count(const struct pass *pass) {
 }
 
 bool destination_gains_by_count(const struct pass *pass) {
-    enum opening_kind kind = pass->consumer.opening_kind;
-    if (!pass->format || kind == OPENS_PLAINLY || !keeps_count(pass)) return false;
+    enum opening_kind kind = pass->format ? pass->format->opening_kind : OPENS_PLAINLY;
+    if (kind == OPENS_PLAINLY || !keeps_count(pass)) return false;
     return kind == OPENS_WITH_COUNT || pass->compression || !pass->path || same_text(pass->path, "-");
 }
 
 bool destination_open(struct destination *destination, const struct pass *pass, uint64_t count,
                       struct error *error) {
-    enum opening_kind kind = pass->consumer.opening_kind;
+    enum opening_kind kind = pass->format->opening_kind;
     *destination = (struct destination){pass, .count = keeps_count(pass) ? count : UNKNOWN};
     struct output *output = &destination->output;
     const atomic_bool *stop = pass->control ? &pass->control->stop : NULL;
@@ -130,7 +130,7 @@ static bool write_rest(struct destination *destination, struct error *error) {
                compress(destination, &destination->scratch, error) &&
                write_scratch(destination, AT_THE_END, error);
     enum opening_time time = destination->body_size > 0 ? destination->opening_time : OPENING_BEFORE_SPOOL;
-    if (time == OPENING_FIRST && consumer->opening_kind != OPENS_PLAINLY &&
+    if (time == OPENING_FIRST && destination->pass->format->opening_kind != OPENS_PLAINLY &&
         totals->positions != destination->count)
         return fail(error, ERROR_INPUT, "the input changed after its positions were counted");
     return (time == OPENING_FIRST || write_edge(destination, consumer->opening, totals,

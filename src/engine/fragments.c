@@ -21,17 +21,13 @@ static struct piece *new_piece(size_t length, unsigned width, struct error *erro
     return piece;
 }
 
-void free_pieces(struct piece *last) {
-    for (struct piece *earlier; last; last = earlier) {
-        earlier = last->earlier;
-        free(last);
-    }
-}
-
 void release_part(struct part *part) {
+    for (struct piece *earlier; part->pieces; part->pieces = earlier) {
+        earlier = part->pieces->earlier;
+        free(part->pieces);
+    }
     free(part->fold);
-    free_pieces(part->pieces);
-    part->fold = part->pieces = NULL;
+    part->fold = NULL;
 }
 
 static bool copy_to_piece(struct part *part, struct error *error) {
@@ -76,7 +72,7 @@ static void merge_fold(const struct game *game, void **open, struct part *part) 
 }
 
 static bool hold_fragment(struct task *task, struct part *part) {
-    struct piece **open = &task->pipeline->open_pieces, **own = &part->pieces;
+    struct piece **open = &task->pipeline->open.pieces, **own = &part->pieces;
     uint64_t length = part->heaps_before + part->batch.length;
     if (length > MOST_HELD_HEAPS || (part->whole_length != UNKNOWN && part->whole_length > MOST_HELD_HEAPS))
         return fail_at_position(
@@ -104,9 +100,9 @@ bool merge_fragments(struct task *task) {
     struct pipeline *pipeline = task->pipeline;
     for (size_t index = 0; index < part_count(task); index++) {
         struct part *part = &parts_of(task)[index];
-        bool holds = part->is_fragment && (pipeline->open_pieces || is_held(task, part));
+        bool holds = part->is_fragment && (pipeline->open.pieces || is_held(task, part));
         if (holds && !hold_fragment(task, part)) return fail_part(task, part);
-        if (part->fold) merge_fold(pipeline->pass->consumer.game, &pipeline->open_fold, part);
+        if (part->fold) merge_fold(pipeline->pass->consumer.game, &pipeline->open.fold, part);
         if (part->positions_done == 0 && part->batch.count)
             pipeline->first_length = part->is_fragment ? part->whole_length : batch_length(&part->batch, 0);
         part->first_length = pipeline->first_length;
@@ -128,7 +124,7 @@ static bool join_pieces(struct part *part, struct error *error) {
         copy_heaps(whole->heaps + start * width, width,
                    (struct span){piece->heaps, piece->length, piece->width});
     }
-    free_pieces(part->pieces);
+    release_part(part);
     part->pieces = whole;
     part->batch = batch_of_one((struct span){whole->heaps, whole->length, width});
     part->is_fragment = false;

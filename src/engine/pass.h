@@ -26,15 +26,14 @@ struct consumer {
 
     /* Takes plain rows, on any thread. An ERROR_INPUT is at a position of the part, and its message goes on
      * from "position N". */
-    bool (*consume)(void *context, const struct part *part, struct sink *sink, struct totals *totals,
-                    struct error *error);
+    bool (*consume)(void *context, const struct part *part, struct sink *sink, struct error *error);
 
     /* In place of `consume`, a game may answer a question about the positions, in whatever layout they have.
      * It folds the fragments that are not gathered. If `take` is null, the answers are only counted. */
     const struct game *game;
     struct question question;
     bool (*take)(void *context, const struct game *game, const struct evaluated *evaluated, struct sink *sink,
-                 struct totals *totals, struct error *error);
+                 struct error *error);
 
     size_t stored_size; /* the bytes a position that the consumer stores in arrays, past the sink */
 
@@ -42,14 +41,12 @@ struct consumer {
     bool (*receive)(void *context, struct view bytes, struct error *error);
 
     edge_writer *opening, *closing;
-    enum opening_kind opening_kind;
     bool has_uneven_rows; /* a position may give many rows or none */
 };
 
-/* The usual consumers, which keep the pointers that they are given. They count the answers, write those
- * counts, write the report, and write the positions. */
-struct consumer counting_consumer(const struct game *game, const struct report_options *options);
-struct consumer summing_consumer(const struct game *game, struct report *report);
+/* The usual consumers, which keep the pointers that they are given. They count the answers, write the
+ * report, and write the positions. The first writes its counts if the pass has a destination. */
+struct consumer counting_consumer(const struct game *game, struct report *report);
 struct consumer reporting_consumer(const struct game *game, struct report *report);
 struct consumer writing_consumer(struct position_writer *writer);
 

@@ -16,6 +16,46 @@ enum {
     OUTPUT_CAP = 40 << 20,
 };
 
+bool number_parts(struct task *task) {
+    struct pipeline *pipeline = task->pipeline;
+    struct part *parts = parts_of(task);
+    size_t kept = 0;
+    for (size_t index = 0; index < part_count(task); index++) {
+        struct part part = parts[index];
+        uint64_t start = pipeline->next_index;
+        uint64_t first = larger(start, pipeline->wanted.low),
+                 end = smaller(start + part.batch.count, pipeline->wanted.high);
+        pipeline->next_index += part_positions(&part);
+        /* An empty shard still has the header that the others have. */
+        if (pipeline->wanted.low == pipeline->wanted.high && start == 0 && part_positions(&part))
+            pipeline->first_length = part.is_fragment ? part_heaps(&part) : batch_length(&part.batch, 0);
+        if (first >= end) continue;
+        part_narrow(&part, first - start, end - first);
+        part.index = first;
+        part.positions_done = first - pipeline->wanted.low;
+        task->totals.positions += part_positions(&part);
+        parts[kept++] = part;
+    }
+    task->chunk.parts.size = kept * sizeof *parts;
+    return pipeline->next_index < larger(pipeline->wanted.high, 1);
+}
+
+bool drop_parts_from(struct task *task, struct part *part) {
+    size_t kept = (size_t)(part - parts_of(task));
+    for (size_t index = kept; index < part_count(task); index++) release_part(part++);
+    task->chunk.parts.size = kept * sizeof *part;
+    return false;
+}
+
+bool fail_part(struct task *task, struct part *part) {
+    struct error *error = &task->error;
+    if (error->kind == ERROR_INPUT) {
+        error_in_position(error, part->index + error->position + 1, error->heap);
+        if (task->chunk.reader) reader_locate(&task->chunk, part, error);
+    }
+    return drop_parts_from(task, part);
+}
+
 static bool compress_output(struct task *task, struct error *error) {
     const struct pass *pass = task->pipeline->pass;
     task->output_size += task->sink.buffer.size;
@@ -58,10 +98,11 @@ static bool consume_part(struct task *task, struct part *part) {
     const struct pass *pass = task->pipeline->pass;
     if (!prepare_part(task, part)) return false;
     struct game game;
+    part->totals = &task->totals;
     part->game = part->game_name ? &game : NULL;
     bool is_consumed = (!part->game || game_open(&game, part->game_name,
                                                  task->chunk.reader->options.cases->setup, &task->error)) &&
-                       (pass->side.name ? sift_part(task, part) : hand_over(task, part, &pass->consumer));
+                       (pass->side.name ? for_plain_rows(task, part, consume_marked) : hand_over(task, part));
     if (part->game) game_close(&game);
     part->game = NULL;
     if (is_consumed) release_part(part);
@@ -208,6 +249,8 @@ static void list_stages(struct pipeline *pipeline, const struct intake *intake) 
     const struct pass *pass = pipeline->pass;
     memcpy(pipeline->stages, intake->stages, intake->stage_count * sizeof *intake->stages);
     pipeline->stage_count = intake->stage_count;
+    if (intake->stages[intake->stage_count - 1].order == IN_PARALLEL)
+        add_stage(pipeline, IN_ORDER, number_parts);
     add_stage(pipeline, IN_PARALLEL, fold_fragments);
     add_stage(pipeline, IN_ORDER, merge_fragments);
     if (pass->moves) add_stage(pipeline, pass->moves->attach.order, pass->moves->attach.run);
@@ -279,8 +322,7 @@ bool pipeline_close(struct pipeline *pipeline, bool is_good, struct error *error
         free_task(&pipeline->tasks[index]);
     }
     free(pipeline->tasks);
-    free_pieces(pipeline->open_pieces);
-    free(pipeline->open_fold);
+    release_part(&pipeline->open);
 
     pass->totals.first_length = pipeline->sifted ? pipeline->first_sifted_length : pipeline->first_length;
     uint64_t positions =

@@ -131,8 +131,7 @@ struct pipeline {
     /* Each of these members is used by only one ordered stage, and so needs no lock. */
     uint64_t tasks_begun;
     uint64_t next_index;
-    void *open_fold; /* these two are of the position whose fragments are being merged */
-    struct piece *open_pieces;
+    struct part open; /* has the fold or the pieces of the position whose fragments are being merged */
     uint64_t first_length;
     uint64_t sifted, first_sifted_length;
 };
@@ -162,7 +161,8 @@ static inline size_t part_count(const struct task *task) {
     return ITEM_COUNT(struct part, task->chunk.parts);
 }
 
-/* The source's last stage, which is ordered, calls this. Returns false once no more positions are wanted. */
+/* Follows the source's stages, unless the last of those is ordered: that one must then call this. Returns
+ * false once no more positions are wanted. */
 bool number_parts(struct task *task);
 
 /* Drops this part of the task and those after it, and returns false. */
@@ -189,20 +189,20 @@ bool await_next_turn(struct task *task);
  * called just before the part's use, since both bring the part into the cache. */
 bool prepare_part(struct task *task, struct part *part);
 
-/* Gives a part to a consumer, in a layout that the consumer takes. */
-bool hand_over(struct task *task, const struct part *part, const struct consumer *consumer);
+/* Gives a part to the pass's consumer, in a layout that the consumer takes. */
+bool hand_over(struct task *task, const struct part *part);
 
-/* What hand_over() does for a consumer that has a game. */
-bool evaluate_part(struct task *task, const struct part *part, const struct consumer *consumer);
+/* Gives a part of any layout to the step as plain rows, a slice at a time, so that they stay in the cache. */
+bool for_plain_rows(struct task *task, const struct part *part,
+                    bool (*step)(struct task *, const struct part *));
 
 /* The stages of fragments.c, which put together a position that crosses tasks. */
 bool fold_fragments(struct task *task);
 bool merge_fragments(struct task *task);
-void free_pieces(struct piece *last);
 void release_part(struct part *part); /* frees its fold and its pieces */
 
-/* The stages of sifting.c, which keep to one side of a split. Only numbering is ordered. sift_part() then
- * hands a part's marked positions to the pass's consumer. */
+/* The stages of sifting.c, which keep to one side of a split. Only numbering is ordered. consume_marked()
+ * then hands the marked ones among some plain rows to the pass's consumer. */
 bool mark_parts(struct task *task);
 bool number_marked(struct task *task);
-bool sift_part(struct task *task, const struct part *part);
+bool consume_marked(struct task *task, const struct part *part);

@@ -9,21 +9,18 @@ enum {
     FEWEST_COPIED = 1024,    /* rows at once, since a format such as nimb makes a block of each copy */
 };
 
-static bool mark_part(void *context, const struct part *part, struct sink *sink, struct totals *totals,
-                      struct error *error) {
-    (void)sink;
-    struct task *task = context;
+static bool mark_part(struct task *task, const struct part *part) {
     const struct pass *pass = task->pipeline->pass;
     struct sieve *sieve = &task->sieve;
-    if (!buffer_reserve(&sieve->marks, part->batch.count, error)) return false;
+    if (!buffer_reserve(&sieve->marks, part->batch.count, &task->error)) return false;
     uint8_t *marks = buffer_end(&sieve->marks);
     size_t kept = mark_side(pass->kernel, &pass->side, &part->batch, marks);
     sieve->marks.size += part->batch.count;
-    if (kept && totals->positions == 0) {
+    if (kept && task->totals.positions == 0) {
         size_t first = (size_t)((const uint8_t *)memchr(marks, 1, part->batch.count) - marks);
         sieve->first_length = batch_length(&part->batch, first);
     }
-    totals->positions += kept;
+    task->totals.positions += kept;
     return true;
 }
 
@@ -34,7 +31,7 @@ bool mark_parts(struct task *task) {
         if (part->batch.count == 0) continue;
         if (!prepare_part(task, part)) return drop_parts_from(task, part);
         /* A part with a negative heap stays. The consumer gets its earlier rows, and then the fault. */
-        if (!hand_over(task, part, &(struct consumer){task, .consume = mark_part}))
+        if (!for_plain_rows(task, part, mark_part))
             return drop_parts_from(task, part + (task->error.kind == ERROR_INPUT));
     }
     return true;
@@ -65,20 +62,18 @@ static bool consume_rows(struct task *task, const struct part *part, const uint3
     }
     kept.positions_done = sieve->positions_done;
     sieve->positions_done += count;
-    if (hand_over(task, &kept, &task->pipeline->pass->consumer)) return true;
+    if (hand_over(task, &kept)) return true;
     if (error->kind == ERROR_INPUT) error->position = rows[smaller(error->position, count - 1)];
     return false;
 }
 
-static bool consume_marked(void *context, const struct part *part, struct sink *sink, struct totals *totals,
-                           struct error *error) {
-    (void)sink, (void)totals; /* which are the task's own */
-    struct task *task = context;
+bool consume_marked(struct task *task, const struct part *part) {
     const uint8_t *marks = task->sieve.marks.bytes + task->sieve.marks_done;
     size_t count = part->batch.count, row_size = batch_heap_count(&part->batch) * part->batch.width / count;
     size_t enough = larger(COPIED_BYTES / (row_size + sizeof(uint32_t)), FEWEST_COPIED);
     task->sieve.marks_done += count;
-    if (!buffer_resize(&task->sieve.rows, (enough + FEWEST_COPIED) * sizeof(uint32_t), error)) return false;
+    if (!buffer_resize(&task->sieve.rows, (enough + FEWEST_COPIED) * sizeof(uint32_t), &task->error))
+        return false;
     uint32_t *restrict rows = ITEMS(uint32_t, task->sieve.rows);
     for (size_t row = 0; row < count;) {
         size_t kept = 0;
@@ -89,8 +84,4 @@ static bool consume_marked(void *context, const struct part *part, struct sink *
         if (kept && !consume_rows(task, part, rows, kept)) return false;
     }
     return true;
-}
-
-bool sift_part(struct task *task, const struct part *part) {
-    return hand_over(task, part, &(struct consumer){task, .consume = consume_marked});
 }

@@ -21,10 +21,8 @@ struct results {
     struct batch lists[FIELD_NONE];
 
     const struct batch *positions; /* plain rows if the writer keeps columns or has lists; else any layout */
-    const struct kept_cells *kept; /* may be null */
-    uint64_t first_index;          /* by which the kept cells of the first position are found */
-    uint64_t positions_done;       /* by this run before these */
-    uint64_t first_length;         /* of the first position that this run handles */
+    const struct part *part;       /* has their place in the input, and any kept cells */
+    size_t first;                  /* the place of the first position in the part */
     const uint32_t *position_of;   /* for each row; null if rows and positions go one to one */
     const uint8_t *neighbours;     /* for each row, the flags above; null in the same case */
 };

@@ -67,8 +67,8 @@ static bool fill_index(struct filling *filling, enum field field, struct error *
     const struct evaluated *evaluated = filling->evaluated;
     if (evaluated->games) return fill_game(filling, field, error);
     uint64_t *restrict indexes = new_column(filling, field, sizeof *indexes, error);
-    uint64_t first_index = evaluated->first_index + !filling->report->options.counts_from_zero;
-    const uint32_t *rows = evaluated->rows;
+    uint64_t first_index = evaluated->part->index + !filling->report->options.counts_from_zero;
+    const uint32_t *rows = evaluated->part->rows;
     for (size_t at = 0, first = filling->first, count = indexes ? filling->positions.count : 0; at < count;
          at++)
         indexes[at] = first_index + (rows ? rows[first + at] : first + at);
@@ -250,8 +250,7 @@ static bool write_positions_at_hand(struct filling *filling, struct error *error
     const struct evaluated *evaluated = filling->evaluated;
     unsigned fields = filling->report->writer.fields;
     struct results *results = &filling->results;
-    results->first_index = evaluated->first_index + filling->first;
-    results->positions_done = evaluated->positions_done + filling->first;
+    results->first = filling->first;
     bool is_good = fill_fields(filling, (fields & ~(unsigned)MOVE_FIELDS) | 1U << FIELD_WIN,
                                &filling->positions.count, error);
     size_t count = filling->positions.count;
@@ -278,8 +277,7 @@ static void open_filling(struct filling *filling, const struct report *report, c
         results->lists[lowest_bit(left)] = (struct batch){0};
     }
     results->positions = &filling->positions;
-    results->kept = evaluated->kept;
-    results->first_length = evaluated->first_length;
+    results->part = evaluated->part;
     results->position_of = NULL;
     results->neighbours = NULL;
 }

@@ -63,13 +63,13 @@ static bool write_gathered(struct playing *playing, struct error *error) {
     rows->moves = moves_of_columns(&rows->solution.moves, count);
     struct question question = playing->report->question;
     question.given = (struct given_moves){rows->moves.heap, .takes = rows->moves.take};
-    const struct evaluated evaluated = {rows, .first_length = playing->evaluated->first_length,
-                                        .games = playing->games, .plies = playing->numbers};
+    const struct part part = {.first_length = playing->evaluated->part->first_length};
+    const struct evaluated evaluated = {rows, &part, playing->games, playing->numbers};
     bool is_good = game_answer(&playing->game, &question, rows, error);
     is_good &= report_write(playing->report, &playing->game, &evaluated, playing->sink, playing->rows_written,
                             error);
     if (!is_good && error->kind == ERROR_INPUT)
-        error->position = playing->games[error->position] - 1 - playing->evaluated->first_index;
+        error->position = playing->games[error->position] - 1 - playing->evaluated->part->index;
     return is_good;
 }
 
@@ -92,7 +92,7 @@ static bool gather_game(struct playing *playing, size_t place, struct error *err
         playing->starts[row + 1] = playing->starts[row] + (uint32_t)length;
         rows->outcomes.wins[row] = ply->is_win;
         rows->outcomes.sums[row] = ply->sum;
-        playing->games[row] = playing->evaluated->first_index + playing->first + place + 1;
+        playing->games[row] = playing->evaluated->part->index + playing->first + place + 1;
         playing->numbers[row] = ply->number;
         if ((row + 1 == MOST_OUTCOMES || playing->starts[row + 1] > GATHERED_HEAPS) &&
             !write_gathered(playing, error))
@@ -215,7 +215,7 @@ static bool play_ply(struct playing *playing, struct error *error) {
 static bool play_group(struct playing *playing, bool *is_too_large, struct error *error) {
     struct batch group = batch_slice(&playing->openings, playing->first, playing->size);
     playing->game.setup.kernel->make_keys(
-        pick_counter(playing->report->options.seed, playing->evaluated->first_index + playing->first),
+        pick_counter(playing->report->options.seed, playing->evaluated->part->index + playing->first),
         group.count, playing->keys);
     playing->ply = 1;
     if (!clear_notes(playing, error) || !batch_copy(&group, NULL, group.count, playing->width,

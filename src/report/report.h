@@ -39,11 +39,7 @@ void report_close(struct report *report);
  * position came in fragments that nobody needed whole, the batch has only the last of them. */
 struct evaluated {
     const struct answers *answers;
-    uint64_t first_index;          /* in the whole input, from 0 */
-    const uint32_t *rows;          /* null, or each position's index less `first_index` */
-    uint64_t positions_done;       /* by this run before these */
-    uint64_t first_length;         /* of the first position that this run handles */
-    const struct kept_cells *kept; /* or null; its first row is the first position's */
+    const struct part *part;       /* starts with those positions, but may have more */
     const uint64_t *games, *plies; /* in play: the number of each position's game and ply, from 1 */
 };
 

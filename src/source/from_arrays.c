@@ -184,8 +184,7 @@ static bool view(struct task *task) {
 }
 
 bool feed_arrays(struct pipeline *pipeline, const struct arrays *arrays, struct error *error) {
-    static const struct stage stages[] = {
-        {IN_ORDER, plan_rows}, {IN_PARALLEL, view}, {IN_ORDER, number_parts}};
+    static const struct stage stages[] = {{IN_ORDER, plan_rows}, {IN_PARALLEL, view}};
     struct intake intake = {&(struct viewing){.next = arrays->first}, stages, COUNT_OF(stages),
                             .size = arrays->size};
     return !arrays->first || pipeline_run(pipeline, &intake, error);

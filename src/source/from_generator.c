@@ -52,12 +52,8 @@ static bool replace_repeats(struct task *task) {
 static bool generate(struct pass *pass, const struct generator *generator, uint64_t positions,
                      struct error *error) {
     static const struct stage stages[] = {
-        {IN_ORDER, plan_draws}, {IN_PARALLEL, make}, {IN_ORDER, number_parts}};
-    static const struct stage unique_stages[] = {{IN_ORDER, plan_draws},
-                                                 {IN_PARALLEL, make},
-                                                 {IN_ORDER, find_spares},
-                                                 {IN_PARALLEL, replace_repeats},
-                                                 {IN_ORDER, number_parts}};
+        {IN_ORDER, plan_draws}, {IN_PARALLEL, make}, {IN_ORDER, find_spares}, {IN_PARALLEL, replace_repeats}};
+    enum { STAGES_WITH_REPEATS = 2 };
     bool is_unique = generator->options.is_unique;
     struct pipeline pipeline;
     if (!pipeline_open(&pipeline, pass, 0, positions, error)) return false;
@@ -70,8 +66,8 @@ static bool generate(struct pass *pass, const struct generator *generator, uint6
     struct generating source = {generator, indexes, .last = {.first = indexes.low}};
     bool is_good = !is_unique || unique_open(&source.unique, generator, indexes.high, error);
     pipeline.next_index = indexes.low;
-    struct intake intake = {&source, is_unique ? unique_stages : stages,
-                            is_unique ? COUNT_OF(unique_stages) : COUNT_OF(stages), .size = UNKNOWN};
+    struct intake intake = {&source, stages, is_unique ? COUNT_OF(stages) : STAGES_WITH_REPEATS,
+                            .size = UNKNOWN};
     is_good = is_good && pipeline_run(&pipeline, &intake, error);
     unique_close(&source.unique);
     return pipeline_close(&pipeline, is_good, error);

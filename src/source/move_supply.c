@@ -82,9 +82,7 @@ static struct given_columns columns_of_numbers(struct span numbers, size_t lengt
 }
 
 /* The second pass narrows the moves, since the main pass copies them in an ordered stage. */
-static bool write_blocks(void *context, const struct part *part, struct sink *sink, struct totals *totals,
-                         struct error *error) {
-    (void)totals;
+static bool write_blocks(void *context, const struct part *part, struct sink *sink, struct error *error) {
     const struct kernel *kernel = ((const struct stream *)context)->pass.kernel;
     struct given_columns columns = part->moves;
     /* A format with no columns to choose among gives each move as a position of one heap or two. */

@@ -3,22 +3,18 @@
 #include "io/input.h"
 #include "source/source.h"
 
-static bool widen_pairs(void *context, const struct part *part, struct sink *sink, struct totals *totals,
-                        struct error *error) {
-    (void)context, (void)totals;
+/* One thread reads the file, so the parts come in order. */
+static bool add_pairs(void *rules, const struct part *part, struct sink *sink, struct error *error) {
+    (void)sink;
     for (size_t index = 0; index < part->batch.count; index++) {
         struct span pair = batch_position(&part->batch, index);
         if (pair.length != 2) return fail_at_position(error, index, "is not two numbers");
         if (part->index + index >= MOST_GRAPH_EDGES)
             return fail_at_position(error, index, "is past the limit of %d lines", MOST_GRAPH_EDGES);
         struct rule rule = {span_heap(pair, 0), .rest = span_heap(pair, 1)};
-        if (!sink_write(sink, &rule, sizeof rule, error)) return false;
+        if (!buffer_append(rules, &rule, sizeof rule, error)) return false;
     }
     return true;
-}
-
-static bool gather_pairs(void *rules, struct view bytes, struct error *error) {
-    return buffer_append(rules, bytes.bytes, bytes.size, error);
 }
 
 /* Word processors turn a typed arrow into one character. */
@@ -98,9 +94,7 @@ static bool load_moves(const struct game *game, struct buffer *rules, struct err
 bool load_rules(const struct game *game, bool has_arrows, struct buffer *rules, struct error *error) {
     if (has_arrows) return load_moves(game, rules, error);
     const char *path = game->path;
-    struct pass pass = {.kernel = game->setup.kernel,
-                        .threads = 1,
-                        .consumer = {rules, HOLD_ALL, .consume = widen_pairs, .receive = gather_pairs}};
+    struct pass pass = {game->setup.kernel, {rules, HOLD_ALL, .consume = add_pairs}, .threads = 1};
     struct files files = {&path, 1, {.format = &rows_format, .header = HEADER_NO}, false};
     return run_files(&pass, &files, error);
 }

@@ -281,7 +281,7 @@ bool check_test(struct checker *checker, const struct test *test, struct error *
     struct part part = {.batch = test_cases(test)};
     bool is_right = checker_open(checker, error) &&
                     (checker->problem->reference ? check_text(checker, &test->answers, error)
-                                                 : judge_cases(&judge, &part, NULL, NULL, error)) &&
+                                                 : judge_cases(&judge, &part, NULL, error)) &&
                     check_nothing_follows(checker, test->count, error);
     return checker_close(checker, error) && is_right;
 }
@@ -302,13 +302,12 @@ static bool check_for_all(void *first, struct judged judged, struct sink *sink, 
 }
 
 static bool check_batch(void *first, const struct game *game, const struct evaluated *evaluated,
-                        struct sink *sink, struct totals *totals, struct error *error) {
-    (void)totals;
+                        struct sink *sink, struct error *error) {
     const struct answers *answers = evaluated->answers;
     for (size_t index = 0; index < answers->batch.count; index++) {
         struct judged judged = {game, batch_position(&answers->batch, index),
                                 .verdict = {answers->outcomes.wins[index], answers->outcomes.sums[index]}};
-        judged.index = judged.case_index = evaluated->first_index + index;
+        judged.index = judged.case_index = evaluated->part->index + index;
         if (check_for_all(first, judged, sink, error)) continue;
         error->position = index;
         return false;

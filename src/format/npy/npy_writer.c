@@ -132,12 +132,12 @@ static size_t count_lists_held(const struct result_writer *writer, const struct 
         is_among(FIELD_HEAPS, writer->fields) && writer->kernel->or_span(batch_extent(positions)) > largest;
     for (size_t row = 0; row < (positions->starts || overflows ? results->count : 1); row++) {
         size_t position = row_position(results, row), length = batch_length(positions, position);
-        if (length != results->first_length)
+        if (length != results->part->first_length)
             fail_at_position(
                 error, position,
                 "has %zu heap%s, but masks and heaps in npy are of one length, here that of %" PRIu64
                 "; `nimsum convert` with " OPTION("pad") " N fills every position up to N heaps",
-                length, plural(length), results->first_length);
+                length, plural(length), results->part->first_length);
         else if (overflows && writer->kernel->or_span(batch_position(positions, position)) > largest)
             fail_at_position(error, position, "has a heap in `heaps` that overflows %s",
                              writer->integer->name);
@@ -184,7 +184,7 @@ static bool write_results(const struct result_writer *writer, const struct resul
                           struct sink *sink, struct error *error) {
     struct row_type type;
     struct span numbers[MOST_COLUMNS];
-    lay_out_row(writer, results->first_length, &type);
+    lay_out_row(writer, results->part->first_length, &type);
     bool has_lists = writer->fields & LIST_FIELDS;
     size_t rows = has_lists ? count_lists_held(writer, results, error) : results->count;
     for (size_t index = 0; index < type.count; index++) {

@@ -136,9 +136,8 @@ static bool decode(struct chunk *chunk) {
         rows->batch.length = parsed->row_starts[1];
     else
         rows->batch.starts = parsed->row_starts;
-    rows->kept =
-        (struct kept_cells){chunk->bytes, chunk->kept.bytes, ITEMS(struct kept_row, chunk->kept_rows),
-                            kept_separator(rows->layout), 0};
+    rows->kept = (struct kept_cells){chunk->bytes, chunk->kept.bytes,
+                                     ITEMS(struct kept_row, chunk->kept_rows), kept_separator(rows->layout)};
     chunk->extent.line = parsed->lines;
     return is_read;
 }

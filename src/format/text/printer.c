@@ -169,11 +169,11 @@ SPECIALISED bool copy_kept_cells(const struct result_writer *writer, bool is_jso
 static size_t take_kept(const struct result_writer *writer, const struct results *results, size_t first,
                         size_t count, struct kept_text *text, struct error *error) {
     const struct printer *printer = writer->own;
-    const struct kept_cells *kept = results->kept;
+    const struct kept_cells *kept = results->part->kept;
     size_t done = 0;
     if (kept && writer->format->has_header && kept->separator == printer->separator) {
         for (size_t size = 0; done < count && size < MOST_KEPT_AT_ONCE; size += text->rows[done++].size)
-            text->rows[done] = kept_text(kept, results->first_index + row_position(results, first + done));
+            text->rows[done] = kept_text(results->part, results->first + row_position(results, first + done));
         return done;
     }
     struct buffer *copies = &text->copies;
@@ -184,9 +184,9 @@ static size_t take_kept(const struct result_writer *writer, const struct results
         *buffer_end(copies) = '{';
         copies->size += is_json;
         size_t position = row_position(results, first + done);
-        struct view cells = kept ? kept_text(kept, results->first_index + position) : (struct view){0};
+        struct view cells = kept ? kept_text(results->part, results->first + position) : (struct view){0};
         if (!(!kept     ? copy_kept_heaps(writer, batch_position(results->positions, position),
-                                          results->first_length, copies, error)
+                                          results->part->first_length, copies, error)
               : is_json ? copy_kept_cells(writer, true, cells, kept->separator, copies, error)
                         : copy_kept_cells(writer, false, cells, kept->separator, copies, error))) {
             error->position = position;
@@ -205,7 +205,8 @@ bool print_results(const struct result_writer *writer, const struct results *res
                    struct error *error) {
     const struct printer *printer = writer->own;
     size_t row;
-    if ((writer->keep && !results->kept && !keep_choose_heaps(writer->keep, results->first_length, error)) ||
+    if ((writer->keep && !results->part->kept &&
+         !keep_choose_heaps(writer->keep, results->part->first_length, error)) ||
         !lookup_write(writer, results, &row, sink, error))
         return false;
     if (row == results->count) return true;
