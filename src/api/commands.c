@@ -63,7 +63,7 @@ static bool write_values(nimsum_job *job, uint64_t last, struct error *error) {
                                         .lists_all = true};
     struct report_options options = {
         .format = &text_format, .fields = FIELDS(FIELD_INDEX, FIELD_SUM), .counts_from_zero = true};
-    job->source = generator_source(&job->generator);
+    job->source = (struct source){&generator_type, .own = &job->generator};
     return generator_open(&job->generator, &listing, job->game, error) && launch_report(job, options, error);
 }
 

@@ -136,7 +136,7 @@ static bool generation_open(struct generation *generation, nimsum_job *job, stru
                     job->game->type->name);
     if (!generator_open(&job->generator, &generation->options, job->game, error)) return false;
     note_missing_verdict(&job->generator, job);
-    job->source = generator_source(&job->generator);
+    job->source = (struct source){&generator_type, .own = &job->generator};
     return true;
 }
 

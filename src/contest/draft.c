@@ -211,10 +211,10 @@ static bool write_input(struct test *test, const struct problem *problem, struct
     struct position_writer writer = {problem->format, problem->game->setup.kernel, .cases = &problem->cases};
     struct sink sink = {.buffer = test->input};
     struct totals totals = {.positions = test->count};
-    bool is_good =
-        problem->format->positions->opening(&writer, &totals, &sink.buffer, error) &&
-        write_positions(&writer, &(struct part){.batch = test_cases(test)}, &sink, &totals, error) &&
-        problem->format->positions->closing(&writer, &totals, &sink.buffer, error);
+    bool is_good = problem->format->positions->opening(&writer, &totals, &sink.buffer, error) &&
+                   write_positions(&writer, &(struct part){.batch = test_cases(test), .totals = &totals},
+                                   &sink, error) &&
+                   problem->format->positions->closing(&writer, &totals, &sink.buffer, error);
     test->input = sink.buffer;
     return is_good;
 }

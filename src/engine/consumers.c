@@ -77,17 +77,12 @@ bool hand_over(struct task *task, const struct part *part) {
     return consumer->game ? evaluate_part(task, part, consumer) : for_plain_rows(task, part, consume_plain);
 }
 
-static bool write_summary(void *report, const struct totals *totals, struct buffer *buffer,
-                          struct error *error) {
-    return report_summary(report, totals, buffer, error);
-}
-
 struct consumer counting_consumer(const struct game *game, struct report *report) {
     const struct report_options *options = &report->options;
     struct question question = {options->has_moves ? NEEDS_GRADE : 0,
                                 .given.is_zero_based = options->is_zero_based, .actions = options->actions};
     return (struct consumer){report, holding_for(question.needs), .game = game, .question = question,
-                             .closing = write_summary};
+                             .closing = report_summary};
 }
 
 static bool write_rows(void *context, const struct game *game, const struct evaluated *evaluated,
@@ -115,10 +110,6 @@ struct consumer reporting_consumer(const struct game *game, struct report *repor
                              .has_uneven_rows = report->options.plays || report->options.has_all_moves};
 }
 
-static bool write_part(void *context, const struct part *part, struct sink *sink, struct error *error) {
-    return write_positions(context, part, sink, part->totals, error);
-}
-
 static bool open_positions(void *context, const struct totals *totals, struct buffer *buffer,
                            struct error *error) {
     const struct position_writer *writer = context;
@@ -133,7 +124,7 @@ static bool close_positions(void *context, const struct totals *totals, struct b
 
 struct consumer writing_consumer(struct position_writer *writer) {
     const struct position_writer_type *type = writer->format->positions;
-    return (struct consumer){writer, HOLD_UNKNOWN_LENGTHS, .consume = write_part,
+    return (struct consumer){writer, HOLD_UNKNOWN_LENGTHS, .consume = write_positions,
                              .opening = type->opening ? open_positions : NULL,
                              .closing = type->closing ? close_positions : NULL};
 }

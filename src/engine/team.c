@@ -43,10 +43,6 @@ bool call_start(struct call *call, void (*function)(void *context), void *contex
     return is_started;
 }
 
-void call_join(struct call *call) {
-    pthread_join(call->thread, NULL);
-}
-
 void call_await_tick(struct call *call) {
     struct timespec deadline;
     clock_gettime(CLOCK_REALTIME, &deadline);
@@ -64,7 +60,7 @@ bool call_on_new_thread(void (*function)(void *context), void *context, void (*t
         if (!call.has_ended) tick(context);
     }
     pthread_mutex_unlock(&call.lock);
-    call_join(&call);
+    pthread_join(call.thread, NULL);
     return true;
 }
 
@@ -192,7 +188,7 @@ void run_team(unsigned threads, void (*work)(void *context), void *context) {
     bool is_started = may_nest && call_start(&opening, open_team, &team);
     if (is_started) sched_yield(); /* it may have been put on this CPU, and must run to leave it */
     if (has_caller || !is_started) work(context);
-    if (is_started) call_join(&opening);
+    if (is_started) pthread_join(opening.thread, NULL);
 }
 
 unsigned processor_count(void) {

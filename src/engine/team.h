@@ -15,9 +15,8 @@ struct call {
     bool has_ended;
 };
 
-/* False if no thread can start. Otherwise the call must be joined. */
+/* False if no thread can start. Otherwise the call's thread must be joined. */
 bool call_start(struct call *call, void (*function)(void *context), void *context);
-void call_join(struct call *call);
 
 /* With the lock held: waits for a change, but for no more than a twentieth of a second. */
 void call_await_tick(struct call *call);

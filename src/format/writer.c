@@ -47,23 +47,23 @@ static size_t count_positions_held(const struct position_writer *writer, const s
 }
 
 static bool write_as_is(const struct position_writer *writer, const struct part *part, struct sink *sink,
-                        struct totals *totals, struct error *error) {
+                        struct error *error) {
     struct part held = *part;
     held.batch.count = count_positions_held(writer, part, error);
-    totals->heaps += part_heaps(part);
+    part->totals->heaps += part_heaps(part);
     return (held.batch.count == 0 || writer->format->positions->write(writer, &held, sink, error)) &&
            held.batch.count == part->batch.count;
 }
 
 static bool write_padded_fragment(const struct position_writer *writer, struct part part, struct sink *sink,
-                                  struct totals *totals, struct error *error) {
+                                  struct error *error) {
     static const uint8_t zeros[ZEROS];
     bool was_last = part.closes;
     part.whole_length = larger(part.whole_length, writer->pad);
     for (;;) {
         uint64_t done = part.heaps_before + part.batch.length;
         part.closes = done == part.whole_length;
-        if (part.batch.length && !write_as_is(writer, &part, sink, totals, error)) return false;
+        if (part.batch.length && !write_as_is(writer, &part, sink, error)) return false;
         if (!was_last || part.closes) return true;
         part.heaps_before = done;
         part.batch = batch_of_one((struct span){zeros, smaller(ZEROS, part.whole_length - done), 1});
@@ -88,19 +88,20 @@ static struct part pad_some(struct part part, size_t first, uint64_t pad, uint8_
               : fragment_part(next, 0, next.length, 0);
     padded.positions_done = part.positions_done + first;
     padded.first_length = part.first_length;
+    padded.totals = part.totals;
     return padded;
 }
 
-bool write_positions(const struct position_writer *writer, const struct part *part, struct sink *sink,
-                     struct totals *totals, struct error *error) {
-    if (!writer->pad) return write_as_is(writer, part, sink, totals, error);
-    if (part->is_fragment) return write_padded_fragment(writer, *part, sink, totals, error);
+bool write_positions(void *context, const struct part *part, struct sink *sink, struct error *error) {
+    const struct position_writer *writer = context;
+    if (!writer->pad) return write_as_is(writer, part, sink, error);
+    if (part->is_fragment) return write_padded_fragment(writer, *part, sink, error);
     uint8_t *scratch = malloc(PADDED_BYTES + (PADDED_BYTES + 1) * sizeof(uint32_t));
     bool is_written = scratch || fail_memory(error);
     for (size_t done = 0; is_written && done < part->batch.count;) {
         struct part padded = pad_some(*part, done, writer->pad, scratch);
-        is_written = padded.is_fragment ? write_padded_fragment(writer, padded, sink, totals, error)
-                                        : write_as_is(writer, &padded, sink, totals, error);
+        is_written = padded.is_fragment ? write_padded_fragment(writer, padded, sink, error)
+                                        : write_as_is(writer, &padded, sink, error);
         if (!is_written) error->position += done;
         done += padded.batch.count;
     }

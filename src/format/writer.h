@@ -61,9 +61,8 @@ struct position_writer_type {
 };
 
 /* Pads the positions and writes them. A fragment must know its whole length. A fault is at a position of the
- * part, and its message goes on from the words "position N". Adds the heaps written to the totals. */
-bool write_positions(const struct position_writer *writer, const struct part *part, struct sink *sink,
-                     struct totals *totals, struct error *error);
+ * part, and its message goes on from the words "position N". Adds the heaps to the part's totals. */
+bool write_positions(void *writer, const struct part *part, struct sink *sink, struct error *error);
 
 /* For the formats that are tables. */
 static inline uint64_t table_columns(const struct position_writer *writer, uint64_t first_length) {

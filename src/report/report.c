@@ -98,8 +98,8 @@ void report_close(struct report *report) {
     if (format && format->results->close) format->results->close(&report->writer);
 }
 
-bool report_summary(const struct report *report, const struct totals *totals, struct buffer *buffer,
-                    struct error *error) {
+bool report_summary(void *context, const struct totals *totals, struct buffer *buffer, struct error *error) {
+    const struct report *report = context;
     struct tally tallies[4 + GRADE_COUNT] = {{"positions", totals->positions},
                                              {"heaps", totals->heaps},
                                              {"wins", totals->wins},

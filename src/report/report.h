@@ -56,5 +56,4 @@ enum { PLAY_TASK_SIZE = 4 << 10 };
 bool report_play(const struct report *report, const struct game *game, const struct evaluated *evaluated,
                  struct sink *sink, uint64_t *rows, struct error *error);
 
-bool report_summary(const struct report *report, const struct totals *totals, struct buffer *buffer,
-                    struct error *error);
+bool report_summary(void *report, const struct totals *totals, struct buffer *buffer, struct error *error);

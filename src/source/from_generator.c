@@ -82,7 +82,4 @@ static bool run_generator(const struct source *source, struct pass *pass, struct
            generate(pass, generator, counting.totals.positions, error);
 }
 
-struct source generator_source(const struct generator *generator) {
-    static const struct source_type type = {"generated", run_generator, NULL, NULL};
-    return (struct source){&type, .own = (void *)generator};
-}
+const struct source_type generator_type = {"generated", run_generator, NULL, NULL};

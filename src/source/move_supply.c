@@ -282,7 +282,7 @@ bool run_with_moves(struct pass *pass, struct source positions, struct source mo
     if (supply.kind == FROM_STREAM) {
         supply.stream.control.stop = true;
         await_offer(&supply, NULL, true, &(struct error){0});
-        call_join(&supply.stream.call);
+        pthread_join(supply.stream.call.thread, NULL);
     }
     raw_close(&supply.npy.raw);
     return is_good;

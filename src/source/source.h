@@ -64,7 +64,8 @@ struct source_type {
     void (*close)(struct source *source);
 };
 
-extern const struct source_type files_type, arrays_type;
+/* A source of the last type has an open generator for its `own`. */
+extern const struct source_type files_type, arrays_type, generator_type;
 
 static inline void source_close(struct source *source) {
     if (source->type && source->type->close) source->type->close(source);
@@ -95,10 +96,6 @@ bool source_open_arrow_stream(struct source *source, struct ArrowArrayStream *st
 
 /* `code` is what one of the stream's functions returned. */
 bool check_arrow_call(struct ArrowArrayStream *stream, int code, struct error *error);
-
-/* The source only points to the generator. */
-struct generator;
-struct source generator_source(const struct generator *generator);
 
 /* The `run` of files, for a caller who has no other kind of source. */
 bool run_files(struct pass *pass, const struct files *files, struct error *error);

@@ -84,6 +84,17 @@ class Reading(Case):
                     self.assertSame(result.stdout.decode(), "" if options == "--summary" else expected, options)
                 self.fails("--print heap,take", saved(heaps), place)
 
+    def test_a_negative_heap_in_a_row_that_crosses_tasks_leaves_the_rows_before_it(self):
+        for column in 0, 700, 1499:
+            heaps = numpy.random.default_rng(column).integers(0, 100, (5, 1500))
+            heaps[3, column] = -7
+            sums = "".join(f"{total}\n" for total in numpy.bitwise_xor.reduce(heaps[:3], axis=1))
+            rows = "".join(" ".join(map(str, row)) + "\n" for row in heaps[:3])
+            place, rig = f"position 4, heap {column + 1}: -7 is", {"task_size": 5000}
+            for data in saved(heaps), saved(numpy.asfortranarray(heaps)):
+                self.assertEqual(self.fails("--print sum", data, place, rig=rig).stdout.decode(), sums)
+                self.assertTrue(self.fails("convert --to rows", data, place, rig=rig).stdout.decode().startswith(rows))
+
     def test_a_bad_element_s_position_counts_through_all_the_files(self):
         self.save("good", saved([[1, 2], [3, 4], [5, 6]]))
         for bad in -1, 0.5:
