@@ -251,7 +251,7 @@ static bool copy_part(void *context, const struct part *part, struct sink *sink,
             batch_slice(&part->batch, done, smaller(MOST_OUTCOMES, part->batch.count - done));
         struct results results = {batch.count, .lists[FIELD_HEAPS] = batch, .positions = &batch, .part = part,
                                   .first = done};
-        if (write_results(writer, &results, sink, error)) continue;
+        if (writer->format->results->write(writer, &results, sink, error)) continue;
         error->position += done;
         return false;
     }
