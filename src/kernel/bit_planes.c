@@ -120,8 +120,7 @@ void OWN(unpack_planes)(struct planes planes, size_t sets, uint8_t *rows) {
     enum { AHEAD = 16 << 10 };
     size_t row_size = planes.columns * planes_width(planes), set_size = plane_set_size(planes);
     for (; sets > 0; sets--, planes.bytes += set_size - PLANE_BYTES) {
-        for (size_t at = 0; at < set_size; at += CACHE_LINE)
-            __builtin_prefetch(planes.bytes + larger(set_size, AHEAD) + at, 0, 2);
+        prefetch_ahead(planes.bytes, set_size, larger(set_size, AHEAD));
         /* A row's last word spills into the next row, so it is written before the words that belong there. */
         for (size_t at = 0; at < PLANE_BYTES; at += BAND_BYTES, planes.bytes += BAND_BYTES)
             for (size_t word = (row_size + 7) / 8; word-- > 0;)

@@ -41,9 +41,7 @@ SPECIALISED void draw_below(vector bits[PARTS], uint32_t size, vector *doubts) {
 }
 
 SPECIALISED bool is_sure(vector doubts) {
-    uint64_t any = 0;
-    for (size_t word = 0; word < VECTOR_WORDS; word++) any |= doubts[word];
-    return (uint32_t)any == 0;
+    return (uint32_t)or_of_lanes(doubts, 8) == 0;
 }
 
 /* Stores so many vectors at a time, and lets the next position overwrite what is too much. */

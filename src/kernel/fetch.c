@@ -2,36 +2,31 @@
 #include "kernel/tier.h"
 
 enum {
-    AHEAD_BYTES = 4096, /* the hardware's prefetcher stops at each page */
+    AHEAD_BYTES = 4096,
     STEP_NUMBERS = 128,
     MOST_STREAMS = 8, /* columns that are read side by side; more would crowd each other out of the cache */
 };
 
-/* A macro, since the OR vectorises well only in the numbers' own type. */
-#define NARROW_STEP(type)                                                  \
-    do {                                                                   \
-        type seen = 0;                                                     \
-        for (size_t index = 0; index < count; index++) {                   \
-            type number = (type)load_number(numbers, sizeof(type), index); \
-            store_number(target, to, index, number);                       \
-            seen |= number;                                                \
-        }                                                                  \
-        return seen;                                                       \
-    } while (0)
-
+/* The OR vectorises well only in the numbers' own type, so there is one for each. */
 SPECIALISED uint64_t narrow_step(const uint8_t *restrict numbers, unsigned from, size_t count,
                                  uint8_t *restrict target, unsigned to) {
-    if (from == 2) NARROW_STEP(uint16_t);
-    if (from == 4) NARROW_STEP(uint32_t);
-    NARROW_STEP(uint64_t);
+    uint16_t seen_16 = 0;
+    uint32_t seen_32 = 0;
+    uint64_t seen_64 = 0;
+    for (size_t index = 0; index < count; index++) {
+        uint64_t number = load_number(numbers, from, index);
+        store_number(target, to, index, number);
+        seen_16 |= (uint16_t)number;
+        seen_32 |= (uint32_t)number;
+        seen_64 |= number;
+    }
+    return from == 2 ? seen_16 : from == 4 ? seen_32 : seen_64;
 }
 
 SPECIALISED uint64_t narrow_between(struct span numbers, unsigned from, uint8_t *target, unsigned to) {
     uint64_t seen = 0;
     for (size_t done = 0; to < from && done < numbers.length; done += STEP_NUMBERS) {
-#pragma GCC unroll 16
-        for (size_t line = 0; line < STEP_NUMBERS * from; line += CACHE_LINE)
-            __builtin_prefetch(numbers.heaps + done * from + line + AHEAD_BYTES, 0, 2);
+        prefetch_ahead(numbers.heaps + done * from, STEP_NUMBERS * from, AHEAD_BYTES);
         size_t count = smaller(STEP_NUMBERS, numbers.length - done);
         seen |= narrow_step(numbers.heaps + done * from, from, count, target + done * to, to);
     }
@@ -46,14 +41,9 @@ uint64_t OWN(narrow)(struct span numbers, unsigned width, uint8_t *target) {
     FOR_WIDTH(width, return narrow_to(numbers, target, WIDTH));
 }
 
-SPECIALISED void widen_from(const uint8_t *restrict numbers, unsigned width, size_t count,
-                            uint8_t *restrict target) {
-    for (size_t index = 0; index < count; index++)
-        store_number(target, 8, index, load_number(numbers, width, index));
-}
-
-void OWN(widen)(struct span numbers, void *target) {
-    FOR_WIDTH(numbers.width, widen_from(numbers.heaps, WIDTH, numbers.length, target));
+void OWN(widen)(struct span numbers, void *restrict target) {
+    FOR_WIDTH(numbers.width, for (size_t index = 0; index < numbers.length; index++)
+                                 store_number(target, 8, index, load_number(numbers.heaps, WIDTH, index)));
 }
 
 /* Adds the whole lines of some columns to the sums, or starts the sums. Returns the OR of what it read. XOR

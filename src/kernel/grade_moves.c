@@ -56,55 +56,43 @@ void OWN(grade_moves)(const struct batch *batch, const uint64_t *sums, struct sp
     }
 }
 
-/* A grade has two bits, so three sums tell all four counts. Each byte of a word sums its own. */
+/* A grade has two bits, so three sums tell all four counts. */
 void OWN(count_grades)(const uint8_t *grades, size_t count, uint64_t totals[ILLEGAL + 1]) {
-    enum { WORDS = 128 };
-    const uint64_t ones = UINT64_MAX / UINT8_MAX, even_bytes = UINT64_MAX / UINT16_MAX * UINT8_MAX;
-    for (size_t words; (words = smaller(count / 8, WORDS)) > 0; count -= 8 * words, grades += 8 * words) {
-        uint64_t sums[3] = {0};
-        for (size_t index = 0; index < words; index++) {
-            uint64_t word = load_number(grades, 8, index);
-            sums[0] += word & ones;
-            sums[1] += word >> 1 & ones;
-            sums[2] += word & word >> 1 & ones;
-        }
-        for (uint64_t *sum = sums; sum < sums + 3; sum++)
-            *sum = ((*sum & even_bytes) + (*sum >> 8 & even_bytes)) * (UINT64_MAX / UINT16_MAX) >> 48;
-        totals[0] += 8 * words - sums[0] - sums[1] + sums[2];
-        totals[1] += sums[0] - sums[2];
-        totals[LOST] += sums[1] - sums[2];
-        totals[ILLEGAL] += sums[2];
+    vector sums = {0}, odd = {0}, illegal = {0};
+    size_t done = 0;
+    for (; done + VECTOR_BYTES <= count; done += VECTOR_BYTES) {
+        vector some = load_vector(grades + done);
+        sums += sum_bytes(some);
+        odd += sum_bytes(some & EACH_BYTE);
+        illegal += sum_bytes(some & some >> 1);
     }
-    while (count--) totals[grades[count]]++;
-}
-
-SPECIALISED void unzip_packed(const uint8_t *restrict pairs, unsigned width, size_t count,
-                              uint8_t *restrict firsts, uint8_t *restrict seconds) {
-    for (size_t row = 0; row < count; row++) {
-        store_number(firsts, width, row, load_number(pairs, width, 2 * row));
-        store_number(seconds, width, row, load_number(pairs, width, 2 * row + 1));
-    }
+    vector lost = (sums - odd) / 2 - illegal;
+    vector counts[] = {done / VECTOR_WORDS - odd - lost, odd - illegal, lost, illegal};
+    for (size_t grade = 0; grade <= ILLEGAL; grade++)
+        for (size_t word = 0; word < VECTOR_WORDS; word++) totals[grade] += counts[grade][word];
+    for (; done < count; done++) totals[grades[done]]++;
 }
 
 /* Pairs that lie apart are first packed, with one load for each. They may be the first to be read of their
  * rows, so the memory ahead is asked for. */
 SPECIALISED void unzip_at_width(const uint8_t *pairs, ptrdiff_t stride, unsigned width, size_t count,
-                                uint8_t *firsts, uint8_t *seconds) {
-    enum { AHEAD = 2048, BURST = 8 };
+                                uint8_t *restrict firsts, uint8_t *restrict seconds) {
+    enum { AHEAD = 2048 };
     const size_t size = 2 * (size_t)width;
     const bool are_apart = stride != (ptrdiff_t)size;
     for (size_t done = 0, some; done < count; done += some, pairs += (ptrdiff_t)some * stride) {
         uint8_t packed[2 * sizeof(uint64_t) * STEP];
         some = are_apart ? smaller(STEP, count - done) : count;
-        size_t row = 0;
-        for (; are_apart && row + BURST <= some; row += BURST) {
+#pragma GCC unroll 8
+        for (size_t row = 0; are_apart && row < some; row++) {
             __builtin_prefetch(pairs + (ptrdiff_t)row * stride + AHEAD);
-            for (size_t at = row; at < row + BURST; at++)
-                memcpy(packed + at * size, pairs + (ptrdiff_t)at * stride, size);
-        }
-        for (; are_apart && row < some; row++)
             memcpy(packed + row * size, pairs + (ptrdiff_t)row * stride, size);
-        unzip_packed(are_apart ? packed : pairs, width, some, firsts + done * width, seconds + done * width);
+        }
+        const uint8_t *numbers = are_apart ? packed : pairs;
+        for (size_t row = 0; row < some; row++) {
+            store_number(firsts, width, done + row, load_number(numbers, width, 2 * row));
+            store_number(seconds, width, done + row, load_number(numbers, width, 2 * row + 1));
+        }
     }
 }
 

@@ -34,32 +34,6 @@ SPECIALISED uint8_t *put_rows(const struct word_layout *restrict layout,
     return text;
 }
 
-static uint8_t *join_measured(const struct word_layout *layout, const uint8_t *kinds, size_t count,
-                              uint8_t *text) {
-    struct measured_column columns[MOST_ROW_WORDS];
-    struct word_column masks;
-    size_t width = layout->width, padded = round_up(count, WORD_STEP);
-    bool has_masks = false;
-    for (size_t column = 0; column < width; column++) {
-        const uint64_t *first = layout->columns[0][column]->words,
-                       *second = layout->columns[1][column]->words;
-        if (first == second) {
-            measure(first, NULL, NULL, padded, &columns[column]);
-            continue;
-        }
-        for (size_t row = 0; !has_masks && row < padded; row++) masks.words[row] = -(uint64_t)kinds[row];
-        has_masks = true;
-        measure(first, second, masks.words, padded, &columns[column]);
-    }
-    if (layout->has_pieces)
-        return width == 1 ? put_rows(layout, columns, 1, true, kinds, count, text)
-                          : put_rows(layout, columns, width, true, kinds, count, text);
-    return width == 1   ? put_rows(layout, columns, 1, false, kinds, count, text)
-           : width == 2 ? put_rows(layout, columns, 2, false, kinds, count, text)
-           : width == 3 ? put_rows(layout, columns, 3, false, kinds, count, text)
-                        : put_rows(layout, columns, width, false, kinds, count, text);
-}
-
 #if TIER_AVX512
 
 /* AVX-512 takes eight rows at a time. Their columns are zipped until the words are in the order of the text,
@@ -118,8 +92,8 @@ SPECIALISED uint8_t *join_zipped(const struct word_layout *restrict layout, size
 
 uint8_t *OWN(join_words)(const struct word_layout *layout, const uint8_t *kinds, size_t count,
                          uint8_t *text) {
-#if TIER_AVX512
     size_t width = layout->width;
+#if TIER_AVX512
     if (!layout->has_pieces && width <= MOST_ZIPPED)
         return width == 1   ? join_zipped(layout, 1, kinds, count, text)
                : width == 2 ? join_zipped(layout, 2, kinds, count, text)
@@ -127,5 +101,26 @@ uint8_t *OWN(join_words)(const struct word_layout *layout, const uint8_t *kinds,
                : width <= 8 ? join_zipped(layout, 8, kinds, count, text)
                             : join_zipped(layout, MOST_ZIPPED, kinds, count, text);
 #endif
-    return join_measured(layout, kinds, count, text);
+    struct measured_column columns[MOST_ROW_WORDS];
+    struct word_column masks;
+    size_t padded = round_up(count, WORD_STEP);
+    bool has_masks = false;
+    for (size_t column = 0; column < width; column++) {
+        const uint64_t *first = layout->columns[0][column]->words,
+                       *second = layout->columns[1][column]->words;
+        if (first == second) {
+            measure(first, NULL, NULL, padded, &columns[column]);
+            continue;
+        }
+        for (size_t row = 0; !has_masks && row < padded; row++) masks.words[row] = -(uint64_t)kinds[row];
+        has_masks = true;
+        measure(first, second, masks.words, padded, &columns[column]);
+    }
+    if (layout->has_pieces)
+        return width == 1 ? put_rows(layout, columns, 1, true, kinds, count, text)
+                          : put_rows(layout, columns, width, true, kinds, count, text);
+    return width == 1   ? put_rows(layout, columns, 1, false, kinds, count, text)
+           : width == 2 ? put_rows(layout, columns, 2, false, kinds, count, text)
+           : width == 3 ? put_rows(layout, columns, 3, false, kinds, count, text)
+                        : put_rows(layout, columns, width, false, kinds, count, text);
 }

@@ -79,21 +79,6 @@ enum parse_result OWN(parse)(const uint8_t *text, size_t size, struct parsed *pa
 #include "kernel/parse_blocks.h"
 #endif
 
-/* Writes the tile's numbers, which fit the width but for 20-digit ones. Returns their count, or
- * NUMBER_TOO_LARGE. */
-SPECIALISED size_t convert(const uint8_t *text, const struct tile_masks *masks, unsigned width,
-                           uint8_t *numbers) {
-#if TIER_AVX512
-    return width == 1 ? convert_two_digits(text, masks, numbers)
-                      : convert_windows(text, masks, width, numbers);
-#elif TIER_AVX2
-    return width <= 2 ? convert_pairs(text, masks, width, numbers)
-                      : convert_blocks(text, masks, width, numbers);
-#else
-    return convert_blocks(text, masks, width, numbers);
-#endif
-}
-
 /* The bits of the bytes just before and just after those of one word. */
 SPECIALISED uint64_t bits_before(const uint64_t *mask, size_t word) {
     return mask[word] << 1 | mask[word - 1] >> 63;
@@ -209,7 +194,16 @@ static void record_rows(const struct tile_masks *masks, struct parsed *parsed) {
 SPECIALISED enum parse_result convert_tile(const uint8_t *text, struct tile_masks *masks,
                                            struct parsed *parsed, unsigned width) {
     if (!mark_ends_if_numbers_fit(masks, width)) return width < 8 ? PARSE_TOO_NARROW : PARSE_ODD;
-    size_t count = convert(text, masks, width, parsed->numbers + parsed->count * width);
+    uint8_t *numbers = parsed->numbers + parsed->count * width;
+#if TIER_AVX512
+    size_t count =
+        width == 1 ? convert_two_digits(text, masks, numbers) : convert_windows(text, masks, width, numbers);
+#elif TIER_AVX2
+    size_t count =
+        width <= 2 ? convert_pairs(text, masks, width, numbers) : convert_blocks(text, masks, width, numbers);
+#else
+    size_t count = convert_blocks(text, masks, width, numbers);
+#endif
     if (count == NUMBER_TOO_LARGE) return PARSE_ODD;
     if (parsed->row_starts) record_rows(masks, parsed);
     parsed->count += count;

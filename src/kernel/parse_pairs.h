@@ -13,8 +13,7 @@
 
 #include "kernel/parse_blocks.h"
 
-/* Ends are never neighbours, so a pair of bytes holds at most one: the second byte, if that is a digit.
- * Gives each pair the two bytes that end `back` places before that. */
+/* A pair's end is its second byte, if that is a digit. Gives the two bytes that end `back` places before. */
 SPECIALISED __m256i bytes_before_ends(const uint8_t *text, size_t back) {
     __m256i pairs = _mm256_loadu_si256((const void *)text);
     __m256i ends_late = _mm256_cmpgt_epi16(_mm256_add_epi8(pairs, _mm256_set1_epi8(INT8_MAX - '9')),

@@ -15,6 +15,7 @@ struct tile_masks {
     tile_bits ends; /* the last digit of each number */
 };
 
+/* A converter returns the count of the numbers that it wrote, or this if one has passed 2^64-1. */
 #define NUMBER_TOO_LARGE SIZE_MAX
 
 /* Memory is slower than either pass, so both prefetch. The short first pass does so only now and then. */
@@ -45,7 +46,5 @@ SPECIALISED vector store_wide_numbers(struct wide_digits digits, uint8_t *number
 }
 
 SPECIALISED size_t count_unless_overflowed(size_t count, vector overflows) {
-    uint64_t any = 0;
-    for (size_t lane = 0; lane < WIDE_LANES; lane++) any |= overflows[lane];
-    return any >> 63 ? NUMBER_TOO_LARGE : count;
+    return or_of_lanes(overflows, 8) >> 63 ? NUMBER_TOO_LARGE : count;
 }

@@ -317,7 +317,7 @@ uint64_t OWN(solve)(const struct matrix *matrix, const struct lane_game *game, u
     size_t end = lies_as_columns(matrix) ? 0 : end_of_vectors(matrix, 0, smaller(matrix->rows, SOLVED_ROWS));
     if (end && wants_first_move(game, wanted, keys) && matrix->length <= MOST_HEAPS_IN_REGISTERS)
         seen = move_in_rows(matrix, done = end, solution);
-    if (end && !wanted && !game->is_misere) seen = sum_rows(matrix, 0, done = end, (uint8_t *)solution->sums);
+    if (end && !wanted && !game->is_misere) seen = sum_rows(matrix, done = end, solution);
 #endif
     FOR_WIDTH(matrix->width,
               return seen | solve_strips(matrix, done, *game, LIKE_NIM, WIDTH, 0, wanted, keys, solution));

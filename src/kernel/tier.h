@@ -48,6 +48,11 @@ SPECIALISED void store_vector(void *bytes, vector stored) {
     memcpy(bytes, &stored, sizeof stored);
 }
 
+/* Asks for as many bytes `distance` further on. The hardware's prefetcher stops at each page. */
+SPECIALISED void prefetch_ahead(const uint8_t *bytes, size_t size, size_t distance) {
+    for (size_t line = 0; line < size; line += CACHE_LINE) __builtin_prefetch(bytes + line + distance, 0, 2);
+}
+
 /* All ones in each lane where the two are equal, and else zero. */
 SPECIALISED vector equal_lanes(vector first, vector second, unsigned width) {
     if (width == 1) return (vector)((lanes_8)first == (lanes_8)second);
@@ -132,6 +137,19 @@ SPECIALISED vector load_up_to(const uint8_t *bytes, size_t size) {
 #endif
 }
 
+#if !TIER_AVX512
+/* Loads the vector's first block from one place, and any second block from another. */
+SPECIALISED vector load_blocks(const uint8_t *first, const uint8_t *second) {
+#if TIER_AVX2
+    return (vector)_mm256_set_m128i(_mm_loadu_si128((const void *)second),
+                                    _mm_loadu_si128((const void *)first));
+#else
+    (void)second;
+    return load_vector(first);
+#endif
+}
+#endif
+
 #if TIER_NEON
 #define ZIP(bits, lanes)                                           \
     (vector)(is_high ? vzip2q_u##bits((lanes)first, (lanes)second) \
@@ -151,13 +169,9 @@ SPECIALISED vector zip(vector first, vector second, unsigned unit, bool is_high)
 
 /* The same two words in every block. */
 SPECIALISED vector in_each_block(uint64_t low, uint64_t high) {
-#if VECTOR_BYTES == 64
-    return (vector){low, high, low, high, low, high, low, high};
-#elif VECTOR_BYTES == 32
-    return (vector){low, high, low, high};
-#else
-    return (vector){low, high};
-#endif
+    vector words;
+    for (size_t word = 0; word < VECTOR_WORDS; word++) words[word] = word % 2 ? high : low;
+    return words;
 }
 
 /* The control of a shuffle that leaves a block's first word as it is. */

@@ -12,27 +12,14 @@
 
 #if !TIER_SCALAR && !TIER_AVX512
 
-#include "kernel/tier.h"
-
-enum { SHUFFLE_BYTES = 16, CACHED_BYTES = 512 << 10 };
-
-/* Loads a block, and any second block of the vector from `step` bytes after it. */
-SPECIALISED vector load_blocks(const uint8_t *bytes, size_t step) {
-#if TIER_AVX2
-    return (vector)_mm256_set_m128i(_mm_loadu_si128((const void *)(bytes + step)),
-                                    _mm_loadu_si128((const void *)bytes));
-#else
-    (void)step;
-    return load_vector(bytes);
-#endif
-}
+enum { SHUFFLE_BYTES = 16, CACHED_BYTES = 512 << 10, ROWS_AHEAD = 8 << 10, COLUMNS_AHEAD = 2 << 10 };
 
 /* As zipping the low halves of the blocks at `bytes` and `stride` bytes on, for a stride of at most 8. It
  * reads no further than the first of those blocks. */
 SPECIALISED vector load_zipped(const uint8_t *bytes, size_t step, size_t stride, unsigned width) {
 #if TIER_AVX2
     vector places = (vector){0} + BYTE_PLACES;
-    return (vector)_mm256_shuffle_epi8((__m256i)load_blocks(bytes, step),
+    return (vector)_mm256_shuffle_epi8((__m256i)load_blocks(bytes, bytes + step),
                                        (__m256i)zip(places, places + EACH_BYTE * stride, width, false));
 #else
     (void)step;
@@ -45,22 +32,10 @@ SPECIALISED size_t load_tile(const uint8_t *first, size_t stride, unsigned width
                              vector rows[SHUFFLE_BYTES]) {
     size_t count = SHUFFLE_BYTES / width / (in_pairs ? 2 : 1), step = SHUFFLE_BYTES / width * stride;
 #pragma GCC unroll 16
-    for (size_t index = 0; index < count; index++)
-        rows[index] = in_pairs ? load_zipped(first + 2 * index * stride, step, stride, width)
-                               : load_blocks(first + index * stride, step);
+    for (size_t index = 0; index < count; index++, first += in_pairs ? 2 * stride : stride)
+        rows[index] = in_pairs ? load_zipped(first, step, stride, width) : load_blocks(first, first + step);
     return count;
 }
-
-static bool is_beyond_cache(const struct matrix *matrix) {
-    return (matrix->rows_before + matrix->rows) * matrix->length * matrix->width > CACHED_BYTES;
-}
-
-/* The hardware's prefetcher stops at each page, and falls behind a loop that does this much. */
-SPECIALISED void prefetch_ahead(const uint8_t *bytes, size_t size, size_t distance) {
-    for (size_t line = 0; line < size; line += CACHE_LINE) __builtin_prefetch(bytes + line + distance, 0, 2);
-}
-
-enum { ROWS_AHEAD = 8 << 10, COLUMNS_AHEAD = 2 << 10 };
 
 /* `tail` has the bytes of a row's last block that are the row's own. */
 SPECIALISED vector sum_tile(const uint8_t *first, size_t stride, unsigned width, bool in_pairs,
@@ -86,27 +61,6 @@ SPECIALISED vector sum_tile(const uint8_t *first, size_t stride, unsigned width,
                          zip(rows[2 * pair], rows[2 * pair + 1], unit, true);
     }
     return rows[0];
-}
-
-SPECIALISED uint64_t sum_tiles(const struct matrix *matrix, unsigned width, bool in_pairs, size_t first,
-                               size_t count, uint8_t *sums) {
-    size_t stride = matrix->stride, size = matrix->length * width, step = VECTOR_BYTES / width * stride;
-    size_t last_block = width == 1 || in_pairs ? 0 : (size - 1) / SHUFFLE_BYTES;
-    size_t own = in_pairs ? 2 * size : size - last_block * SHUFFLE_BYTES;
-    vector seen = {0}, tail = in_each_block(low_bits(8 * own), low_bits(8 * (own - smaller(own, 8))));
-    const uint8_t *tile = matrix->columns[0] + first * stride;
-    size_t prefetched = is_beyond_cache(matrix) ? step : 0;
-    for (size_t at = 0; at < count * width; at += VECTOR_BYTES, tile += step) {
-        prefetch_ahead(tile, prefetched, ROWS_AHEAD);
-        store_vector(sums + at, sum_tile(tile, stride, width, in_pairs, last_block, tail, &seen));
-    }
-    return or_of_lanes(seen, width);
-}
-
-uint64_t sum_rows(const struct matrix *matrix, size_t first, size_t count, uint8_t *sums) {
-    FOR_WIDTH(matrix->width, return WIDTH < 8 && matrix->stride <= 8
-                                        ? sum_tiles(matrix, WIDTH, true, first, count, sums)
-                                        : sum_tiles(matrix, WIDTH, false, first, count, sums));
 }
 
 /* Turns one block of each row of a tile into columns, `spacing` bytes apart. The zips leave those in the
@@ -156,37 +110,52 @@ SPECIALISED vector move_in_tile(const uint8_t *first, size_t stride, size_t leng
     return seen;
 }
 
-SPECIALISED uint64_t move_in_tiles(const struct matrix *matrix, unsigned width, bool in_pairs, size_t count,
-                                   struct solution *solution) {
+static bool is_beyond_cache(const struct matrix *matrix) {
+    return (matrix->rows_before + matrix->rows) * matrix->length * matrix->width > CACHED_BYTES;
+}
+
+/* What is made of each tile. The first two go to a solution, and the last to a strip's copies. */
+enum tile_work { TILE_SUMS, TILE_MOVES, TILE_COLUMNS };
+
+SPECIALISED uint64_t walk_tiles(const struct matrix *matrix, unsigned width, bool in_pairs, size_t first,
+                                size_t count, enum tile_work work, struct solution *solution,
+                                struct strip *strip) {
     size_t stride = matrix->stride, length = matrix->length, step = VECTOR_BYTES / width * stride;
-    size_t prefetched = is_beyond_cache(matrix) ? step : 0;
-    const uint8_t *tile = matrix->columns[0];
-    vector seen = {0};
-    for (size_t at = 0; at < count * width; at += VECTOR_BYTES, tile += step) {
-        prefetch_ahead(tile, prefetched, ROWS_AHEAD);
-        seen |= move_in_tile(tile, stride, length, width, in_pairs, at, solution);
-    }
-    return or_of_lanes(seen, width);
-}
-
-uint64_t move_in_rows(const struct matrix *matrix, size_t count, struct solution *solution) {
-    FOR_WIDTH(matrix->width, return WIDTH < 8 && matrix->stride <= 8
-                                        ? move_in_tiles(matrix, WIDTH, true, count, solution)
-                                        : move_in_tiles(matrix, WIDTH, false, count, solution));
-}
-
-SPECIALISED void transpose_tiles(const struct matrix *matrix, unsigned width, bool in_pairs, size_t first,
-                                 size_t count, struct strip *strip) {
-    size_t stride = matrix->stride, step = VECTOR_BYTES / width * stride,
-           length = width == 1 || in_pairs ? 1 : matrix->length;
+    size_t last_block = width == 1 || in_pairs ? 0 : (length * width - 1) / SHUFFLE_BYTES;
+    size_t own = in_pairs ? 2 * length * width : length * width - last_block * SHUFFLE_BYTES;
+    vector seen = {0}, tail = in_each_block(low_bits(8 * own), low_bits(8 * (own - smaller(own, 8))));
     const uint8_t *tile = matrix->columns[0] + first * stride;
     size_t prefetched = is_beyond_cache(matrix) ? step : 0;
     for (size_t at = 0; at < count * width; at += VECTOR_BYTES, tile += step) {
         prefetch_ahead(tile, prefetched, ROWS_AHEAD);
-        for (size_t column = 0; column < length; column += SHUFFLE_BYTES / width)
-            transpose_block(tile + column * width, stride, width, in_pairs,
-                            (uint8_t *)strip->copies + column * STRIP_BYTES + at, STRIP_BYTES);
+        if (work == TILE_SUMS)
+            store_vector((uint8_t *)solution->sums + at,
+                         sum_tile(tile, stride, width, in_pairs, last_block, tail, &seen));
+        else if (work == TILE_MOVES)
+            seen |= move_in_tile(tile, stride, length, width, in_pairs, at, solution);
+        else
+            for (size_t block = 0; block <= last_block; block++)
+                transpose_block(tile + block * SHUFFLE_BYTES, stride, width, in_pairs,
+                                (uint8_t *)strip->copies + block * SHUFFLE_BYTES / width * STRIP_BYTES + at,
+                                STRIP_BYTES);
     }
+    return or_of_lanes(seen, width);
+}
+
+SPECIALISED uint64_t walk_rows(const struct matrix *matrix, size_t first, size_t count, enum tile_work work,
+                               struct solution *solution, struct strip *strip) {
+    FOR_WIDTH(matrix->width,
+              return WIDTH < 8 && matrix->stride <= 8
+                         ? walk_tiles(matrix, WIDTH, true, first, count, work, solution, strip)
+                         : walk_tiles(matrix, WIDTH, false, first, count, work, solution, strip));
+}
+
+uint64_t sum_rows(const struct matrix *matrix, size_t count, struct solution *solution) {
+    return walk_rows(matrix, 0, count, TILE_SUMS, solution, NULL);
+}
+
+uint64_t move_in_rows(const struct matrix *matrix, size_t count, struct solution *solution) {
+    return walk_rows(matrix, 0, count, TILE_MOVES, solution, NULL);
 }
 
 void load_strip(const struct matrix *matrix, size_t first, size_t count, struct strip *strip) {
@@ -200,9 +169,7 @@ void load_strip(const struct matrix *matrix, size_t first, size_t count, struct 
     }
     for (size_t column = 0; column < MOST_SOLVED_LENGTH; column++)
         strip->columns[column] = strip->copies[column];
-    FOR_WIDTH(matrix->width, WIDTH < 8 && matrix->stride <= 8
-                                 ? transpose_tiles(matrix, WIDTH, true, first, count, strip)
-                                 : transpose_tiles(matrix, WIDTH, false, first, count, strip));
+    walk_rows(matrix, first, count, TILE_COLUMNS, NULL, strip);
 }
 
 #endif

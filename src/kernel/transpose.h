@@ -8,8 +8,7 @@ enum { STRIP_BYTES = 256, MOST_HEAPS_IN_REGISTERS = 8 };
 
 /* Some consecutive rows of a matrix, up to STRIP_BYTES of each column. */
 struct strip {
-    const uint8_t
-        *columns[MOST_SOLVED_LENGTH]; /* in the matrix if it lies as columns, and else in `copies` */
+    const uint8_t *columns[MOST_SOLVED_LENGTH]; /* in `copies`, unless the matrix lies as columns */
     _Alignas(CACHE_LINE) uint8_t copies[MOST_SOLVED_LENGTH][STRIP_BYTES];
 };
 
@@ -17,7 +16,7 @@ static inline bool lies_as_columns(const struct matrix *matrix) {
     return matrix->stride == matrix->width;
 }
 
-/* Where vectors must stop between `first` and `end`, and leave the rest to the scalar form. They take whole
+/* Where vectors must stop between `first` and `end`, and leave the rest to plain loops. They take whole
  * vectors of rows, and never the matrix's last few, since a row is loaded with up to 15 bytes after it. */
 static inline size_t end_of_vectors(const struct matrix *matrix, size_t first, size_t end) {
     size_t spill = -(matrix->length * matrix->width) % 16, lanes = VECTOR_BYTES / matrix->width;
@@ -39,11 +38,9 @@ static inline size_t end_of_vectors(const struct matrix *matrix, size_t first, s
 /* Fills the strip with `count` rows from `first` on, all before end_of_vectors(). */
 void load_strip(const struct matrix *matrix, size_t first, size_t count, struct strip *strip);
 
-/* For a matrix that lies as rows: writes the XOR of each of any number of such rows, at the heaps' width.
- * That takes half the shuffles of load_strip(). Returns the OR of their heaps. */
-uint64_t sum_rows(const struct matrix *matrix, size_t first, size_t count, uint8_t *sums);
+/* Sums the first rows of a matrix of rows, with half of load_strip()'s shuffles. Returns the heaps' OR. */
+uint64_t sum_rows(const struct matrix *matrix, size_t count, struct solution *solution);
 
-/* As sum_rows(), for the first rows of a matrix of at most MOST_HEAPS_IN_REGISTERS columns, but with the heap
- * and the take of Nim's first move too. The columns never leave the registers, which saves a fifth of the
- * time that a strip takes. */
+/* As sum_rows(), for at most MOST_HEAPS_IN_REGISTERS columns, but with the heap and the take of Nim's first
+ * move too. The columns never leave the registers, which saves a fifth of the time that a strip takes. */
 uint64_t move_in_rows(const struct matrix *matrix, size_t count, struct solution *solution);

@@ -31,14 +31,11 @@ struct xor_pair OWN(xor_span)(struct span heaps) {
     FOR_WIDTH(heaps.width, return xor_pairs(heaps, WIDTH));
 }
 
-SPECIALISED uint64_t or_every(struct span heaps, unsigned width) {
-    uint64_t bits = 0;
-    for (size_t index = 0; index < heaps.length; index++) bits |= load_number(heaps.heaps, width, index);
-    return bits;
-}
-
 uint64_t OWN(or_span)(struct span heaps) {
-    FOR_WIDTH(heaps.width, return or_every(heaps, WIDTH));
+    uint64_t bits = 0;
+    FOR_WIDTH(heaps.width,
+              for (size_t at = 0; at < heaps.length; at++) bits |= load_number(heaps.heaps, WIDTH, at));
+    return bits;
 }
 
 SPECIALISED void xor_positions(struct batch batch, unsigned width, enum places places, uint64_t *sums) {
@@ -60,6 +57,7 @@ void OWN(xor_batch)(const struct batch *batch, enum places places, uint64_t *sum
 enum {
     MEDIUM_BYTES = 2 * VECTOR_BYTES, /* from this mean size on, xor_medium_positions() is the faster way */
     LONG_BYTES = 768,                /* and from this one on, a loop for each position */
+    FEW_HEAPS = 32,                  /* in a lone position, are summed before vectors could be set up */
 };
 
 SPECIALISED vector combine(vector first, vector second, bool is_or) {
@@ -121,7 +119,10 @@ SPECIALISED size_t count_group(const struct batch *batch, size_t first, size_t r
 }
 
 void OWN(xor_batch)(const struct batch *batch, enum places places, uint64_t *sums) {
-    if (batch->count == 0) return;
+    if (batch->count <= 1 && batch_heap_count(batch) <= FEW_HEAPS) {
+        scalar_xor_batch(batch, places, sums);
+        return;
+    }
     if (!batch->starts && batch->length == 1 && !batch->gap && places != ODD_PLACES) {
         OWN(widen)(batch_extent(batch), sums);
         return;

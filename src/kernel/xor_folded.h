@@ -44,10 +44,10 @@ SPECIALISED vector fold_vectors(const vector vectors[VECTOR_WORDS]) {
 #endif
 }
 
-enum { PREFETCH_BYTES = 16 << 10 }; /* the hardware's prefetcher stops at each page */
+enum { PREFETCH_BYTES = 16 << 10 };
 
 SPECIALISED void prefetch_line(const uint8_t *bytes) {
-    __builtin_prefetch(bytes + PREFETCH_BYTES, 0, 2);
+    prefetch_ahead(bytes, CACHE_LINE, PREFETCH_BYTES);
 }
 
 /* Each lane's XOR with the lanes before it in its word. */
@@ -61,8 +61,7 @@ SPECIALISED vector running_xor_in_words(vector lanes, unsigned lane_bytes) {
 /* The bits of a vector of heaps that are summed. */
 SPECIALISED vector summed_lanes(unsigned width, enum places places) {
     uint64_t even = width == 8 ? UINT64_MAX : UINT64_MAX / ((UINT64_C(1) << 8 * width) + 1);
-    vector lanes;
-    for (size_t word = 0; word < VECTOR_WORDS; word++) lanes[word] = width == 8 && word % 2 ? 0 : even;
+    vector lanes = in_each_block(even, width == 8 ? 0 : even);
     return places == EVERY_PLACE ? ~(vector){0} : places == EVEN_PLACES ? lanes : ~lanes;
 }
 

@@ -15,18 +15,14 @@ enum {
     RUNNING_BYTES = 8192, /* of running XOR: a small part of the first-level cache */
 };
 
-SPECIALISED void prefetch_step(const uint8_t *bytes) {
-    for (size_t line = 0; line < STEP_BYTES; line += CACHE_LINE) prefetch_line(bytes + line);
-}
-
 /* What one vector of a running XOR leaves for the next. It starts as zeros. */
 struct carry {
     vector sums;
     vector totals; /* of the vector before, which AVX2 adds in one step late */
 };
 
-/* running_xor() takes lanes of 1 to 16 bytes, and gives each lane's XOR with all lanes before it, in this
- * vector and the earlier ones. */
+/* running_xor() takes lanes of 1 to 16 bytes, or one lane as wide as the vector. It gives each lane's XOR
+ * with all lanes before it, in this vector and the earlier ones. */
 #if TIER_AVX512
 
 SPECIALISED vector repeat_last_in_words(vector lanes, unsigned lane_bytes) {
@@ -44,6 +40,7 @@ SPECIALISED vector repeat_last(vector lanes, unsigned lane_bytes) {
 }
 
 SPECIALISED vector running_xor(vector lanes, unsigned lane_bytes, struct carry *carry) {
+    if (lane_bytes == VECTOR_BYTES) return carry->sums ^= lanes;
     lanes = running_xor_in_words(lanes, lane_bytes);
     vector totals = repeat_last_in_words(lanes, lane_bytes), running = totals;
     if (lane_bytes <= 8) running ^= SHIFT_WORDS_UP(running, 1);
@@ -60,6 +57,7 @@ SPECIALISED vector running_xor(vector lanes, unsigned lane_bytes, struct carry *
 /* Each half has its own carry, which grows by the totals of the two halves before it. So only one shuffle for
  * each vector has to cross its halves. */
 SPECIALISED vector running_xor(vector lanes, unsigned lane_bytes, struct carry *carry) {
+    if (lane_bytes == VECTOR_BYTES) return carry->sums ^= lanes;
     lanes = running_xor_in_words(lanes, lane_bytes);
     if (lane_bytes <= 8) lanes ^= shuffle_blocks(lanes, UINT64_MAX, lane_before(8, lane_bytes));
     vector totals = lane_bytes == 16
@@ -107,7 +105,7 @@ SPECIALISED void store_running_xor(struct span heaps, unsigned lane_bytes, uint8
     size_t size = heaps.length * heaps.width, at = 0;
     struct carry carry = {{0}, {0}};
     for (; at + STEP_BYTES <= size; at += STEP_BYTES) {
-        prefetch_step(heaps.heaps + at);
+        prefetch_ahead(heaps.heaps + at, STEP_BYTES, PREFETCH_BYTES);
 #pragma GCC unroll 8
         for (size_t part = 0; part < STEP_BYTES; part += VECTOR_BYTES)
             store_vector(running + at + part,
@@ -161,19 +159,9 @@ static void xor_short_positions(struct batch batch, enum places places, uint64_t
 static void xor_medium_positions(struct batch batch, uint64_t *restrict sums) {
     typedef uint64_t pair __attribute__((vector_size(16), aligned(1), may_alias));
     _Alignas(CACHE_LINE) uint8_t running[RUNNING_BYTES + 2 * VECTOR_BYTES];
-    struct span heaps = batch_extent(&batch);
-    size_t width = batch.width, size = heaps.length * width, at = 0;
-    vector lanes = {0};
-    store_vector(running, lanes);
-    for (; at + STEP_BYTES <= size; at += STEP_BYTES) {
-        prefetch_step(heaps.heaps + at);
-        for (size_t part = 0; part < STEP_BYTES; part += VECTOR_BYTES)
-            store_vector(running + VECTOR_BYTES + at + part, lanes ^= load_vector(heaps.heaps + at + part));
-    }
-    for (; at <= size; at += VECTOR_BYTES)
-        store_vector(running + VECTOR_BYTES + at, lanes ^= load_up_to(heaps.heaps + at, size - at));
-
-    size_t first = batch_start(&batch, 0);
+    store_vector(running, (vector){0});
+    store_running_xor(batch_extent(&batch), VECTOR_BYTES, running + VECTOR_BYTES);
+    size_t width = batch.width, first = batch_start(&batch, 0);
     for (size_t index = 0; index < batch.count; index++) {
         const uint8_t *before = running + (batch_start(&batch, index) - first) * width,
                       *after = running + (batch_start(&batch, index + 1) - first - batch.gap) * width;
