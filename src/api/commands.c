@@ -79,7 +79,7 @@ static bool write_period(nimsum_job *job, struct error *error) {
     const struct game *game = job->game;
     struct period period;
     if (!game->type->heap_rule->prove_period)
-        return fail(error, ERROR_INPUT, "no period is proved: the values of %s follow no periodic rule",
+        return fail(error, ERROR_INPUT, "no period is proved: no periodic rule is known for the game %s",
                     game->type->name);
     if (!game->type->heap_rule->prove_period(game, &period, error)) return false;
     /* The line closes the output of a pass over no positions. */

@@ -193,9 +193,9 @@ bool write_answer(void *report, struct judged judged, struct sink *sink, struct 
     answer_by_verdict(&batch, &judged.verdict, &answers);
     if (judged.move) answers.moves = moves_of_one(judged.move);
     answers.counts = span_of(&judged.move_count, 1); /* unless the question asks for it */
-    struct evaluated evaluated = {&answers, .part = &(struct part){.index = judged.index}};
-    if (!game_answer(judged.game, &question, &answers, error) ||
-        !report_write(report, judged.game, &evaluated, sink, &(uint64_t){0}, error))
+    struct part part = {.index = judged.index, .totals = &(struct totals){0}};
+    struct evaluated evaluated = {judged.game, &answers, &part, .sink = sink};
+    if (!game_answer(judged.game, &question, &answers, error) || !report_write(report, &evaluated, error))
         return false;
     sink->buffer.size -= judged.join != NULL;
     return !judged.join || sink_write(sink, judged.join, strlen(judged.join), error);

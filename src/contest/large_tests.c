@@ -16,7 +16,7 @@ static bool make_case(struct case_maker *maker, enum scale scale, uint64_t lengt
     size_t done = maker->test.count;
     if (contents == LONGEST_NUMBERS) return maker_fill(maker, length, UINT64_MAX, PICK_LARGEST);
     if (done >= MOST_SEARCHED &&
-        (!game_can_complete_loss(maker->problem->game) || !is_plain(maker->problem))) {
+        (!maker->problem->game->type->drawing.complete_loss || !is_plain(maker->problem))) {
         if (contents < ALL_WINS && done % 4) return maker_begin(maker, length, maker->sizes[scale]);
         return draft_read(draft, test_case(&maker->test, random_below(&draft->random, MOST_SEARCHED)));
     }

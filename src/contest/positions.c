@@ -25,9 +25,9 @@ static bool solve_for_loss(struct draft *draft, size_t place) {
     struct verdict verdict;
     struct error unused;
     uint64_t *heap = &draft->heaps[place], own, value;
-    if (game_can_complete_loss(game))
-        return game_complete_loss(game, draft->heaps, draft->length, place, draft->sizes,
-                                  random_next(&draft->random));
+    if (game->type->drawing.complete_loss)
+        return game->type->drawing.complete_loss(game, draft->heaps, draft->length, place, draft->sizes,
+                                                 random_next(&draft->random));
     if (!game->type->heap_rule ||
         !game_judge(game, span_of(draft->heaps, draft->length), &verdict, &unused) ||
         !game_heap_value(game, *heap, &own, &unused))

@@ -26,8 +26,8 @@ static bool evaluate_some(struct task *task, const struct part *part, const stru
     if (question.needs & NEEDS_GRADE)
         game->setup.kernel->count_grades(answers->grades, count, task->totals.grades);
     if (!consumer->take) return is_good;
-    struct evaluated evaluated = {answers, .part = part};
-    return consumer->take(consumer->context, game, &evaluated, &task->sink, &task->error) && is_good;
+    struct evaluated evaluated = {game, answers, part, .sink = &task->sink};
+    return consumer->take(consumer->context, &evaluated, &task->error) && is_good;
 }
 
 static bool evaluate_part(struct task *task, const struct part *part, const struct consumer *consumer) {
@@ -85,11 +85,9 @@ struct consumer counting_consumer(const struct game *game, struct report *report
                              .closing = report_summary};
 }
 
-static bool write_rows(void *context, const struct game *game, const struct evaluated *evaluated,
-                       struct sink *sink, struct error *error) {
+static bool write_rows(void *context, const struct evaluated *evaluated, struct error *error) {
     const struct report *report = context;
-    uint64_t *rows = &evaluated->part->totals->rows;
-    return (report->options.plays ? report_play : report_write)(report, game, evaluated, sink, rows, error);
+    return (report->options.plays ? report_play : report_write)(report, evaluated, error);
 }
 
 static bool open_results(void *context, const struct totals *totals, struct buffer *buffer,

@@ -32,8 +32,7 @@ struct consumer {
      * It folds the fragments that are not gathered. If `take` is null, the answers are only counted. */
     const struct game *game;
     struct question question;
-    bool (*take)(void *context, const struct game *game, const struct evaluated *evaluated, struct sink *sink,
-                 struct error *error);
+    bool (*take)(void *context, const struct evaluated *evaluated, struct error *error);
 
     size_t stored_size; /* the bytes a position that the consumer stores in arrays, past the sink */
 

@@ -84,19 +84,12 @@ SPECIALISED struct coin scan(struct span position, size_t index) {
                          (higher % 2 ? above - square : square - below) - 1};
 }
 
-static struct coin scan_many(const struct span *position, size_t index) {
+SPECIALISED struct coin coin_at(const struct span *position, size_t index) {
     FOR_WIDTH(position->width, return scan((struct span){position->heaps, position->length, WIDTH}, index));
 }
 
-/* Told that the coins are few, the compiler unrolls the scan, which beats setting up vectors for it. */
-SPECIALISED struct coin coin_at(const struct span *position, size_t index) {
-    if (position->length > 8) return scan_many(position, index);
-    return scan((struct span){position->heaps, smaller(position->length, 8), position->width}, index);
-}
-
 static struct coin coin_by_search(const uint64_t *sorted, size_t length, uint64_t square) {
-    size_t rank =
-        (size_t)((const uint64_t *)bsearch(&square, sorted, length, sizeof square, compare_numbers) - sorted);
+    size_t rank = count_at_most(span_of(sorted, length), square) - 1;
     bool is_upper = (length - rank) % 2;
     return (struct coin){is_upper, gap_below(sorted, rank), gap_below(sorted, rank + !is_upper)};
 }
@@ -147,8 +140,8 @@ static bool next_move(const struct game *game, struct span position, uint64_t su
 /* Wins are listed only among few coins, and only if more than the first is wanted. */
 static bool list_wins(const struct game *game, const struct batch *tile, const uint64_t *sums,
                       struct win_list *list) {
-    return !list->wants_only_first && batch_heap_count(tile) <= FEW_COINS * tile->count &&
-           list_takes(winning_take, NULL, *game, *tile, tile->width, sums, list);
+    if (list->wants_only_first || batch_heap_count(tile) > FEW_COINS * tile->count) return false;
+    FOR_WIDTH(tile->width, return list_takes(winning_take, NULL, *game, *tile, WIDTH, sums, list));
 }
 
 static uint64_t share_of_sum(const struct game *game, struct span position, size_t index) {

@@ -9,10 +9,13 @@ static void print_bits(FILE *page, uint64_t value, unsigned count, char zero, ch
     while (count-- > 0) fprintf(page, " %c", value >> count & 1 ? one : zero);
 }
 
-/* Sets the heaps, or their shares of the sum, out in binary above their XOR. */
-static void explain_by_xor(const struct game *game, struct span position, struct verdict verdict,
-                           FILE *page) {
+/* Most games have their heaps, or their shares of the sum, set out in binary above their XOR. */
+void game_explain(const struct game *game, struct span position, struct verdict verdict, FILE *page) {
     const struct game_type *type = game->type;
+    if (type->explaining.explain) {
+        type->explaining.explain(game, position, verdict, page);
+        return;
+    }
     const char *link = type->explaining.share_of_sum                   ? "counts as"
                        : type->heap_rule && type->heap_rule->next_move ? "has Grundy value"
                                                                        : NULL;
@@ -49,11 +52,6 @@ static void explain_by_xor(const struct game *game, struct span position, struct
     fprintf(page, "\n\nThe nim-sum is %" PRIu64 ": %s.\n", sum,
             sum ? "each marked column has an odd number of ones" : "every column has an even number of ones");
     if (verdict.is_win != (sum != 0)) fprintf(page, "%s\n", type->explaining.if_turned);
-}
-
-void game_explain(const struct game *game, struct span position, struct verdict verdict, FILE *page) {
-    const struct explaining_steps *steps = &game->type->explaining;
-    (steps->explain ? steps->explain : explain_by_xor)(game, position, verdict, page);
 }
 
 void game_describe_move(const struct game *game, struct span position, uint64_t sum, const struct move *move,

@@ -27,12 +27,7 @@ static uint64_t term(const struct game *game, size_t index) {
 }
 
 static size_t terms_up_to(const struct game *game, uint64_t heap) {
-    size_t count = 0;
-    for (size_t unsure = TERM_COUNT, half; unsure > 0; unsure -= half) {
-        half = (unsure + 1) / 2;
-        count += half * (term(game, count + half - 1) <= heap);
-    }
-    return count;
+    return count_at_most(span_of(((const struct zeckendorf *)game->own)->all, TERM_COUNT), heap);
 }
 
 /* These two give a term of the heap's Zeckendorf sum, or 0 for a heap of 0. */

@@ -43,6 +43,7 @@ struct game {
     char *path; /* of the file that its rules were read from, which no output may replace; or null */
     struct move_indexes *indexes; /* see heap_sum.c */
     struct buffer takes;          /* of struct range; see struct take_rule */
+    bool serves_misere;           /* its `solve` shortcut plays the Grundy values as misère Nim */
     uint64_t longest_take;        /* that any heap allows; UINT64_MAX where there is no limit */
 };
 
@@ -84,8 +85,8 @@ struct heap_rule {
     /* As the game's next_move(), for the moves in the heap `move->before` that leave the value `target`. */
     bool (*next_move)(const struct game *game, uint64_t target, struct move *move);
 
-    /* Makes the values of the batch's heaps known, or refuses a heap. */
-    bool (*prepare)(const struct game *game, const struct batch *batch, struct error *error);
+    /* Makes the heap's value known, or refuses the heap. It sets `known` to heaps that need no such call. */
+    bool (*prepare)(const struct game *game, uint64_t heap, struct range *known, struct error *error);
     /* The values of up to VALUE_TILE numbers, perhaps in `scratch`. An unprepared number gets any value. */
     struct span (*values)(const struct game *game, struct span heaps, uint64_t *scratch);
     bool (*prove_period)(const struct game *game, struct period *period, struct error *error);
@@ -118,7 +119,8 @@ struct draw_rule {
 
 /* What a game offers the generator. Every member may be null. */
 struct drawing_steps {
-    /* Sets one heap, inside the range, so that the position is lost. It favours no loss over another. */
+    /* Sets one heap, inside the range, so that the position is lost. It favours no loss over another. A sum
+     * of heaps with a draw_heap() is given this step. */
     bool (*complete_loss)(const struct game *game, uint64_t *heaps, size_t length, size_t index,
                           struct range sizes, uint64_t random);
     /* Builds some loss, if there is any. */
@@ -187,6 +189,8 @@ struct game_type {
     bool (*ignores_heap)(const struct game *game, size_t index); /* in its verdict */
     const struct heap_rule *heap_rule;
     const struct take_rule *take_rule; /* see steps.h; for a game whose move is a heap and a take */
+
+    const char *usage; /* how to write the game, if its argument is its parameter: a number from 1 up */
 
     /* `game->own` starts as so many zeroed bytes, and `close` frees what those point to. The argument is what
      * follows the colon, or null. */
@@ -273,11 +277,6 @@ struct claim {
  * heap; `move->heap` is 0 if there is none. The move may point into the claim. It fails only for memory. */
 bool game_find_move(const struct game *game, struct span position, uint64_t sum, const struct claim *claim,
                     struct move *move, struct error *error);
-
-/* The game's complete_loss(), or else one that is made of its draw_heap(). */
-bool game_can_complete_loss(const struct game *game);
-bool game_complete_loss(const struct game *game, uint64_t *heaps, size_t length, size_t index,
-                        struct range sizes, uint64_t random);
 
 /* Draws heaps that all differ, evenly. The range must have enough. */
 void draw_distinct(uint64_t *heaps, size_t length, struct range sizes, uint64_t key);

@@ -8,23 +8,6 @@ enum {
     STEPS_A_HEAP = 2048,
 };
 
-bool grundy_open(struct game *game, struct error *error) {
-    struct grundy_table *table = game->own;
-    pthread_mutex_init(&table->lock, NULL);
-    table->latest = calloc(1, sizeof(struct snapshot) + sizeof(uint32_t));
-    return table->latest != NULL || fail_memory(error);
-}
-
-void grundy_close(struct game *game) {
-    struct grundy_table *table = game->own;
-    for (struct snapshot *snapshot = table->latest, *older; snapshot; snapshot = older) {
-        older = snapshot->older;
-        free(snapshot->sorted_heaps);
-        free(snapshot);
-    }
-    pthread_mutex_destroy(&table->lock);
-}
-
 /* The Z algorithm, from the end: `matches[p]` is how many of the last values equal those p before them. */
 static bool find_period(const struct game *game, struct snapshot *snapshot, struct error *error) {
     const struct grundy_table *table = game->own;
@@ -102,34 +85,23 @@ static bool grow_towards(const struct game *game, uint64_t heap, struct error *e
     return is_good;
 }
 
-static bool prepare_heap(const struct game *game, uint64_t heap, size_t position, struct error *error) {
-    if (covers(grundy_snapshot(game), heap)) return true;
-    if (!grow_towards(game, heap, error)) return false;
-    return covers(grundy_snapshot(game), heap) ||
-           fail_at_position(error, position,
-                            "has a heap of %" PRIu64 ", past the " OPTION(
-                                "table-limit") " of %" PRIu64 ", and no period of this "
-                                               "game is proved; raise the limit, to at most %d",
-                            heap, game->setup.table_limit, LARGEST_TABLE_LIMIT);
-}
-
-bool grundy_prepare(const struct game *game, const struct batch *batch, struct error *error) {
+static bool prepare(const struct game *game, uint64_t heap, struct range *known, struct error *error) {
+    if (!covers(grundy_snapshot(game), heap) && !grow_towards(game, heap, error)) return false;
     const struct snapshot *snapshot = grundy_snapshot(game);
-    if (snapshot->period.length || covers(snapshot, game->setup.kernel->or_span(batch_extent(batch))))
-        return true;
-    for (size_t index = 0; index < batch->count; index++) {
-        struct span position = batch_position(batch, index);
-        for (size_t heap = 0; heap < position.length; heap++)
-            if (!prepare_heap(game, span_heap(position, heap), index, error)) return false;
-    }
-    return true;
+    *known = (struct range){0, snapshot->period.length ? UINT64_MAX : snapshot->size - 1};
+    return covers(snapshot, heap) ||
+           fail(error, ERROR_INPUT,
+                "has a heap of %" PRIu64 ", past the " OPTION(
+                    "table-limit") " of %" PRIu64
+                                   ", and no period of this game is proved; raise the limit, to at most %d",
+                heap, game->setup.table_limit, LARGEST_TABLE_LIMIT);
 }
 
-uint64_t grundy_value(const struct game *game, uint64_t heap) {
+static uint64_t value_of(const struct game *game, uint64_t heap) {
     return snapshot_value(grundy_snapshot(game), heap);
 }
 
-struct span grundy_values(const struct game *game, struct span heaps, uint64_t *scratch) {
+static struct span values_of(const struct game *game, struct span heaps, uint64_t *scratch) {
     const struct snapshot *snapshot = grundy_snapshot(game);
     const uint32_t *values = snapshot->values;
     if (!snapshot->period.length || low_bits(8 * (size_t)heaps.width) < snapshot->size)
@@ -143,7 +115,7 @@ struct span grundy_values(const struct game *game, struct span heaps, uint64_t *
     return (struct span){(const uint8_t *)scratch, heaps.length, sizeof *values};
 }
 
-bool grundy_prove_period(const struct game *game, struct period *period, struct error *error) {
+static bool prove_period(const struct game *game, struct period *period, struct error *error) {
     if (!grow_towards(game, UINT64_MAX, error)) return false;
     const struct snapshot *snapshot = grundy_snapshot(game);
     *period = snapshot->period;
@@ -159,7 +131,7 @@ bool grundy_prove_period(const struct game *game, struct period *period, struct 
 
 /* A move from beyond the preperiod and the longest take ends among the values that repeat. The splits of a
  * heap only grow in number, but the first to leave a value has its smaller part within one period. */
-struct period grundy_period_of_moves(const struct game *game, bool only_first) {
+static struct period period_of_moves(const struct game *game, bool only_first) {
     const struct grundy_table *table = game->own;
     struct period period = grundy_snapshot(game)->period;
     if (!period.length || (table->has_splits && !only_first)) return (struct period){0};
@@ -167,12 +139,33 @@ struct period grundy_period_of_moves(const struct game *game, bool only_first) {
     return (struct period){start + game->longest_take + 1, period.length};
 }
 
-bool grundy_sample(const struct game *game, struct range sizes, struct buffer *heaps, struct error *error) {
-    if (!prepare_heap(game, sizes.high, 0, error)) return false;
+static bool sample(const struct game *game, struct range sizes, struct buffer *heaps, struct error *error) {
+    if (!prepare(game, sizes.high, &(struct range){0}, error)) return false;
     const struct snapshot *snapshot = grundy_snapshot(game);
     for (uint64_t step = 0; step <= smaller(sizes.high - sizes.low, snapshot->size); step++) {
         uint64_t heap = sizes.low + step;
         if (!buffer_append(heaps, &heap, sizeof heap, error)) return false;
     }
     return true;
+}
+
+void grundy_close(struct game *game) {
+    struct grundy_table *table = game->own;
+    for (struct snapshot *snapshot = table->latest, *older; snapshot; snapshot = older) {
+        older = snapshot->older;
+        free(snapshot->sorted_heaps);
+        free(snapshot);
+    }
+    pthread_mutex_destroy(&table->lock);
+}
+
+bool grundy_open(struct game *game, struct error *error) {
+    struct grundy_table *table = game->own;
+    const struct heap_rule *moves = game->type->heap_rule;
+    table->rule = (struct heap_rule){value_of,     moves->next_move, prepare,           values_of,
+                                     prove_period, period_of_moves,  moves->check_move, .sample = sample};
+    game->own_type->heap_rule = &table->rule;
+    pthread_mutex_init(&table->lock, NULL);
+    table->latest = calloc(1, sizeof(struct snapshot) + sizeof(uint32_t));
+    return table->latest != NULL || fail_memory(error);
 }

@@ -27,11 +27,13 @@ struct grundy_table {
     bool has_splits;
     bool sorts_heaps;
 
+    struct heap_rule rule;
     uint64_t work;
     pthread_mutex_t lock;
     _Atomic(struct snapshot *) latest;
 };
 
+/* The game's heap rule has only `next_move` and any `check_move`. Opening adds the table's steps to those. */
 bool grundy_open(struct game *game, struct error *error);
 void grundy_close(struct game *game);
 
@@ -48,14 +50,3 @@ static inline uint64_t wrap_heap(uint64_t heap, struct period period) {
 static inline uint32_t snapshot_value(const struct snapshot *snapshot, uint64_t heap) {
     return snapshot->values[heap < snapshot->size ? heap : wrap_heap(heap, snapshot->period)];
 }
-
-bool grundy_prepare(const struct game *game, const struct batch *batch, struct error *error);
-uint64_t grundy_value(const struct game *game, uint64_t heap);
-struct span grundy_values(const struct game *game, struct span heaps, uint64_t *scratch);
-bool grundy_prove_period(const struct game *game, struct period *period, struct error *error);
-struct period grundy_period_of_moves(const struct game *game, bool only_first);
-bool grundy_sample(const struct game *game, struct range sizes, struct buffer *heaps, struct error *error);
-
-#define GRUNDY_TABLE_STEPS                                                     \
-    .prepare = grundy_prepare, .value = grundy_value, .values = grundy_values, \
-    .prove_period = grundy_prove_period, .period_of_moves = grundy_period_of_moves, .sample = grundy_sample

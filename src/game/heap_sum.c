@@ -48,6 +48,26 @@ struct span heap_values(const struct game *game, struct span heaps, uint64_t *sc
     return span_of(scratch, heaps.length);
 }
 
+/* The first heap's call nearly always shows that all the others are known. */
+static bool prepare_heaps(const struct game *game, const struct batch *batch, struct error *error) {
+    const struct heap_rule *rule = game->type->heap_rule;
+    struct range known = {1, 0};
+    for (size_t row = 0; rule->prepare && row < batch->count; row++) {
+        struct span position = batch_position(batch, row);
+        for (size_t index = 0; index < position.length; index++) {
+            if (range_holds(known, span_heap(position, index))) continue;
+            if (!rule->prepare(game, span_heap(position, index), &known, error)) {
+                error->position = row;
+                return false;
+            }
+            if (known.low == 0 && (known.high >= low_bits(8 * (size_t)batch->width) ||
+                                   all_at_most(game->setup.kernel, batch_extent(batch), known.high)))
+                return true;
+        }
+    }
+    return true;
+}
+
 static uint64_t sum_of_long(const struct game *game, struct span heaps, uint64_t *scratch) {
     uint64_t sum = 0;
     for (size_t done = 0; done < heaps.length; done += VALUE_TILE) {
@@ -60,8 +80,7 @@ static uint64_t sum_of_long(const struct game *game, struct span heaps, uint64_t
 
 static bool evaluate(const struct game *game, const struct batch *batch, struct outcomes *outcomes,
                      struct error *error) {
-    const struct heap_rule *rule = game->type->heap_rule;
-    if (rule->prepare && batch->count && !rule->prepare(game, batch, error)) return false;
+    if (!prepare_heaps(game, batch, error)) return false;
     uint64_t scratch[VALUE_TILE];
     uint32_t starts[MOST_OUTCOMES + 1];
     for (size_t done = 0, count; done < batch->count; done += larger(count, 1)) {
@@ -85,6 +104,15 @@ static bool next_move(const struct game *game, struct span position, uint64_t su
             (struct move){move->heap + 1, .before = span_heap(position, move->heap), .skips = move->skips};
     }
     return true;
+}
+
+static bool complete_loss(const struct game *game, uint64_t *heaps, size_t length, size_t index,
+                          struct range sizes, uint64_t random) {
+    const struct heap_rule *rule = game->type->heap_rule;
+    uint64_t target = 0;
+    for (size_t other = 0; other < length; other++)
+        target ^= other == index ? 0 : rule->value(game, heaps[other]);
+    return rule->draw_heap(game, target, sizes, random, &heaps[index]);
 }
 
 enum {
@@ -268,8 +296,8 @@ static bool copy_as_bytes(const struct kernel *kernel, const struct batch *batch
     return true;
 }
 
-unsigned solve_by_index(const struct game *game, bool is_misere, const struct batch *batch, unsigned needs,
-                        struct answers *answers) {
+static unsigned solve(const struct game *game, const struct batch *batch, unsigned needs,
+                      struct answers *answers) {
     const struct kernel *kernel = game->setup.kernel;
     bool needs_moves = needs & (NEEDS_MOVE | NEEDS_COUNT), counts = answers->keys || needs & NEEDS_COUNT;
     size_t length = batch->width == 1 || batch_is_plain(batch) ? lane_length(batch, needs) : 0;
@@ -282,15 +310,14 @@ unsigned solve_by_index(const struct game *game, bool is_misere, const struct ba
     /* Lanes would give the sizes of the wrapped heaps, and not of the real ones. */
     struct period period = needs & NEEDS_SIZES ? (struct period){0} : choose_period(game, !counts, &bits);
     struct error unused; /* the plain path names a heap that the game refuses, which wrapping would hide */
-    if (period.length && game->type->heap_rule->prepare &&
-        !game->type->heap_rule->prepare(game, &some, &unused))
-        return 0;
+    if (period.length && !prepare_heaps(game, &some, &unused)) return 0;
     const struct move_index *index =
         bits < BYTE_HEAPS ? index_for(game, bits, needs_moves, some.count) : NULL;
     if (!has_heaps(kernel, index, &some, bits) || (size_t)1 << index->value_bits > BYTE_HEAPS ||
         (batch->width > 1 && !copy_as_bytes(kernel, &some, period, &answers->narrowed, &bytes)))
         return 0;
-    struct lane_game lanes = {BY_VALUES, is_misere, .size = index->size, index->values, index->value_bits};
+    struct lane_game lanes = {BY_VALUES, game->serves_misere, .size = index->size, index->values,
+                              index->value_bits};
     /* The position after a split needs its parts, which only a list gives. */
     if (index->lane_moves.size && !(needs & NEEDS_HEAPS && !game->type->take_rule) &&
         !(counts && index->most * length > UINT8_MAX))
@@ -322,14 +349,8 @@ static bool list_wins(const struct game *game, const struct batch *tile, const u
     if (!has_heaps(game->setup.kernel, index, tile, bits)) return false;
     if (period.length) heaps = wrap_heaps(game->setup.kernel, heaps, period, list->scratch);
     list->moves = ITEMS(const struct listed_move, index->moves);
-    list->most = index->most;
     FOR_WIDTH(heaps.width, list_slots(index, *tile, heaps.heaps, WIDTH, sums, list));
     return true;
-}
-
-static unsigned solve(const struct game *game, const struct batch *batch, unsigned needs,
-                      struct answers *answers) {
-    return solve_by_index(game, false, batch, needs, answers);
 }
 
 bool open_heap_sum(struct game *game, struct error *error) {
@@ -338,6 +359,7 @@ bool open_heap_sum(struct game *game, struct error *error) {
     type->next_move = next_move;
     type->fold = fold_to_verdict;
     type->shortcuts = (struct shortcuts){solve, list_wins};
+    if (type->heap_rule->draw_heap) type->drawing.complete_loss = complete_loss;
     if (!type->explaining.theorem) type->explaining.theorem = SPRAGUE_GRUNDY;
     return (game->indexes = calloc(1, sizeof *game->indexes)) || fail_memory(error);
 }

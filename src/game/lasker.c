@@ -1,6 +1,5 @@
 /* Lasker's Nim: take from a heap, or split it in two. The Grundy values are the heaps, but that 4k + 3 and
  * 4k + 4 change places. Splits are found from the bits of those values, so no heap is too large. */
-#include "data/layouts.h"
 #include "game/steps.h"
 
 /* Gives a heap's value, or a value's heap. */
@@ -13,15 +12,12 @@ static uint64_t value(const struct game *game, uint64_t heap) {
     return swapped(heap);
 }
 
-static bool prepare(const struct game *game, const struct batch *batch, struct error *error) {
-    if (batch->width < 8 || all_at_most(game->setup.kernel, batch_extent(batch), UINT64_MAX - 1)) return true;
-    for (size_t at = 0; at < batch->count; at++)
-        for (size_t index = 0; index < batch_position(batch, at).length; index++)
-            if (span_heap(batch_position(batch, at), index) == UINT64_MAX)
-                return fail_at_position(error, at,
-                                        "has a heap of 2^64-1, whose Grundy value in lasker is 2^64, "
-                                        "past the largest sum");
-    return true;
+static bool prepare(const struct game *game, uint64_t heap, struct range *known, struct error *error) {
+    (void)game;
+    *known = (struct range){0, UINT64_MAX - 1};
+    return heap < UINT64_MAX ||
+           fail(error, ERROR_INPUT,
+                "has a heap of 2^64-1, whose Grundy value in lasker is 2^64, past the largest sum");
 }
 
 SPECIALISED void swap_narrow(struct span heaps, unsigned width, uint32_t *restrict values) {

@@ -37,58 +37,54 @@ bool allows_take(const struct game *game, const struct span *position, size_t in
     return takes_hold(legal_takes(game, position, index), take);
 }
 
-/* In a sum of heaps, a move wins if it changes its heap's value by the position's sum. `sizes` has the heap
- * of each move, and room for what the moves leave, so that all those values are found as one tile. */
-static void grade_by_values(const struct game *game, uint64_t *sizes, const uint64_t *takes,
-                            struct answers *answers) {
+/* Grades each move by the game's own step. In a sum of heaps it only finds whether the move is legal, and
+ * notes the heap before the move in the first half of `sizes`, and after it in the second. A move in a heap
+ * that is not there becomes a take of 0, which no game allows, from the first heap or from an empty one. */
+SPECIALISED void try_moves(const struct game *game, struct batch batch, unsigned width, void *restrict sizes,
+                           struct answers *restrict answers) {
+    static const uint64_t empty_heap = 0;
     const struct take_rule rule = *game->type->take_rule;
-    const size_t count = answers->batch.count;
-    const struct span all = span_of(sizes, 2 * count);
-    uint64_t narrowed[VALUE_TILE], scratch[VALUE_TILE];
-    bool are_legal[MOST_OUTCOMES];
     struct takes set = takes_of_set(game, 0);
-    for (size_t row = 0; row < count; row++) {
-        set.most = sizes[row];
-        are_legal[row] =
-            rule.legal_takes ? allows_take(game, &all, row, takes[row]) : takes_hold(set, takes[row]);
-        sizes[count + row] = set.most - (takes[row] & -(uint64_t)are_legal[row]);
-    }
-    struct span heaps = {(const uint8_t *)narrowed, all.length, answers->batch.width};
-    if (heaps.width < all.width)
-        game->setup.kernel->narrow(all, heaps.width, (uint8_t *)narrowed);
-    else
-        memcpy(narrowed, sizes, all.length * all.width);
-    game->setup.kernel->widen(heap_values(game, heaps, scratch), sizes);
-    for (size_t row = 0; row < count; row++)
-        answers->grades[row] = (uint8_t)grade_of(are_legal[row], (sizes[row] ^ sizes[count + row]) ==
-                                                                     answers->outcomes.sums[row]);
-}
-
-/* A move in a heap that is not there becomes a take of 0, which no game allows, from the first heap. */
-void grade_given_moves(const struct game *game, struct answers *answers) {
-    const struct batch batch = answers->batch;
-    const struct take_rule rule = *game->type->take_rule;
-    uint64_t heaps[2 * MOST_OUTCOMES], takes[MOST_OUTCOMES];
+    uint64_t heaps[MOST_OUTCOMES], takes[MOST_OUTCOMES];
     game->setup.kernel->widen(span_slice(answers->given.heaps, 0, batch.count), heaps);
     game->setup.kernel->widen(span_slice(answers->given.takes, 0, batch.count), takes);
+    batch.width = width;
     for (size_t row = 0, first_heap = !answers->given.is_zero_based; row < batch.count; row++) {
         struct span position = batch_position(&batch, row);
         uint64_t is_there = -(uint64_t)(heaps[row] - first_heap < position.length),
-                 index = (heaps[row] - first_heap) & is_there;
-        takes[row] &= is_there;
-        if (UNLIKELY(position.length == 0)) {
-            heaps[row] = 0;
-            answers->grades[row] = GRADE_ILLEGAL;
-        } else if (rule.grade) {
+                 index = (heaps[row] - first_heap) & is_there, take = takes[row] & is_there;
+        if (UNLIKELY(position.length == 0)) position = (struct span){(const uint8_t *)&empty_heap, 1, width};
+        if (rule.grade) {
             answers->grades[row] =
-                (uint8_t)rule.grade(game, &position, answers->outcomes.sums[row], index, takes[row]);
-        } else {
-            heaps[row] = span_heap(position, index);
+                (uint8_t)rule.grade(game, &position, answers->outcomes.sums[row], index, take);
+            continue;
         }
+        set.most = load_number(position.heaps, width, index);
+        bool is_legal = rule.legal_takes ? allows_take(game, &position, index, take) : takes_hold(set, take);
+        answers->grades[row] = (uint8_t)grade_of(is_legal, true);
+        store_number(sizes, width, row, set.most);
+        store_number(sizes, width, batch.count + row, set.most - (take & -(uint64_t)is_legal));
     }
-    if (!rule.grade) grade_by_values(game, heaps, takes, answers);
-    for (size_t row = 0; row < batch.count; row++)
-        answers->grades[row] += (answers->grades[row] == GRADE_BLUNDER) & !answers->outcomes.wins[row];
+}
+
+/* In a sum of heaps, a move wins if it changes its heap's value by the position's sum. The values before and
+ * after all the moves are found as one tile. */
+void grade_given_moves(const struct game *game, struct answers *answers) {
+    const size_t count = answers->batch.count;
+    uint64_t sizes[VALUE_TILE], scratch[VALUE_TILE], values[VALUE_TILE];
+    uint8_t is_blunder[MOST_OUTCOMES] = {0};
+    FOR_WIDTH(answers->batch.width, try_moves(game, answers->batch, WIDTH, sizes, answers));
+    if (!game->type->take_rule->grade) {
+        struct span heaps = {(const uint8_t *)sizes, 2 * count, answers->batch.width};
+        game->setup.kernel->widen(heap_values(game, heaps, scratch), values);
+        for (size_t row = 0; row < count; row++)
+            values[row] ^= values[count + row] ^ answers->outcomes.sums[row];
+        game->setup.kernel->mark_wins(span_of(values, count), is_blunder);
+    }
+    for (size_t row = 0; row < count; row++) {
+        uint8_t grade = answers->grades[row] | is_blunder[row];
+        answers->grades[row] = grade + ((grade == GRADE_BLUNDER) & !answers->outcomes.wins[row]);
+    }
 }
 
 /* Gives the take after `*skips` others, or 0. It lowers `*skips` by the number of takes that it passes. */
@@ -237,20 +233,14 @@ static void compare_sizes(const struct game *game, const struct allowed_sizes *a
     }
 }
 
-/* How many winning moves a heap has is hard to predict. So where all heaps have few, each makes as many
- * marks: a heap repeats its first move, or with none it stores a 0 for a take of 1. */
 static void mark_listed(struct batch tile, const struct win_list *list, struct actions actions,
                         uint8_t *restrict row) {
-    enum { FEW = 4 };
     for (size_t done = 0, at = 0; done < tile.count; done++) {
-        size_t length = batch_length(&tile, done), take_step = action_number(actions, length, 0, 2),
-               heap_step = action_number(actions, length, 1, 1);
+        size_t length = batch_length(&tile, done);
         for (size_t index = 0; index < length; index++, at++) {
-            size_t entry = list->entries[at], count = list->totals[at + 1] - list->totals[at];
-            for (size_t number = 0; number < (list->most <= FEW ? list->most : count); number++) {
-                size_t take = (size_t)list->moves[entry + (number & -(size_t)(number < count))].take;
-                row[((take - 1) & -(uint64_t)(count > 0)) * take_step + index * heap_step] = count > 0;
-            }
+            const struct listed_move *move = list->moves + list->entries[at];
+            for (size_t left = list->totals[at + 1] - list->totals[at]; left > 0; left--, move++)
+                row[action_number(actions, length, index, (uint64_t)move->take)] = 1;
         }
         row += length * actions.max_take;
     }

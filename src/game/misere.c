@@ -61,9 +61,9 @@ static bool evaluate(const struct game *game, const struct batch *batch, struct 
 
 static unsigned solve(const struct game *game, const struct batch *batch, unsigned needs,
                       struct answers *answers) {
-    return has_limit(game) ? solve_by_index(game->own, true, batch, needs, answers)
-                           : solve_in_lanes(game, &(struct lane_game){LIKE_NIM, .is_misere = true}, batch,
-                                            needs, answers);
+    const struct game *normal = game->own;
+    if (has_limit(game)) return normal->type->shortcuts.solve(normal, batch, needs, answers);
+    return solve_in_lanes(game, &(struct lane_game){LIKE_NIM, .is_misere = true}, batch, needs, answers);
 }
 
 /* A heap must go to the remainder that cancels the others, as in Nim; but if none of theirs is above 1, the
@@ -143,14 +143,13 @@ static void describe_limit(struct game_type *type) {
 
 /* The game's own state is normal play: the same moves, played to take the last stone. */
 static bool open_game(struct game *game, const char *argument, struct error *error) {
-    game->parameter = UINT64_MAX;
-    if (argument && !parse_parameter(game, argument))
-        return fail(error, ERROR_USAGE,
-                    "write misere, or misere:M, where M, from 1 up, is the most that a move may take");
+    if (!argument) game->parameter = UINT64_MAX;
     if (argument) describe_limit(game->own_type);
     char normal[32] = "nim";
     if (has_limit(game)) snprintf(normal, sizeof normal, "bash:%" PRIu64, game->parameter);
-    return game_open(game->own, normal, &game->setup, error) && add_takes(game, 1, game->parameter, error);
+    if (!game_open(game->own, normal, &game->setup, error)) return false;
+    ((struct game *)game->own)->serves_misere = true;
+    return true;
 }
 
 static void close_game(struct game *game) {
@@ -163,6 +162,7 @@ const struct game_type misere_game = {
         "With no heap above 1, the player to move wins when the number of ones is even.",
     .explaining.if_turned = "But no heap is above 1, so the verdict is the opposite of Nim's.",
     .take_rule = &(const struct take_rule){.grade = grade},
+    .usage = "misere, or misere:M, where M, from 1 up, is the most that a move may take",
     .own_size = sizeof(struct game),
     .open = open_game,
     .close = close_game,

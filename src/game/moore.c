@@ -12,12 +12,6 @@ struct bit_counts {
     uint64_t ones[64];
 };
 
-static bool open_game(struct game *game, const char *argument, struct error *error) {
-    return parse_parameter(game, argument) ||
-           fail(error, ERROR_USAGE,
-                "write moore:K, where K, from 1 up, is the most heaps that a move may take from");
-}
-
 /* Counts the ones at one bit of every byte, each in its own byte of the result, for up to UINT8_MAX heaps. */
 SPECIALISED uint64_t count_bytewise(struct span heaps, unsigned width, unsigned bit) {
     uint64_t counts = 0;
@@ -290,7 +284,7 @@ const struct game_type moore_game = {
         "Write the heaps in binary, one under another. A move changes at most K ones in a column, and the "
         "player to\nmove loses exactly when the count of ones in every column is a multiple of K + 1.",
     .lacks = 1 << FIELD_SUM | 1 << FIELD_COUNT | (MOVE_FIELDS & ~(1 << FIELD_NEXT)),
-    .open = open_game,
+    .usage = "moore:K, where K, from 1 up, is the most heaps that a move may take from",
     .evaluate = evaluate,
     .fold_size = sizeof(struct bit_counts),
     .fold = fold,

@@ -3,11 +3,6 @@
 #include "data/layouts.h"
 #include "game/steps.h"
 
-static bool open_game(struct game *game, const char *argument, struct error *error) {
-    (void)argument;
-    return add_takes(game, 1, UINT64_MAX, error);
-}
-
 static bool evaluate(const struct game *game, const struct batch *batch, struct outcomes *outcomes,
                      struct error *error) {
     (void)error;
@@ -112,9 +107,12 @@ bool build_zero_xor(uint64_t *heaps, size_t count, size_t stride, struct range s
     return true;
 }
 
-static bool build_loss(const struct game *game, uint64_t *heaps, size_t length, struct range sizes) {
-    (void)game;
-    return build_zero_xor(heaps, length, 1, sizes);
+bool build_loss_in_period(const struct game *game, uint64_t *heaps, size_t length, struct range sizes) {
+    uint64_t base = sizes.high - game->type->heap_rule->value(game, sizes.high);
+    if (!build_zero_xor(heaps, length, 1, (struct range){larger(sizes.low, base) - base, sizes.high - base}))
+        return false;
+    for (size_t index = 0; index < length; index++) heaps[index] += base;
+    return true;
 }
 
 static uint64_t value(const struct game *game, uint64_t heap) {
@@ -130,10 +128,9 @@ const struct game_type nim_game = {
         "even columns loses.",
     .heap_rule = &(const struct heap_rule){.value = value},
     .take_rule = &(const struct take_rule){0},
-    .open = open_game,
     .evaluate = evaluate,
     .next_move = next_move,
     .fold = fold_to_verdict,
     .shortcuts = {solve, list_wins},
-    .drawing = {complete_loss, build_loss, .cancels_sums = true},
+    .drawing = {complete_loss, build_loss_in_period, .cancels_sums = true},
 };

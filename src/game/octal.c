@@ -284,13 +284,14 @@ static bool next_move(const struct game *game, uint64_t target, struct move *mov
 
 static bool check_move(const struct game *game, uint64_t target, struct move *move) {
     const struct splitting *own = game->own;
+    const struct snapshot *snapshot = grundy_snapshot(game);
     uint64_t take = move->take, stones = move->after;
     if (take >= own->digit_count) return false;
     if (move->part == ANY_PART) return search_take(game, take, 1, target, move);
     if (move->part == 0)
-        return may_leave_whole(own->digits[take], stones) && grundy_value(game, stones) == target;
+        return may_leave_whole(own->digits[take], stones) && snapshot_value(snapshot, stones) == target;
     return own->digits[take] & LEAVES_TWO && move->part <= largest_part(own, stones) &&
-           splits_to(grundy_snapshot(game), stones, move->part, target);
+           splits_to(snapshot, stones, move->part, target);
 }
 
 static bool can_move(const struct game *game, struct span position, size_t index) {
@@ -340,8 +341,7 @@ static bool open_game(struct game *game, const char *argument, struct error *err
 }
 
 const struct game_type octal_game = {
-    .heap_rule =
-        &(const struct heap_rule){GRUNDY_TABLE_STEPS, .next_move = next_move, .check_move = check_move},
+    .heap_rule = &(const struct heap_rule){.next_move = next_move, .check_move = check_move},
     .own_size = sizeof(struct splitting),
     .open = open_game,
     .close = grundy_close,

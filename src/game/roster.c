@@ -59,9 +59,14 @@ static bool open_named(struct game *game, const struct named_game *named, const 
     game->type = game->own_type = type;
     if (argument && !strchr(named->syntax, ':'))
         return fail(error, ERROR_USAGE, "%s takes nothing after a colon", type->name);
+    if (type->usage && (argument || !strchr(named->syntax, '[')) &&
+        !(argument && parse_count(argument, strlen(argument), &game->parameter) && game->parameter > 0))
+        return fail(error, ERROR_USAGE, "write %s", type->usage);
     if (type->own_size && !(game->own = calloc(1, type->own_size))) return fail_memory(error);
-    if ((!type->evaluate && !open_heap_sum(game, error)) ||
-        (type->open && !type->open(game, argument ? argument : named->argument, error)))
+    if (type->open && !type->open(game, argument ? argument : named->argument, error)) return false;
+    if (!type->evaluate && !open_heap_sum(game, error)) return false;
+    if (type->take_rule && !type->take_rule->legal_takes && !game->takes.size &&
+        !add_takes(game, 1, game->parameter ? game->parameter : UINT64_MAX, error))
         return false;
     if (type->take_rule && !type->can_move &&
         (type->take_rule->legal_takes || takes_of_set(game, 1).ranges[0].low > 1))

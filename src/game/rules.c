@@ -2,7 +2,6 @@
  * Grundy values. An edge is a move that leaves one heap, and all three are answered from one listing. */
 #include <wchar.h>
 
-#include "data/layouts.h"
 #include "game/steps.h"
 
 /* What is known of a heap is kept at its place. Where the heaps are dense, that is its distance from the
@@ -26,9 +25,7 @@ struct listing {
 static size_t place_of(const struct listing *own, uint64_t heap) {
     if (own->sparse.size == 0) return smaller(heap - own->heaps.low, own->count);
     const uint64_t *heaps = ITEMS(const uint64_t, own->sparse);
-    size_t place = 0;
-    for (size_t unsure = own->count, half; (half = unsure / 2) > 0; unsure -= half)
-        place += half * (heaps[place + half] <= heap);
+    size_t place = count_at_most(span_of(heaps + 1, own->count - 1), heap);
     return heaps[place] == heap ? place : own->count;
 }
 
@@ -211,25 +208,12 @@ static void close_game(struct game *game) {
     free(own->first_takes);
 }
 
-static bool check_listed(const struct game *game, uint64_t heap, size_t position, struct error *error) {
-    struct range listed = ((const struct listing *)game->own)->heaps;
-    return range_holds(listed, heap) ||
-           fail_at_position(error, position,
-                            "has a heap of %" PRIu64 ", and %s lists only the heaps from %" PRIu64
-                            " to %" PRIu64,
-                            heap, game->path ? game->path : "the game", listed.low, listed.high);
-}
-
-static bool prepare(const struct game *game, const struct batch *batch, struct error *error) {
-    struct range listed = ((const struct listing *)game->own)->heaps;
-    if (listed.low == 0 && all_at_most(game->setup.kernel, batch_extent(batch), listed.high)) return true;
-    for (size_t row = 0; row < batch->count; row++) {
-        struct span position = batch_position(batch, row);
-        for (size_t index = 0; index < position.length; index++)
-            if (UNLIKELY(!range_holds(listed, span_heap(position, index))))
-                return check_listed(game, span_heap(position, index), row, error);
-    }
-    return true;
+static bool prepare(const struct game *game, uint64_t heap, struct range *known, struct error *error) {
+    *known = ((const struct listing *)game->own)->heaps;
+    return range_holds(*known, heap) ||
+           fail(error, ERROR_INPUT,
+                "has a heap of %" PRIu64 ", and %s lists only the heaps from %" PRIu64 " to %" PRIu64, heap,
+                game->path ? game->path : "the game", known->low, known->high);
 }
 
 static uint64_t value(const struct game *game, uint64_t heap) {
@@ -243,11 +227,6 @@ static struct span values(const struct game *game, struct span heaps, uint64_t *
     for (size_t index = 0; index < heaps.length; index++)
         scratch[index] = place_of(own, span_heap(heaps, index));
     return look_up_heaps(own->values, span_of(scratch, heaps.length), scratch);
-}
-
-static bool prove_period(const struct game *game, struct period *period, struct error *error) {
-    (void)game, (void)period;
-    return fail(error, ERROR_INPUT, "no period is proved: a list does not say what follows it");
 }
 
 static struct period period_of_moves(const struct game *game, bool only_first) {
@@ -283,7 +262,8 @@ static bool can_move(const struct game *game, struct span position, size_t index
 static bool sample(const struct game *game, struct range sizes, struct buffer *heaps, struct error *error) {
     const struct listing *own = game->own;
     uint64_t last = sizes.low;
-    if (!check_listed(game, sizes.high, 0, error) || !check_listed(game, sizes.low, 0, error) ||
+    struct range known;
+    if (!prepare(game, sizes.high, &known, error) || !prepare(game, sizes.low, &known, error) ||
         !buffer_append(heaps, &last, sizeof last, error))
         return false;
     for (size_t step = 0; step < 2 * own->count; step++) {
@@ -392,9 +372,13 @@ static bool open_values(struct game *game, const char *path, struct error *error
            (list_values(game, error) || blame_file(game, error));
 }
 
-static const struct heap_rule listed_rule = {
-    value,        next_move,       prepare,          values,
-    prove_period, period_of_moves, .sample = sample, .samples_all_but_zeros = true};
+static const struct heap_rule listed_rule = {value,
+                                             next_move,
+                                             prepare,
+                                             values,
+                                             .period_of_moves = period_of_moves,
+                                             .sample = sample,
+                                             .samples_all_but_zeros = true};
 
 #define LISTED_GAME .heap_rule = &listed_rule, .own_size = sizeof(struct listing), .close = close_game
 

@@ -111,19 +111,17 @@ static bool choose_moves(const struct game *game, unsigned needs, struct answers
     return true;
 }
 
-/* An action outside the masks becomes a take of 0, which no game allows. The division is a multiply, since a
- * reciprocal, rounded up, divides every number of half as many bits exactly. */
+/* An action outside the masks becomes a take of 0, which no game allows. Older processors divide 32 bits
+ * several times as fast as 64. */
 static void decode_actions(struct batch batch, struct span numbers, struct actions actions,
                            uint32_t *restrict heaps, uint32_t *restrict takes) {
-    uint64_t divisor = 0, reciprocal = 0;
     for (size_t row = 0; row < batch.count; row++) {
         uint64_t length = batch_length(&batch, row), action = span_heap(numbers, row);
-        uint64_t wanted = actions.is_heap_major ? actions.max_take : larger(length, 1);
-        if (wanted != divisor) reciprocal = UINT64_MAX / (divisor = wanted) + 1;
+        uint64_t divisor = actions.is_heap_major ? actions.max_take : larger(length, 1);
         uint64_t is_inside = -(uint64_t)(action < length * actions.max_take);
         action &= is_inside;
-        uint64_t major = action > UINT32_MAX || divisor == 1 ? action / divisor
-                                                             : (uint64_t)((uint128)action * reciprocal >> 64);
+        uint64_t major =
+            (action | divisor) > UINT32_MAX ? action / divisor : (uint32_t)action / (uint32_t)divisor;
         uint64_t minor = action - major * divisor;
         heaps[row] = (uint32_t)(actions.is_heap_major ? major : minor);
         takes[row] = (uint32_t)(((actions.is_heap_major ? minor : major) + 1) & is_inside);

@@ -1,10 +1,6 @@
 /* The small steps that several games share, and the questions about one position. */
 #include "game/steps.h"
 
-bool parse_parameter(struct game *game, const char *argument) {
-    return argument && parse_count(argument, strlen(argument), &game->parameter) && game->parameter > 0;
-}
-
 uint64_t fibonacci_number(size_t index) {
     uint64_t before = 1, current = 0;
     while (index-- > 0) {
@@ -35,8 +31,7 @@ bool game_judge(const struct game *game, struct span position, struct verdict *v
 
 bool game_heap_value(const struct game *game, uint64_t heap, uint64_t *value, struct error *error) {
     const struct heap_rule *rule = game->type->heap_rule;
-    struct batch batch = batch_of_one(span_of(&heap, 1));
-    if (rule->prepare && !rule->prepare(game, &batch, error)) return false;
+    if (rule->prepare && !rule->prepare(game, heap, &(struct range){0}, error)) return false;
     *value = rule->value(game, heap);
     return true;
 }
@@ -53,19 +48,4 @@ uint64_t game_share_of_sum(const struct game *game, struct span position, size_t
     if (type->explaining.share_of_sum) return type->explaining.share_of_sum(game, position, index);
     if (type->ignores_heap && type->ignores_heap(game, index)) return 0;
     return type->heap_rule ? type->heap_rule->value(game, heap) : heap;
-}
-
-bool game_can_complete_loss(const struct game *game) {
-    return game->type->drawing.complete_loss || (game->type->heap_rule && game->type->heap_rule->draw_heap);
-}
-
-bool game_complete_loss(const struct game *game, uint64_t *heaps, size_t length, size_t index,
-                        struct range sizes, uint64_t random) {
-    if (game->type->drawing.complete_loss)
-        return game->type->drawing.complete_loss(game, heaps, length, index, sizes, random);
-    const struct heap_rule *rule = game->type->heap_rule;
-    uint64_t target = 0;
-    for (size_t other = 0; other < length; other++)
-        target ^= other == index ? 0 : rule->value(game, heaps[other]);
-    return rule->draw_heap(game, target, sizes, random, &heaps[index]);
 }

@@ -7,9 +7,6 @@ static inline bool is_word(const char *item, size_t size, const char *word) {
     return size == strlen(word) && memcmp(item, word, size) == 0;
 }
 
-/* Reads a number from 1 up into the game's parameter. */
-bool parse_parameter(struct game *game, const char *argument);
-
 /* Marks each position as won if its sum is not 0. Returns true. */
 bool mark_nonzero_sums(const struct game *game, size_t count, struct outcomes *outcomes);
 
@@ -54,11 +51,23 @@ static inline uint64_t draw_in(uint64_t *key, uint64_t low, uint64_t high) {
     return low + (uint64_t)pick_below((uint128)(high - low) + 1, mix(*key += GOLDEN_STEP));
 }
 
+/* How many of the sorted numbers are at most `most`. No branch depends on the numbers. */
+SPECIALISED size_t count_at_most(struct span sorted, uint64_t most) {
+    size_t count = 0;
+    for (size_t unsure = sorted.length, half; unsure > 0; unsure -= half) {
+        half = (unsure + 1) / 2;
+        count += half * (span_heap(sorted, count + half - 1) <= most);
+    }
+    return count;
+}
+
 /* 0, 1, 1, 2, 3, 5 and so on, from index 0. */
 uint64_t fibonacci_number(size_t index);
 
 /* Fills every `stride`-th heap so that their XOR is 0, if the range allows it. */
 bool build_zero_xor(uint64_t *heaps, size_t count, size_t stride, struct range sizes);
+/* The `build_loss` where a heap's value is its size or a remainder. It keeps to the range's last period. */
+bool build_loss_in_period(const struct game *game, uint64_t *heaps, size_t length, struct range sizes);
 
 /* What may be taken from one heap: each number up to `most` that is in one of the ranges, and `last`. */
 struct takes {
@@ -76,7 +85,8 @@ static inline struct takes takes_up_to(uint64_t most) {
 /* For games whose move is a heap and a take. The position has been evaluated, and `index` counts from 0.
  * The steps take a pointer to it, since copying a span for each call would stall the processor. */
 struct take_rule {
-    /* If this is null, a heap allows those of `game->takes` that are at most its size. */
+    /* If this is null, a heap allows those of `game->takes` that are at most its size. Unless the game adds
+     * its own, those go from 1 up to any parameter. */
     struct takes (*legal_takes)(const struct game *game, const struct span *position, size_t index);
     /* Gives grade_of() a take, which may be 0. A sum of heaps needs no such step. */
     enum grade (*grade)(const struct game *game, const struct span *position, uint64_t sum, size_t index,
@@ -126,7 +136,6 @@ struct win_list {
     /* Null where a heap has at most one winning move, and `entries` has its take, or 0. Otherwise `entries`
      * has the place among these of each heap's first winning move. */
     const struct listed_move *moves;
-    size_t most; /* winning moves in any one heap */
     uint64_t entries[VALUE_TILE], scratch[VALUE_TILE];
     uint32_t totals[2 * VALUE_TILE + 1]; /* the moves before each heap, with room for a search to overshoot */
 };
@@ -194,12 +203,9 @@ size_t lane_length(const struct batch *batch, unsigned needs);
 unsigned solve_in_lanes(const struct game *game, const struct lane_game *rules, const struct batch *batch,
                         unsigned needs, struct answers *answers);
 
-/* From heap_sum.c. Opening gives a game with a heap rule all its other steps. Misère play may use the index
- * of normal play, and plays its values as misère Nim. */
+/* From heap_sum.c. Opening gives a game with a heap rule all its other steps. */
 bool open_heap_sum(struct game *game, struct error *error);
 void close_heap_sum(struct game *game);
-unsigned solve_by_index(const struct game *game, bool is_misere, const struct batch *batch, unsigned needs,
-                        struct answers *answers);
 
 #define SPRAGUE_GRUNDY                                                                                  \
     "Each heap acts as a Nim heap whose size is its Grundy value: the smallest number that is not the " \

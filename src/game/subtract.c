@@ -237,12 +237,7 @@ static bool search_heaps(const struct game *game, const uint32_t *heaps, size_t 
     size_t range_count = ITEM_COUNT(struct range, game->takes) - move->note;
     for (uint64_t take = larger(move->take + 1, range->low); take <= heap;
          take = larger(take + 1, range->low)) {
-        size_t in_reach = 0;
-        for (size_t half; count > 0; count -= half) {
-            half = (count + 1) / 2;
-            in_reach += half * (heaps[in_reach + half - 1] <= heap - take);
-        }
-        count = in_reach;
+        count = count_at_most((struct span){(const uint8_t *)heaps, count, sizeof *heaps}, heap - take);
         if (count == 0) return false;
         take = heap - heaps[count - 1];
         for (size_t unsure = range_count, half; unsure > 0; unsure -= half) {
@@ -275,7 +270,7 @@ static bool next_move(const struct game *game, uint64_t target, struct move *mov
 }
 
 const struct game_type subtract_game = {
-    .heap_rule = &(const struct heap_rule){GRUNDY_TABLE_STEPS, .next_move = next_move},
+    .heap_rule = &(const struct heap_rule){.next_move = next_move},
     .take_rule = &(const struct take_rule){0},
     .own_size = sizeof(struct subtraction),
     .open = open_game,

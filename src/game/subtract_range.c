@@ -145,13 +145,8 @@ void use_take_range(struct game_type *type) {
         "\nWith takes from L to R, a heap's value is its remainder by L + R, divided by L and rounded down.";
 }
 
-/* Bash's game differs only in how it draws losses, which may never change. Its parameter is M. */
-static bool open_bash(struct game *game, const char *argument, struct error *error) {
-    if (parse_parameter(game, argument)) return add_takes(game, 1, game->parameter, error);
-    return fail(error, ERROR_USAGE, "write bash:M, where M, from 1 up, is the most that a move may take");
-}
-
-/* Draws among as many periods as the range touches and may miss it, so that no remainder is favoured. */
+/* Bash's game, whose parameter is M, differs only in how it draws losses, which may never change. It draws
+ * among as many periods as the range touches and may miss it, so that no remainder is favoured. */
 static bool draw_bash_heap(const struct game *game, uint64_t target, struct range sizes, uint64_t random,
                            uint64_t *heap) {
     uint128 period = (uint128)game->parameter + 1, first = sizes.low / period,
@@ -161,18 +156,10 @@ static bool draw_bash_heap(const struct game *game, uint64_t target, struct rang
     return target <= game->parameter && drawn >= sizes.low && drawn <= sizes.high;
 }
 
-static bool build_bash_loss(const struct game *game, uint64_t *heaps, size_t length, struct range sizes) {
-    uint64_t base = sizes.high - value(game, sizes.high);
-    if (!build_zero_xor(heaps, length, 1, (struct range){larger(sizes.low, base) - base, sizes.high - base}))
-        return false;
-    for (size_t index = 0; index < length; index++) heaps[index] += base;
-    return true;
-}
-
 const struct game_type bash_game = {
     .explaining.theorem = SPRAGUE_GRUNDY "\nHere a heap's value is its remainder when divided by M + 1.",
     .heap_rule = &(const struct heap_rule){RANGE_RULE, .draw_heap = draw_bash_heap},
     .take_rule = &(const struct take_rule){0},
-    .open = open_bash,
-    .drawing.build_loss = build_bash_loss,
+    .usage = "bash:M, where M, from 1 up, is the most that a move may take",
+    .drawing.build_loss = build_loss_in_period,
 };

@@ -62,7 +62,7 @@ static bool choose_members(struct classes *classes, const struct game *game, str
     if (count - 1 == sizes.high - sizes.low) return true;
     struct period period;
     struct error unused;
-    if (!rule->prove_period(game, &period, &unused)) return false;
+    if (!rule->prove_period || !rule->prove_period(game, &period, &unused)) return false;
     classes->period_start = larger(sizes.low, period.preperiod);
     classes->period = period.length;
     uint128 needed = (uint128)(classes->period_start - sizes.low) + period.length;

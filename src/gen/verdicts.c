@@ -22,7 +22,8 @@ static size_t heap_to_solve(const struct verdicts *verdicts) {
 
 bool verdicts_open(struct verdicts *verdicts, const struct game *game, const struct shape *shape,
                    struct error *error) {
-    *verdicts = (struct verdicts){.game = game, .shape = *shape, .can_solve = game_can_complete_loss(game)};
+    *verdicts =
+        (struct verdicts){.game = game, .shape = *shape, .can_solve = game->type->drawing.complete_loss};
     verdicts->solved_heap = heap_to_solve(verdicts);
     if (!shape->board || shape->lengths.low == 1) verdicts->rule = game->type->drawing.rule;
     if (verdicts->rule) return true;
@@ -62,8 +63,8 @@ bool verdict_is_possible(const struct verdicts *verdicts, bool is_win) {
 
 static bool solve(const struct verdicts *verdicts, struct random *random, uint64_t *heaps, size_t length,
                   size_t index) {
-    return game_complete_loss(verdicts->game, heaps, length, index, heap_sizes(&verdicts->shape, index),
-                              random_next(random));
+    return verdicts->game->type->drawing.complete_loss(
+        verdicts->game, heaps, length, index, heap_sizes(&verdicts->shape, index), random_next(random));
 }
 
 bool try_making_loss(const struct verdicts *verdicts, struct random *random, uint64_t *heaps, size_t length) {

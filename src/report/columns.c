@@ -10,8 +10,6 @@ struct filling {
     const struct game *game;
     const struct evaluated *evaluated;
     const struct answers *answers;
-    struct sink *sink;
-    uint64_t rows_written;
 
     size_t first;           /* the first of the answers that is at hand */
     struct batch positions; /* those at hand; a fault shortens them */
@@ -180,8 +178,8 @@ static bool write_rows(struct filling *filling, size_t count, struct error *erro
     results->count = count;
     results->wins = results->numbers[FIELD_WIN].heaps;
     results->has_move = has_move;
-    filling->rows_written += count;
-    is_good &= count == 0 || writer->format->results->write(writer, results, filling->sink, error);
+    filling->evaluated->part->totals->rows += count;
+    is_good &= count == 0 || writer->format->results->write(writer, results, filling->evaluated->sink, error);
     results->has_move = NULL;
     return is_good;
 }
@@ -262,15 +260,14 @@ static bool write_positions_at_hand(struct filling *filling, struct error *error
 }
 
 /* Only the wanted columns are cleared, since clearing all takes a tenth as long as Nim's answers do. */
-static void open_filling(struct filling *filling, const struct report *report, const struct game *game,
-                         const struct evaluated *evaluated, struct sink *sink) {
+static void open_filling(struct filling *filling, const struct report *report,
+                         const struct evaluated *evaluated) {
     struct results *results = &filling->results;
     filling->report = report;
-    filling->game = game;
+    filling->game = evaluated->game;
     filling->evaluated = evaluated;
     filling->answers = evaluated->answers;
-    filling->sink = sink;
-    filling->rows_written = filling->first = 0;
+    filling->first = 0;
     filling->spare = (struct buffer){0};
     for (unsigned left = report->writer.fields | 1U << FIELD_PLAYED; left; left &= left - 1) {
         filling->storage[lowest_bit(left)] = (struct buffer){0};
@@ -282,10 +279,9 @@ static void open_filling(struct filling *filling, const struct report *report, c
     results->neighbours = NULL;
 }
 
-bool report_write(const struct report *report, const struct game *game, const struct evaluated *evaluated,
-                  struct sink *sink, uint64_t *rows, struct error *error) {
+bool report_write(const struct report *report, const struct evaluated *evaluated, struct error *error) {
     struct filling filling;
-    open_filling(&filling, report, game, evaluated, sink);
+    open_filling(&filling, report, evaluated);
     unsigned fields = report->writer.fields;
     const struct batch *batch = &evaluated->answers->batch;
     bool is_good = true;
@@ -298,7 +294,6 @@ bool report_write(const struct report *report, const struct game *game, const st
         is_good = write_positions_at_hand(&filling, error);
         if (!is_good) error->position += filling.first;
     }
-    *rows += filling.rows_written;
     for (unsigned left = fields | 1U << FIELD_PLAYED; left; left &= left - 1)
         buffer_free(&filling.storage[lowest_bit(left)]);
     buffer_free(&filling.spare);

@@ -23,8 +23,6 @@ struct playing {
     const struct report *report;
     const struct evaluated *evaluated;
     struct batch openings;
-    struct sink *sink;
-    uint64_t *rows_written;
     struct game game; /* as the last move left it */
     unsigned width;   /* holds every heap of every ply */
 
@@ -63,13 +61,14 @@ static bool write_gathered(struct playing *playing, struct error *error) {
     rows->moves = moves_of_columns(&rows->solution.moves, count);
     struct question question = playing->report->question;
     question.given = (struct given_moves){rows->moves.heap, .takes = rows->moves.take};
-    const struct part part = {.first_length = playing->evaluated->part->first_length};
-    const struct evaluated evaluated = {rows, &part, playing->games, playing->numbers};
+    const struct evaluated *opened = playing->evaluated;
+    const struct part part = {.first_length = opened->part->first_length, .totals = opened->part->totals};
+    const struct evaluated evaluated = {&playing->game, rows,           &part,
+                                        opened->sink,   playing->games, playing->numbers};
     bool is_good = game_answer(&playing->game, &question, rows, error);
-    is_good &= report_write(playing->report, &playing->game, &evaluated, playing->sink, playing->rows_written,
-                            error);
+    is_good &= report_write(playing->report, &evaluated, error);
     if (!is_good && error->kind == ERROR_INPUT)
-        error->position = playing->games[error->position] - 1 - playing->evaluated->part->index;
+        error->position = playing->games[error->position] - 1 - opened->part->index;
     return is_good;
 }
 
@@ -127,22 +126,14 @@ static bool choose_moves(struct playing *playing, struct error *error) {
     if (!game_solve(game, &playing->boards, &question, answers, error)) return false;
     game->setup.kernel->widen(answers->moves.heap, playing->heaps);
     game->setup.kernel->widen(answers->moves.take, playing->takes);
-
-    uint16_t others[LARGEST_GROUP]; /* they are listed first, since which they are is hard to predict */
-    size_t count = 0;
     for (size_t row = 0; row < playing->boards.count; row++) {
         bool is_random =
             chance && (uint128)mix(playing->keys[row] - GOLDEN_STEP) * SHARE_WHOLE >> 64 < chance;
-        others[count] = (uint16_t)(2 * row + is_random);
-        count += is_random | !answers->outcomes.wins[row];
-    }
-    for (const uint16_t *other = others; other < others + count; other++) {
-        size_t row = *other / 2;
+        if (!is_random && answers->outcomes.wins[row]) continue;
         struct span position = batch_position(&playing->boards, row);
         struct move move;
-        uint128 number = *other % 2 ? pick_below(game_legal_move(game, position, ~(uint128)0, &move),
-                                                 mix(playing->keys[row] - 2 * GOLDEN_STEP))
-                                    : 0;
+        uint128 count = is_random ? game_legal_move(game, position, ~(uint128)0, &move) : 0,
+                number = is_random ? pick_below(count, mix(playing->keys[row] - 2 * GOLDEN_STEP)) : 0;
         game_legal_move(game, position, number, &move);
         playing->heaps[row] = move.heap;
         playing->takes[row] = move.take;
@@ -233,8 +224,8 @@ static bool play_group(struct playing *playing, bool *is_too_large, struct error
     return gather_games(playing, error);
 }
 
-bool report_play(const struct report *report, const struct game *game, const struct evaluated *evaluated,
-                 struct sink *sink, uint64_t *rows, struct error *error) {
+bool report_play(const struct report *report, const struct evaluated *evaluated, struct error *error) {
+    const struct game *game = evaluated->game;
     if (!require_takes(game, "play", error)) return false;
     struct playing *playing = aligned_alloc(_Alignof(struct playing), sizeof *playing);
     if (!playing) return fail_memory(error);
@@ -242,8 +233,6 @@ bool report_play(const struct report *report, const struct game *game, const str
     playing->report = report;
     playing->evaluated = evaluated;
     playing->openings = evaluated->answers->batch;
-    playing->sink = sink;
-    playing->rows_written = rows;
     playing->width = game_width_in_play(game, &playing->openings);
     answers_open(&playing->rows);
     answers_open(&playing->answers);

@@ -38,22 +38,21 @@ void report_close(struct report *report);
 /* The answers to the report's question about up to MOST_OUTCOMES positions, and the place of those. If a
  * position came in fragments that nobody needed whole, the batch has only the last of them. */
 struct evaluated {
+    const struct game *game;
     const struct answers *answers;
-    const struct part *part;       /* starts with those positions, but may have more */
+    const struct part *part; /* starts with those positions, but may have more; its totals count the rows */
+    struct sink *sink;       /* for the results */
     const uint64_t *games, *plies; /* in play: the number of each position's game and ply, from 1 */
 };
 
-/* A fault is at a position, and its message goes on from "position N". Adds to the count of rows, and leaves
- * the error alone unless it fails. */
-bool report_write(const struct report *report, const struct game *game, const struct evaluated *evaluated,
-                  struct sink *sink, uint64_t *rows, struct error *error);
+/* A fault is at a position, and its message goes on from "position N". Success leaves the error alone. */
+bool report_write(const struct report *report, const struct evaluated *evaluated, struct error *error);
 
 /* A game's rows are far larger than its position, so a task takes few. Its output can then wait in memory,
  * and its thread need not wait for its turn. */
 enum { PLAY_TASK_SIZE = 4 << 10 };
 
 /* As report_write(), but plays plain rows out, and writes a row for each move. */
-bool report_play(const struct report *report, const struct game *game, const struct evaluated *evaluated,
-                 struct sink *sink, uint64_t *rows, struct error *error);
+bool report_play(const struct report *report, const struct evaluated *evaluated, struct error *error);
 
 bool report_summary(void *report, const struct totals *totals, struct buffer *buffer, struct error *error);

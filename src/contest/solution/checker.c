@@ -301,14 +301,13 @@ static bool check_for_all(void *first, struct judged judged, struct sink *sink, 
     return true;
 }
 
-static bool check_batch(void *first, const struct game *game, const struct evaluated *evaluated,
-                        struct sink *sink, struct error *error) {
+static bool check_batch(void *first, const struct evaluated *evaluated, struct error *error) {
     const struct answers *answers = evaluated->answers;
     for (size_t index = 0; index < answers->batch.count; index++) {
-        struct judged judged = {game, batch_position(&answers->batch, index),
+        struct judged judged = {evaluated->game, batch_position(&answers->batch, index),
                                 .verdict = {answers->outcomes.wins[index], answers->outcomes.sums[index]}};
         judged.index = judged.case_index = evaluated->part->index + index;
-        if (check_for_all(first, judged, sink, error)) continue;
+        if (check_for_all(first, judged, evaluated->sink, error)) continue;
         error->position = index;
         return false;
     }

@@ -92,14 +92,14 @@ static bool try_copy(struct shrinker *shrinker) {
     draft_first_position(draft);
     while (draft_next_position(draft)) continue;
     if (try_draft(shrinker)) return true;
-    if (!shrinker->is_loss || !draft_has_verdict(draft, true) || !game_can_complete_loss(draft->game))
-        return false;
-    for (size_t place = draft->length; place-- > 0 && draft->length - place <= 2;) {
+    if (!shrinker->is_loss || !draft_has_verdict(draft, true)) return false;
+    const struct drawing_steps *steps = &draft->game->type->drawing;
+    for (size_t place = draft->length; steps->complete_loss && place-- > 0 && draft->length - place <= 2;) {
         uint64_t before = draft->heaps[place];
         struct range sizes = draft->limits->sizes, below = {sizes.low, range_clamp(sizes, before)};
         /* The smallest heap that would do may lie under the limits; then the nearest below is tried. */
-        if (!game_complete_loss(draft->game, draft->heaps, draft->length, place, sizes, 0) &&
-            !game_complete_loss(draft->game, draft->heaps, draft->length, place, below, UINT64_MAX))
+        if (!steps->complete_loss(draft->game, draft->heaps, draft->length, place, sizes, 0) &&
+            !steps->complete_loss(draft->game, draft->heaps, draft->length, place, below, UINT64_MAX))
             draft->heaps[place] = before;
         else if (try_draft(shrinker))
             return true;
