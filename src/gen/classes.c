@@ -28,18 +28,26 @@ struct heap_class {
     uint32_t first, once, repeating;
 };
 
+/* A column of an alias table (Walker). It gives its own value below the threshold, and else `other`. */
+struct alias_column {
+    uint32_t threshold, other;
+};
+
 /* The heaps of a range, by class. A class may be too large to list, so a member is asked for by its rank. */
 struct classes {
     size_t count; /* a power of two above every value, and so above every XOR of values */
     struct heap_class *items;
     uint64_t *members;
     uint64_t low;
-    uint64_t period_start, period; /* the period is 0 if every member is listed */
+    uint64_t period_start, period;   /* the period is 0 if every member is listed */
+    const struct buffer *exceptions; /* if not null, class 0 is every heap but these, which rise */
 
-    /* Where a listed game leaves heaps out, class 0 is every heap but these, which rise. */
-    bool has_exceptions;
-    const uint64_t *exceptions;
-    size_t exception_count;
+    size_t depth, width;          /* the heaps of a tail, and how many classes have members */
+    uint32_t *values;             /* of the classes that have members */
+    uint64_t *last_ranks;         /* by k from 1, and by value: the size of its class for that heap, less 1 */
+    double *chances;              /* q, by k from 0, and by x */
+    double best_chance;           /* the largest q(depth, x) */
+    struct alias_column *columns; /* by k from 2, by x, and `width` of them */
 };
 
 /* Cuts the sample down to the members that the classes list, and returns false if it cannot tell them all.
@@ -51,11 +59,11 @@ static bool choose_members(struct classes *classes, const struct game *game, str
     uint64_t *heaps = ITEMS(uint64_t, *sample);
     size_t count = ITEM_COUNT(uint64_t, *sample);
     if (rule->samples_all_but_zeros && count <= sizes.high - sizes.low) {
+        size_t kept = 0;
         for (size_t index = 0; index < count; index++)
-            if (rule->value(game, heaps[index])) heaps[classes->exception_count++] = heaps[index];
-        classes->exceptions = heaps;
-        classes->has_exceptions = true;
-        sample->size = classes->exception_count * sizeof *heaps;
+            if (rule->value(game, heaps[index])) heaps[kept++] = heaps[index];
+        sample->size = kept * sizeof *heaps;
+        classes->exceptions = sample;
         return true;
     }
     if (count == 0 || heaps[count - 1] - sizes.low != count - 1) return false;
@@ -101,11 +109,14 @@ static size_t count_up_to(const uint64_t *list, size_t count, uint64_t slope, ui
     return low;
 }
 
+static size_t count_exceptions(const struct buffer *exceptions, uint64_t slope, uint64_t limit) {
+    return count_up_to(ITEMS(uint64_t, *exceptions), ITEM_COUNT(uint64_t, *exceptions), slope, limit);
+}
+
 /* How many heaps up to `high` have the value. */
 static uint128 class_size(const struct classes *classes, size_t value, uint64_t high) {
-    if (classes->has_exceptions && value == 0)
-        return (uint128)(high - classes->low) + 1 -
-               count_up_to(classes->exceptions, classes->exception_count, 0, high);
+    if (classes->exceptions && value == 0)
+        return (uint128)(high - classes->low) + 1 - count_exceptions(classes->exceptions, 0, high);
     const struct heap_class *class = &classes->items[value];
     const uint64_t *members = classes->members + class->first;
     uint128 size = count_up_to(members, class->once, 0, high);
@@ -118,9 +129,8 @@ static uint128 class_size(const struct classes *classes, size_t value, uint64_t 
 /* The heap that has `rank` smaller heaps in its class. */
 static uint64_t class_member(const struct classes *classes, size_t value, uint64_t rank) {
     /* Each exception that comes before the member pushes it one place on. */
-    if (classes->has_exceptions && value == 0)
-        return classes->low + rank +
-               count_up_to(classes->exceptions, classes->exception_count, 1, classes->low + rank);
+    if (classes->exceptions && value == 0)
+        return classes->low + rank + count_exceptions(classes->exceptions, 1, classes->low + rank);
     const struct heap_class *class = &classes->items[value];
     const uint64_t *members = classes->members + class->first;
     if (rank < class->once) return members[rank];
@@ -128,126 +138,107 @@ static uint64_t class_member(const struct classes *classes, size_t value, uint64
     return members[class->once + rank % class->repeating] + rank / class->repeating * classes->period;
 }
 
-/* A column of an alias table (Walker). It gives its own value below the threshold, and else `other`. */
-struct alias_column {
-    uint32_t threshold, other;
-};
-
-struct class_sampler {
-    struct classes classes;
-    size_t depth;
-    size_t width; /* how many classes have members */
-    uint32_t *values;
-
-    uint64_t *last_ranks;         /* by k from 1, and by value: the size of its class for that heap, less 1 */
-    double *chances;              /* q, by k from 0, and by x */
-    double best_chance;           /* the largest q(depth, x) */
-    struct alias_column *columns; /* by k from 2, by x, and `width` of them */
-};
-
-static struct alias_column *columns_for(const struct class_sampler *sampler, size_t left, size_t sum) {
-    return sampler->columns + ((left - 2) * sampler->classes.count + sum) * sampler->width;
+static struct alias_column *columns_for(const struct classes *classes, size_t left, size_t sum) {
+    return classes->columns + ((left - 2) * classes->count + sum) * classes->width;
 }
 
 /* Vose's method. Each light column is topped up from a heavy one, which may then be light itself. */
-static void fill_columns(const struct class_sampler *sampler, double *weights, double total,
+static void fill_columns(const struct classes *classes, double *weights, double total,
                          struct alias_column *columns) {
     uint32_t unsettled[MOST_WIDTH];
-    size_t width = sampler->width, light_end = 0, heavy_start = width;
+    size_t width = classes->width, light_end = 0, heavy_start = width;
     for (uint32_t index = 0; index < width; index++) {
         weights[index] = weights[index] / total * (double)width;
         unsettled[weights[index] < 1 ? light_end++ : --heavy_start] = index;
-        columns[index] = (struct alias_column){0, sampler->values[index]};
+        columns[index] = (struct alias_column){0, classes->values[index]};
     }
     while (light_end > 0 && heavy_start < width) {
         uint32_t light = unsettled[--light_end], heavy = unsettled[heavy_start];
-        columns[light] = (struct alias_column){(uint32_t)(weights[light] * 0x1p32), sampler->values[heavy]};
+        columns[light] = (struct alias_column){(uint32_t)(weights[light] * 0x1p32), classes->values[heavy]};
         weights[heavy] -= 1 - weights[light];
         if (weights[heavy] < 1) unsettled[light_end++] = unsettled[heavy_start++];
     }
 }
 
 /* Works out the tables for the heap that `left` - 1 heaps follow. */
-static void add_heap(struct class_sampler *sampler, const struct shape *shape, size_t left) {
-    size_t count = sampler->classes.count, width = sampler->width;
+static void add_heap(struct classes *classes, const struct shape *shape, size_t left) {
+    size_t count = classes->count, width = classes->width;
     struct range sizes = heap_sizes(shape, shape->lengths.high - left);
-    double shares[MOST_WIDTH], weights[MOST_WIDTH], *chances = sampler->chances + left * count;
+    double shares[MOST_WIDTH], weights[MOST_WIDTH], *chances = classes->chances + left * count;
     const double *later = chances - count;
     for (size_t index = 0; index < width; index++) {
-        uint128 size = class_size(&sampler->classes, sampler->values[index], sizes.high);
-        sampler->last_ranks[(left - 1) * count + sampler->values[index]] = (uint64_t)(size - 1);
-        double *share = left == 1 ? &chances[sampler->values[index]] : &shares[index];
+        uint128 size = class_size(classes, classes->values[index], sizes.high);
+        classes->last_ranks[(left - 1) * count + classes->values[index]] = (uint64_t)(size - 1);
+        double *share = left == 1 ? &chances[classes->values[index]] : &shares[index];
         *share = (double)size / (double)((uint128)(sizes.high - sizes.low) + 1);
     }
     for (size_t sum = 0; left > 1 && sum < count; sum++) {
         for (size_t index = 0; index < width; index++) {
-            weights[index] = shares[index] * later[sum ^ sampler->values[index]];
+            weights[index] = shares[index] * later[sum ^ classes->values[index]];
             chances[sum] += weights[index];
         }
-        if (chances[sum] > 0) fill_columns(sampler, weights, chances[sum], columns_for(sampler, left, sum));
+        if (chances[sum] > 0) fill_columns(classes, weights, chances[sum], columns_for(classes, left, sum));
     }
 }
 
-static bool make_tables(struct class_sampler *sampler, const struct shape *shape, struct error *error) {
-    size_t count = sampler->classes.count;
-    if (!(sampler->values = calloc(count, sizeof *sampler->values))) return fail_memory(error);
+static bool make_tables(struct classes *classes, const struct shape *shape, struct error *error) {
+    size_t count = classes->count;
+    if (!(classes->values = calloc(count, sizeof *classes->values))) return fail_memory(error);
     for (uint32_t value = 0; value < count; value++)
-        if (class_size(&sampler->classes, value, shape->sizes.high))
-            sampler->values[sampler->width++] = value;
-    size_t affordable = smaller(MOST_DEPTH, 1 + MOST_COLUMNS_IN_ALL / larger(count * sampler->width, 1));
-    size_t depth = sampler->depth = range_clamp((struct range){1, affordable}, shape->lengths.high);
-    sampler->last_ranks = calloc(depth * count, sizeof *sampler->last_ranks);
-    sampler->chances = calloc((depth + 1) * count, sizeof *sampler->chances);
-    sampler->columns = calloc((depth - 1) * count * sampler->width + 1, sizeof *sampler->columns);
-    if (!sampler->last_ranks || !sampler->chances || !sampler->columns) return fail_memory(error);
-    for (size_t left = 1; left <= depth; left++) add_heap(sampler, shape, left);
+        if (class_size(classes, value, shape->sizes.high)) classes->values[classes->width++] = value;
+    size_t affordable = smaller(MOST_DEPTH, 1 + MOST_COLUMNS_IN_ALL / larger(count * classes->width, 1));
+    size_t depth = classes->depth = range_clamp((struct range){1, affordable}, shape->lengths.high);
+    classes->last_ranks = calloc(depth * count, sizeof *classes->last_ranks);
+    classes->chances = calloc((depth + 1) * count, sizeof *classes->chances);
+    classes->columns = calloc((depth - 1) * count * classes->width + 1, sizeof *classes->columns);
+    if (!classes->last_ranks || !classes->chances || !classes->columns) return fail_memory(error);
+    for (size_t left = 1; left <= depth; left++) add_heap(classes, shape, left);
     for (size_t sum = 0; sum < count; sum++)
-        if (sampler->chances[depth * count + sum] > sampler->best_chance)
-            sampler->best_chance = sampler->chances[depth * count + sum];
+        if (classes->chances[depth * count + sum] > classes->best_chance)
+            classes->best_chance = classes->chances[depth * count + sum];
     return true;
 }
 
-bool class_sampler_open(struct verdicts *verdicts, struct error *error) {
+bool classes_open(struct verdicts *verdicts, struct error *error) {
     const struct game *game = verdicts->game;
     struct classes classes = {.low = verdicts->shape.sizes.low};
     if (!choose_members(&classes, game, verdicts->shape.sizes, &verdicts->sample)) return true;
-    uint64_t *heaps = ITEMS(uint64_t, verdicts->sample), count = ITEM_COUNT(uint64_t, verdicts->sample),
-             bits = 0;
+    uint64_t *heaps = ITEMS(uint64_t, verdicts->sample), bits = 0;
+    size_t count = ITEM_COUNT(uint64_t, verdicts->sample);
     for (size_t index = 0; index < count; index++) bits |= game->type->heap_rule->value(game, heaps[index]);
     if (bits >= MOST_CLASSES) return true;
     classes.count = (size_t)1 << bit_length(bits);
-    struct class_sampler *sampler = verdicts->by_classes = malloc(sizeof *sampler);
-    if (!sampler) return fail_memory(error);
-    *sampler = (struct class_sampler){.classes = classes};
-    return sort_members(&sampler->classes, game, heaps, count, error) &&
-           make_tables(sampler, &verdicts->shape, error);
+    if (!(verdicts->by_classes = malloc(sizeof classes))) return fail_memory(error);
+    *verdicts->by_classes = classes;
+    return sort_members(verdicts->by_classes, game, heaps, count, error) &&
+           make_tables(verdicts->by_classes, &verdicts->shape, error);
 }
 
-void class_sampler_close(struct class_sampler *sampler) {
-    if (!sampler) return;
-    free(sampler->classes.items);
-    free(sampler->classes.members);
-    free(sampler->values);
-    free(sampler->last_ranks);
-    free(sampler->chances);
-    free(sampler->columns);
-    free(sampler);
+void classes_close(struct classes *classes) {
+    if (!classes) return;
+    free(classes->items);
+    free(classes->members);
+    free(classes->values);
+    free(classes->last_ranks);
+    free(classes->chances);
+    free(classes->columns);
+    free(classes);
 }
 
 /* Draws heaps whose values XOR to the sum, which must have a chance. */
-static void draw_tail(const struct class_sampler *sampler, size_t sum, struct random *random,
+static void draw_tail(const struct classes *classes, size_t sum, struct random *random,
                       uint64_t *restrict heaps, size_t length) {
     for (size_t left = length; left > 0; left--) {
         size_t value = sum;
         if (left > 1) {
-            uint128 product = (uint128)random_next(random) * sampler->width;
+            uint128 product = (uint128)random_next(random) * classes->width;
             size_t index = (size_t)(product >> 64);
-            struct alias_column column = columns_for(sampler, left, sum)[index];
-            uint32_t own = sampler->values[index];
+            struct alias_column column = columns_for(classes, left, sum)[index];
+            uint32_t own = classes->values[index];
             value = (uint64_t)product >> 32 < column.threshold ? own : column.other;
         }
-        uint64_t last_rank = sampler->last_ranks[(left - 1) * sampler->classes.count + value];
-        *heaps++ = class_member(&sampler->classes, value, random_in(random, (struct range){0, last_rank}));
+        uint64_t last_rank = classes->last_ranks[(left - 1) * classes->count + value];
+        *heaps++ = class_member(classes, value, random_in(random, (struct range){0, last_rank}));
         sum ^= value;
     }
 }
@@ -279,21 +270,21 @@ static void shuffle_heaps(struct random *random, uint64_t *heaps, size_t length)
     }
 }
 
-bool class_sampler_draw(const struct verdicts *verdicts, bool is_win, struct random *random, uint64_t *heaps,
-                        size_t length) {
-    const struct class_sampler *sampler = verdicts->by_classes;
-    size_t tail = smaller(length, sampler->depth), head = length - tail;
-    const double *chances = sampler->chances + tail * sampler->classes.count;
+bool classes_draw(const struct verdicts *verdicts, bool is_win, struct random *random, uint64_t *heaps,
+                  size_t length) {
+    const struct classes *classes = verdicts->by_classes;
+    size_t tail = smaller(length, classes->depth), head = length - tail;
+    const double *chances = classes->chances + tail * classes->count;
     for (size_t tries = 0; tries < (head ? HEAD_TRIES : 1); tries++) {
         size_t head_sum = 0;
         draw_heaps(&verdicts->shape, random, heaps, head);
         for (size_t index = 0; index < head; index++)
             head_sum ^= verdicts->game->type->heap_rule->value(verdicts->game, heaps[index]);
-        size_t sum = is_win ? draw_other_sum(chances, sampler->classes.count, head_sum, random) : head_sum;
+        size_t sum = is_win ? draw_other_sum(chances, classes->count, head_sum, random) : head_sum;
         if (chances[sum] == 0 || is_win == (sum == head_sum)) continue;
         bool is_fair = !is_win && tries * length < FAIR_HEAPS;
-        if (head && is_fair && random_fraction(random) * sampler->best_chance >= chances[sum]) continue;
-        draw_tail(sampler, sum, random, heaps + head, tail);
+        if (head && is_fair && random_fraction(random) * classes->best_chance >= chances[sum]) continue;
+        draw_tail(classes, sum, random, heaps + head, tail);
         /* The tail may now hold a rare heap, which is as likely at any other place. */
         if (head && !is_fair && !verdicts->shape.board) shuffle_heaps(random, heaps, length);
         return true;

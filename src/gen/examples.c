@@ -24,12 +24,6 @@ struct example_search {
     bool lacks_odd_loss; /* of some length within the limits */
 };
 
-static int compare_specimens(const void *first, const void *second) {
-    const struct specimen *left = first, *right = second;
-    if (left->value != right->value) return left->value < right->value ? -1 : 1;
-    return (left->heap > right->heap) - (left->heap < right->heap);
-}
-
 static bool collect_specimens(struct example_search *search, struct error *error) {
     const struct game *game = search->verdicts->game;
     size_t count = ITEM_COUNT(uint64_t, search->verdicts->sample);
@@ -39,11 +33,13 @@ static bool collect_specimens(struct example_search *search, struct error *error
         uint64_t heap = ITEMS(uint64_t, search->verdicts->sample)[index];
         specimens[index] = (struct specimen){game->type->heap_rule->value(game, heap), heap};
     }
-    qsort(specimens, count, sizeof *specimens, compare_specimens);
+    qsort(specimens, count, sizeof *specimens, compare_numbers);
     for (const struct specimen *specimen = specimens; specimen < specimens + count; specimen++) {
-        if (search->count && specimen->value == specimens[search->count - 1].value) continue;
-        specimens[search->count++] = *specimen;
-        search->searched += specimen->value < LARGEST_SEARCHED_VALUE;
+        if (search->count == 0 || specimen->value != specimens[search->count - 1].value) {
+            specimens[search->count++] = *specimen;
+            search->searched += specimen->value < LARGEST_SEARCHED_VALUE;
+        }
+        specimens[search->count - 1].heap = smaller(specimens[search->count - 1].heap, specimen->heap);
     }
     search->states = (size_t)2 << bit_length(search->searched ? specimens[search->searched - 1].value : 0);
     return true;

@@ -9,7 +9,8 @@ enum {
 
 /* Gives an even round's step along the rows for one column, or an odd round's among the columns for one row.
  * On the steps of a counter, one multiply does as well as mix() (after wyrand). */
-SPECIALISED uint64_t compute_step(const struct shuffle *shuffle, uint64_t line, unsigned round) {
+SPECIALISED uint64_t step(const struct shuffle *shuffle, uint64_t line, unsigned round) {
+    if (shuffle->steps) return shuffle->steps[ROUNDS * line + round];
     uint64_t counter = shuffle->key + (ROUNDS * line + round) * GOLDEN_STEP;
     uint128 product = (uint128)counter * (counter ^ UINT64_C(0xe7037ed1a0b428db));
     uint64_t bits = (uint64_t)(product >> 64) ^ (uint64_t)product;
@@ -21,15 +22,12 @@ bool shuffle_open(struct shuffle *shuffle, uint64_t count, uint64_t key, struct 
     *shuffle = (struct shuffle){count, key, half, larger(8, ((count - 1) >> half) + 1), NULL};
     uint64_t lines = larger(shuffle->rows, UINT64_C(1) << half);
     if (lines > MOST_KEPT_LINES) return true;
-    shuffle->steps = malloc(lines * ROUNDS * sizeof *shuffle->steps);
-    if (!shuffle->steps) return fail_memory(error);
+    uint16_t *steps = malloc(lines * ROUNDS * sizeof *steps);
+    if (!steps) return fail_memory(error);
     for (size_t at = 0; at < lines * ROUNDS; at++)
-        shuffle->steps[at] = (uint16_t)compute_step(shuffle, at / ROUNDS, at % ROUNDS);
+        steps[at] = (uint16_t)step(shuffle, at / ROUNDS, at % ROUNDS);
+    shuffle->steps = steps;
     return true;
-}
-
-SPECIALISED uint64_t step(const struct shuffle *shuffle, uint64_t line, unsigned round) {
-    return shuffle->steps ? shuffle->steps[ROUNDS * line + round] : compute_step(shuffle, line, round);
 }
 
 SPECIALISED uint64_t next_row(const struct shuffle *shuffle, uint64_t row, uint64_t column, unsigned round) {

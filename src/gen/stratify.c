@@ -15,11 +15,10 @@ static struct position_stream stream_listing(const struct generator *generator) 
     return stream;
 }
 
-/* Takes up to GROUP more positions from before the index `end`, and judges them. */
-static bool judge_next(struct position_stream *stream, uint64_t end, struct outcomes *outcomes,
-                       struct error *error) {
+/* Takes up to GROUP more positions, and judges them. */
+static bool judge_next(struct position_stream *stream, struct outcomes *outcomes, struct error *error) {
     const struct game *game = stream->generator.game;
-    return next_positions(stream, smaller(GROUP, end - stream->next), error) &&
+    return next_positions(stream, smaller(GROUP, stream->generator.count - stream->next), error) &&
            (stream->batch.count == 0 || game->type->evaluate(game, &stream->batch, outcomes, error));
 }
 
@@ -28,10 +27,10 @@ bool find_missing_verdict(const struct generator *generator, uint64_t most, bool
     struct outcomes outcomes;
     struct error unused;
     unsigned anywhere = 0, on_side = 0;
-    uint64_t end;
-    bool is_known = listing_count(&generator->options.shape, &end) && end <= most;
-    while (is_known && stream.next < end && on_side != HAS_BOTH &&
-           (is_known = judge_next(&stream, end, &outcomes, &unused))) {
+    bool is_known =
+        listing_count(&generator->options.shape, &stream.generator.count) && stream.generator.count <= most;
+    while (is_known && stream.next < stream.generator.count && on_side != HAS_BOTH &&
+           (is_known = judge_next(&stream, &outcomes, &unused))) {
         uint8_t is_kept[GROUP];
         if (stream.batch.count) mark_wanted(generator, &stream.batch, is_kept);
         for (size_t index = 0; index < stream.batch.count; index++) {
@@ -44,27 +43,21 @@ bool find_missing_verdict(const struct generator *generator, uint64_t most, bool
     return is_known && anywhere != on_side;
 }
 
-static bool add_kind(struct key_table *kinds, size_t *count, uint64_t kind, struct error *error) {
-    if (2 * *count >= kinds->size && !key_table_grow(kinds, larger(2 * kinds->size, GROUP)))
-        return fail_memory(error);
-    *count += key_table_add(kinds, kind);
-    return true;
-}
-
 /* Leaves the kinds at the start of the table's slots, rising and each once. */
 static bool collect_kinds(const struct generator *generator, struct key_table *kinds, size_t *count,
                           struct error *error) {
     struct position_stream stream = stream_listing(generator);
     struct outcomes outcomes;
     bool is_good = true;
-    while (is_good && stream.next < generator->count &&
-           (is_good = judge_next(&stream, generator->count, &outcomes, error))) {
+    while (is_good && stream.next < generator->count && (is_good = judge_next(&stream, &outcomes, error))) {
+        if (stream.batch.count == 0) continue;
+        if (2 * *count >= kinds->size)
+            is_good = key_table_grow(kinds, 2 * larger(kinds->size, GROUP)) || fail_memory(error);
         uint64_t hashes[GROUP];
-        if (stream.batch.count)
-            hash_for_split(generator->game->setup.kernel, &generator->options.side, &stream.batch, hashes);
+        hash_for_split(generator->game->setup.kernel, &generator->options.side, &stream.batch, hashes);
         for (size_t index = 0; is_good && index < stream.batch.count; index++)
-            is_good = add_kind(kinds, count,
-                               (hashes[index] & ~(uint64_t)HAS_BOTH) | 1U << outcomes.wins[index], error);
+            *count +=
+                key_table_add(kinds, (hashes[index] & ~(uint64_t)HAS_BOTH) | 1U << outcomes.wins[index]);
     }
     position_stream_close(&stream);
     if (!is_good || *count == 0) return is_good;

@@ -107,11 +107,6 @@ static size_t length_of(const struct tries *tries, size_t index) {
     return tries->starts[index + 1] - tries->starts[index];
 }
 
-/* Lists the tries whose mark is 1, with no branch on chance. Returns their count. */
-static size_t list_tries(const struct tries *tries, const uint8_t *marks, uint32_t *list) {
-    return tries->kernel->list_marks(marks, tries->count, 0, list);
-}
-
 /* The kernel gives each position's first draw of a length. That stands unless it does not allow the verdict,
  * as one Nim heap allows no loss. */
 static void draw_lengths(const struct generator *generator, struct position_range range,
@@ -159,7 +154,8 @@ static void make_losses(const struct verdicts *verdicts, struct tries *restrict 
     uint32_t losses[GROUP];
     for (size_t index = 0; index < tries->count; index++)
         is_loss[index] = !tries->wins[index] & (tries->starts[index + 1] > tries->starts[index]);
-    const uint32_t *loss = losses, *end = losses + list_tries(tries, is_loss, losses);
+    const uint32_t *loss = losses,
+                   *end = losses + tries->kernel->list_marks(is_loss, tries->count, 0, losses);
     const size_t solved_heap = verdicts->solved_heap;
     const struct range sizes = heap_sizes(&verdicts->shape, solved_heap);
     for (; verdicts->game->type->drawing.cancels_sums && loss < end; loss++) {
@@ -214,7 +210,7 @@ static void keep_failures(struct tries *tries) {
     uint32_t failures[GROUP], end = 0;
     uint8_t has_failed[GROUP];
     for (size_t index = 0; index < tries->count; index++) has_failed[index] = tries->is_good[index] ^ 1;
-    size_t count = tries->count = list_tries(tries, has_failed, failures);
+    size_t count = tries->count = tries->kernel->list_marks(has_failed, tries->count, 0, failures);
     for (size_t index = 0; index < count; index++) {
         size_t from = failures[index], length = length_of(tries, from);
         tries->counters[index] = tries->counters[from] + length * GOLDEN_STEP;
@@ -242,7 +238,7 @@ static bool draw_group(const struct generator *generator, struct position_range 
     for (keep_failures(tries); tries->count && --rounds; keep_failures(tries)) {
         if (!make_tries(generator, tries, heaps, error)) return false;
         uint32_t successes[GROUP];
-        size_t count = list_tries(tries, tries->is_good, successes);
+        size_t count = tries->kernel->list_marks(tries->is_good, tries->count, 0, successes);
         for (const uint32_t *success = successes; success < successes + count; success++)
             memcpy(ITEMS(uint64_t, *heaps) + starts[tries->places[*success]],
                    buffer_end(heaps) + tries->starts[*success] * sizeof(uint64_t),

@@ -233,22 +233,14 @@ bool unique_find_spares(struct unique *unique, const struct buffer *wins, struct
     return true;
 }
 
+/* Lengths may change, so the heaps are copied afresh: the positions up to a replacement, and then its own. */
 bool unique_replace(struct batch *batch, const struct buffer *replacements, struct buffer *heaps,
                     uint32_t *starts, struct buffer *scratch, struct error *error) {
-    size_t width = batch->width, at = 0;
-    struct replacement next;
-    for (; !batch->starts && at < replacements->size; at += sizeof next + next.length * width) {
-        memcpy(&next, replacements->bytes + at, sizeof next);
-        memcpy(heaps->bytes + starts[next.index] * width, replacements->bytes + at + sizeof next,
-               next.length * width);
-    }
-    if (at == replacements->size) return true;
-
-    /* Lengths differ, so the heaps are copied afresh: the positions up to a replacement, and then its own. */
+    if (replacements->size == 0) return true;
     if (!buffer_resize(scratch, heaps->size + replacements->size, error)) return false;
     uint32_t written = 0;
-    for (size_t done = 0; done <= batch->count; at += next.length * width) {
-        next = (struct replacement){(uint32_t)batch->count, 0}; /* stands for the end of the list */
+    for (size_t done = 0, at = 0, width = batch->width; done <= batch->count;) {
+        struct replacement next = {(uint32_t)batch->count, 0}; /* stands for the end of the list */
         if (at < replacements->size) {
             memcpy(&next, replacements->bytes + at, sizeof next);
             at += sizeof next;
@@ -258,8 +250,9 @@ bool unique_replace(struct batch *batch, const struct buffer *replacements, stru
         memcpy(scratch->bytes + (written + size) * width, replacements->bytes + at, next.length * width);
         for (; done <= next.index; done++) starts[done] += written - from;
         written += size + next.length;
+        at += next.length * width;
     }
-    scratch->size = written * width;
+    scratch->size = (size_t)written * batch->width;
     buffer_swap(heaps, scratch);
     batch->heaps = heaps->bytes;
     return true;

@@ -30,7 +30,7 @@ bool verdicts_open(struct verdicts *verdicts, const struct game *game, const str
     if (!game_has_classes(game)) return find_examples(verdicts, error);
     if (!game->type->heap_rule->sample(game, shape->sizes, &verdicts->sample, error))
         return blame_limits(error);
-    return find_examples(verdicts, error) && class_sampler_open(verdicts, error);
+    return find_examples(verdicts, error) && classes_open(verdicts, error);
 }
 
 bool blame_limits(struct error *error) {
@@ -40,7 +40,7 @@ bool blame_limits(struct error *error) {
 }
 
 void verdicts_close(struct verdicts *verdicts) {
-    class_sampler_close(verdicts->by_classes);
+    classes_close(verdicts->by_classes);
     buffer_free(&verdicts->sample);
     for (size_t is_win = 0; is_win < 2; is_win++)
         for (size_t kind = 0; kind < LENGTH_CLASSES; kind++)
@@ -110,6 +110,6 @@ void draw_with_verdict(const struct verdicts *verdicts, bool is_win, struct rand
                    : try_making_loss(verdicts, random, heaps, length))
             return;
     }
-    if (!verdicts->by_classes || !class_sampler_draw(verdicts, is_win, random, heaps, length))
+    if (!verdicts->by_classes || !classes_draw(verdicts, is_win, random, heaps, length))
         walk_from_example(verdicts, is_win, random, heaps, length);
 }

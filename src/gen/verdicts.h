@@ -20,13 +20,13 @@ struct verdicts {
         bool exists;
         struct buffer heaps;
     } examples[2][LENGTH_CLASSES];
-    uint64_t fitting_from;            /* the length from which on both examples surely exist */
-    size_t solved_heap;               /* which heap is set to make a loss, where there are two or more */
-    const struct draw_rule *rule;     /* if not null, the game draws for itself, and there are no examples */
-    bool can_solve;                   /* the game can set one heap so that the position is lost */
-    bool may_hide_losses;             /* no loss was found, but the search gave up */
-    struct buffer sample;             /* of the heaps, if the game has classes */
-    struct class_sampler *by_classes; /* null unless classes.c serves the game */
+    uint64_t fitting_from;        /* the length from which on both examples surely exist */
+    size_t solved_heap;           /* which heap is set to make a loss, where there are two or more */
+    const struct draw_rule *rule; /* if not null, the game draws for itself, and there are no examples */
+    bool can_solve;               /* the game can set one heap so that the position is lost */
+    bool may_hide_losses;         /* no loss was found, but the search gave up */
+    struct buffer sample;         /* of the heaps, if the game has classes */
+    struct classes *by_classes;   /* null unless classes.c serves the game */
 };
 
 /* Close the verdicts even if this fails. */
@@ -67,7 +67,7 @@ bool find_examples(struct verdicts *verdicts, struct error *error);
 
 /* From classes.c. Opening sets `by_classes`, if the classes can be listed. Any number of threads may draw at
  * once, and a draw returns false if it found no such position. */
-bool class_sampler_open(struct verdicts *verdicts, struct error *error);
-void class_sampler_close(struct class_sampler *sampler);
-bool class_sampler_draw(const struct verdicts *verdicts, bool is_win, struct random *random, uint64_t *heaps,
-                        size_t length);
+bool classes_open(struct verdicts *verdicts, struct error *error);
+void classes_close(struct classes *classes);
+bool classes_draw(const struct verdicts *verdicts, bool is_win, struct random *random, uint64_t *heaps,
+                  size_t length);
