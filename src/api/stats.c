@@ -12,50 +12,40 @@ struct counting {
     const nimsum_job *job;
     const struct layout *layout;
     struct census *census;
-    bool is_on_second_set; /* which is read first */
-    atomic_bool lacks_memory;
 };
 
 static bool count_part(void *context, const struct part *part, struct sink *sink, struct error *error) {
     (void)sink;
     const struct counting *counting = context;
-    if (counting->is_on_second_set) return census_add(counting->census, NULL, &part->batch, NULL, error);
     part->totals->heaps += part_heaps(part);
     return census_add(counting->census, part->game ? part->game : counting->job->game, &part->batch,
                       &part->totals->wins, error);
 }
 
-static void help_settle(void *context) {
-    struct counting *counting = context;
-    if (!census_settle(counting->census, counting->is_on_second_set)) counting->lacks_memory = true;
-}
-
-static bool settle(struct counting *counting, struct error *error) {
+static bool settle(const nimsum_job *job, struct census *census, struct error *error) {
     enum { POSITIONS_A_THREAD = 1 << 16 };
-    uint64_t useful = counting->job->pass.totals.positions / POSITIONS_A_THREAD,
-             threads = counting->job->options.threads;
+    uint64_t useful = job->pass.totals.positions / POSITIONS_A_THREAD, threads = job->options.threads;
     if (useful < 2)
-        help_settle(counting);
+        census_settle(census);
     else
-        run_team((unsigned)smaller(threads ? threads : default_thread_count(), useful), help_settle,
-                 counting);
-    counting->is_on_second_set = false;
-    return !counting->lacks_memory || fail_memory(error);
+        run_team((unsigned)smaller(threads ? threads : default_thread_count(), useful), census_settle,
+                 census);
+    return census_sum_up(census, &job->pass.totals, error);
 }
 
 static bool print_census(void *context, const struct totals *totals, struct buffer *text,
                          struct error *error) {
-    struct counting *counting = context;
-    if (!settle(counting, error)) return false;
-    struct figures figures = census_figures(counting->census, totals);
-    return print_figures(&figures, counting->layout->is_json, text, error);
+    const struct counting *counting = context;
+    return settle(counting->job, counting->census, error) &&
+           print_figures(counting->census, totals, counting->layout->is_json, text, error);
 }
 
-static void warn_of_repeats(const nimsum_job *job, const struct figures *figures) {
+static void warn_of_repeats(const nimsum_job *job, const struct census *census) {
     enum { MANY_REPEATS = 10 };
+    const struct totals *totals = &job->pass.totals;
     for (size_t is_win = 0; is_win < 2; is_win++) {
-        uint64_t count = is_win ? figures->totals.wins : figures->totals.positions - figures->totals.wins,
-                 distinct = figures->distinct[is_win];
+        uint64_t count = is_win ? totals->wins : totals->positions - totals->wins,
+                 distinct = census->distinct[is_win];
         if (distinct && count / distinct >= MANY_REPEATS)
             job_note(job, true,
                      "the %" PRIu64 " %s have only %" PRIu64
@@ -67,37 +57,36 @@ static void warn_of_repeats(const nimsum_job *job, const struct figures *figures
 
 static bool keep_figures(nimsum_job *job, const struct census *census, struct error *error) {
     nimsum_stats *stats = &job->pass.stats;
-    struct figures figures = census_figures(census, &job->pass.totals);
-    warn_of_repeats(job, &figures);
-    stats->distinct = figures.distinct[0] + figures.distinct[1];
-    stats->distinct_unordered = figures.unordered;
-    stats->shared = figures.shared;
-    stats->is_estimate = figures.is_estimate;
+    warn_of_repeats(job, census);
+    stats->distinct = census->distinct[0] + census->distinct[1];
+    stats->distinct_unordered = census->distinct_unordered;
+    stats->shared = census->shared;
+    stats->is_estimate = census->is_estimate;
     job->json.size = 0;
-    if (!print_figures(&figures, true, &job->json, error)) return false;
+    if (!print_figures(census, &job->pass.totals, true, &job->json, error)) return false;
     buffer_end(&job->json)[-1] = '\0'; /* in place of the line's end */
     stats->json = (const char *)job->json.bytes;
     return true;
 }
 
 static bool count_sets(nimsum_job *job, struct counting *counting, struct error *error) {
+    struct census *census = counting->census;
     struct consumer consumer = {counting, HOLD_ALL, .consume = count_part, .closing = print_census};
-    if (counting->is_on_second_set &&
-        !(launch_on_second_set(job, consumer, error) && settle(counting, error)))
+    if (has_second_set(job) && !(launch_on_second_set(job, consumer, error) && settle(job, census, error)))
         return false;
-    if (writes_to_memory(job)) return launch(job, consumer, NULL, error) && settle(counting, error);
+    if (writes_to_memory(job)) return launch(job, consumer, NULL, error) && settle(job, census, error);
     return launch(job, consumer, counting->layout->format, error);
 }
 
 bool run_stats(nimsum_job *job, struct error *error) {
-    struct counting counting = {job, layouts, .is_on_second_set = has_second_set(job)};
+    struct counting counting = {job, layouts, NULL};
     if (job->target_count)
         return fail(error, ERROR_USAGE, "stats fills no arrays; nimsum_job_stats() has its figures");
     for (const struct format *named = named_format(&job->options); named && counting.layout->format != named;)
         if (++counting.layout == layouts + COUNT_OF(layouts))
             return fail(error, ERROR_USAGE, "stats writes text or jsonl, not %s; see " OPTION("to"),
                         named->name);
-    if (!(counting.census = census_open(job->kernel))) return fail_memory(error);
+    if (!(counting.census = census_open(job->kernel, has_second_set(job)))) return fail_memory(error);
     bool is_done = count_sets(job, &counting, error) && keep_figures(job, counting.census, error);
     census_close(counting.census);
     return is_done;

@@ -34,15 +34,3 @@ static inline bool key_table_add(const struct key_table *table, uint64_t key) {
     *slot = key;
     return before == 0;
 }
-
-/* A large table misses the cache and the TLB for each key. Those misses overlap only if they are close
- * together in the code, so they are taken in bursts, one ahead of the keys at hand. They go to the
- * second-level cache, which can wait for more lines at once than the first. Call this before each key of a
- * list. */
-SPECIALISED void prefetch_slots(const struct key_table *table, const uint64_t *keys, size_t index,
-                                size_t count) {
-    enum { BURST = 64 };
-    if (index % BURST) return;
-    for (size_t at = index ? index + BURST : 0; at < smaller(index + 2 * (size_t)BURST, count); at++)
-        __builtin_prefetch(home_slot(table, keys[at]), 0, 2);
-}

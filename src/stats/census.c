@@ -1,26 +1,6 @@
 #include "stats/census.h"
 
 #include "game/answers.h"
-#include "stats/distinct.h"
-
-enum { SMALL_HEAPS = 256 };
-
-/* The two hashes of one heap. */
-struct mixed {
-    uint64_t once, twice;
-};
-
-struct census {
-    const struct kernel *kernel;
-    struct mixed small_heaps[SMALL_HEAPS];
-    struct distinct ordered; /* a key's lowest bit is its verdict */
-    struct distinct unordered, others;
-    atomic_bool has_others;
-    _Atomic uint64_t shared;
-
-    pthread_mutex_t lock; /* guards the charts */
-    struct histogram charts[CHART_END];
-};
 
 /* What one thread needs for one batch. */
 struct workspace {
@@ -34,14 +14,15 @@ static struct mixed mix_heap(uint64_t heap) {
     return (struct mixed){mix(heap), mix(mix(heap))};
 }
 
-struct census *census_open(const struct kernel *kernel) {
+struct census *census_open(const struct kernel *kernel, bool has_others) {
     struct census *census = calloc(1, sizeof *census);
     if (!census) return NULL;
     census->kernel = kernel;
-    for (uint64_t heap = 0; heap < SMALL_HEAPS; heap++) census->small_heaps[heap] = mix_heap(heap);
-    distinct_open(&census->ordered, MOST_BUCKET_KEYS, false);
-    distinct_open(&census->unordered, MOST_BUCKET_KEYS, false);
-    distinct_open(&census->others, MOST_BUCKET_KEYS, true);
+    census->has_others = census->is_on_others = has_others;
+    for (uint64_t heap = 0; heap < TABLED_HEAPS; heap++) census->small_heaps[heap] = mix_heap(heap);
+    distinct_open(&census->ordered, MOST_BUCKET_KEYS);
+    distinct_open(&census->unordered, MOST_BUCKET_KEYS);
+    distinct_open(&census->others, MOST_BUCKET_KEYS);
     pthread_mutex_init(&census->lock, NULL);
     return census;
 }
@@ -120,11 +101,11 @@ static void chart_heaps(const struct batch *batch, struct workspace *work) {
 /* Takes up to MOST_ADDED_KEYS positions. */
 static bool add_some(struct census *census, const struct game *game, const struct batch *batch,
                      struct workspace *work, uint64_t *wins, struct error *error) {
-    if (batch->width == 1 || census->kernel->or_span(batch_extent(batch)) < SMALL_HEAPS)
+    if (batch->width == 1 || census->kernel->or_span(batch_extent(batch)) < TABLED_HEAPS)
         FOR_WIDTH(batch->width, hash_at_width(*batch, WIDTH, census->small_heaps, work));
     else
         FOR_WIDTH(batch->width, hash_at_width(*batch, WIDTH, NULL, work));
-    if (!game) return distinct_add(&census->others, &work->unordered, work->scratch, error);
+    if (census->is_on_others) return distinct_add(&census->others, &work->unordered, work->scratch, error);
     chart_heaps(batch, work);
     struct answers *answers = &work->answers;
     bool has_counts = game_has_field(game, FIELD_COUNT);
@@ -141,8 +122,7 @@ static bool add_some(struct census *census, const struct game *game, const struc
             work->ordered.hashes[done + index] |= answers->outcomes.wins[index];
         *wins += answers->outcomes.win_count;
     }
-    if (census->has_others)
-        census->shared += distinct_count_shared(&census->others, &work->unordered, work->scratch);
+    if (census->has_others) census->shared += distinct_count_shared(&census->others, &work->unordered);
     return distinct_add(&census->ordered, &work->ordered, work->scratch, error) &&
            distinct_add(&census->unordered, &work->unordered, work->scratch, error);
 }
@@ -167,21 +147,22 @@ bool census_add(struct census *census, const struct game *game, const struct bat
     return is_good;
 }
 
-bool census_settle(struct census *census, bool are_others) {
-    if (!are_others) return distinct_settle(&census->ordered) && distinct_settle(&census->unordered);
-    census->has_others = true;
-    return distinct_settle(&census->others);
+void census_settle(void *context) {
+    struct census *census = context;
+    bool is_settled = census->is_on_others ? distinct_settle(&census->others, true)
+                                           : distinct_settle(&census->ordered, false) &&
+                                                 distinct_settle(&census->unordered, false);
+    if (!is_settled) census->lacks_memory = true;
 }
 
 /* An estimate may overshoot a count that is known exactly, so each estimate is held to such a count. */
-struct figures census_figures(const struct census *census, const struct totals *totals) {
-    uint64_t losses = smaller(distinct_count(&census->ordered, false), totals->positions - totals->wins),
-             wins = smaller(distinct_count(&census->ordered, true), totals->wins);
-    return (struct figures){.totals = *totals,
-                            .distinct = {losses, wins},
-                            .unordered = smaller(distinct_count(&census->unordered, false), losses + wins),
-                            .shared = smaller(census->shared, totals->positions),
-                            .has_shared = census->has_others,
-                            .is_estimate = census->ordered.is_estimate || census->others.is_estimate,
-                            .charts = census->charts};
+bool census_sum_up(struct census *census, const struct totals *totals, struct error *error) {
+    census->is_on_others = false;
+    census->distinct[false] = smaller(census->ordered.counts[false], totals->positions - totals->wins);
+    census->distinct[true] = smaller(census->ordered.counts[true], totals->wins);
+    census->distinct_unordered =
+        smaller(census->unordered.counts[0], census->distinct[0] + census->distinct[1]);
+    census->shared = smaller(census->shared, totals->positions);
+    census->is_estimate = census->ordered.is_estimate || census->others.is_estimate;
+    return !census->lacks_memory || fail_memory(error);
 }

@@ -6,8 +6,8 @@ enum {
     FEWEST_CHECKED = 1 << 13, /* keys, below which a bucket's repeats take too little memory to matter */
 };
 
-void distinct_open(struct distinct *set, size_t most_keys, bool is_looked_up) {
-    *set = (struct distinct){.most_keys = most_keys, .is_looked_up = is_looked_up};
+void distinct_open(struct distinct *set, size_t most_keys) {
+    *set = (struct distinct){.most_keys = most_keys};
     pthread_mutex_init(&set->slab_lock, NULL);
     for (size_t index = 0; index < BUCKETS; index++) pthread_mutex_init(&set->buckets[index].lock, NULL);
 }
@@ -79,37 +79,35 @@ static bool append_keys(struct distinct *set, struct bucket *bucket, const uint6
     return true;
 }
 
-/* A counting sort. */
-static void sort_by_bucket(const struct position_keys *keys, uint64_t *restrict sorted,
-                           size_t *restrict starts) {
+bool distinct_add(struct distinct *set, const struct position_keys *keys, uint64_t *restrict sorted,
+                  struct error *error) {
+    size_t starts[BUCKETS + 1] = {0};
     for (size_t index = 0; index < keys->count; index++) starts[keys->buckets[index]]++;
     for (size_t bucket = 1; bucket <= BUCKETS; bucket++) starts[bucket] += starts[bucket - 1];
     for (size_t index = 0; index < keys->count; index++)
         sorted[--starts[keys->buckets[index]]] = keys->hashes[index];
-}
 
-bool distinct_add(struct distinct *set, const struct position_keys *keys, uint64_t *scratch,
-                  struct error *error) {
-    size_t starts[BUCKETS + 1] = {0};
-    sort_by_bucket(keys, scratch, starts);
     /* Threads start at different buckets, so as not to queue behind each other. */
     for (size_t step = 0; keys->count && step < BUCKETS; step++) {
         size_t number = (keys->buckets[0] + step) % BUCKETS, count = starts[number + 1] - starts[number];
         if (count == 0) continue;
         pthread_mutex_lock(&set->buckets[number].lock);
-        bool is_added = append_keys(set, &set->buckets[number], scratch + starts[number], count);
+        bool is_added = append_keys(set, &set->buckets[number], sorted + starts[number], count);
         pthread_mutex_unlock(&set->buckets[number].lock);
         if (!is_added) return fail_memory(error);
     }
     return true;
 }
 
-bool distinct_settle(struct distinct *set) {
+bool distinct_settle(struct distinct *set, bool is_looked_up) {
     for (size_t number; (number = set->next++) < BUCKETS;) {
         struct bucket *bucket = &set->buckets[number];
         if (!drop_repeats(set, bucket)) return false;
         if (bucket->halvings) set->is_estimate = true;
-        if (!set->is_looked_up) continue;
+        uint64_t weight = low_bits(bucket->halvings) + 1;
+        set->counts[0] += (bucket->count - bucket->odd) * weight;
+        set->counts[1] += bucket->odd * weight;
+        if (!is_looked_up) continue;
         if (!key_table_open(&bucket->index, bucket->count + bucket->count / 2 + 1)) return false;
         for (size_t index = 0; index < bucket->count; index++)
             key_table_add(&bucket->index, *key_at(bucket, index));
@@ -117,26 +115,16 @@ bool distinct_settle(struct distinct *set) {
     return true;
 }
 
-uint64_t distinct_count(const struct distinct *set, bool lowest_bit) {
-    uint64_t count = 0;
-    for (const struct bucket *bucket = set->buckets; bucket < set->buckets + BUCKETS; bucket++)
-        count += (lowest_bit ? bucket->odd : bucket->count - bucket->odd) << bucket->halvings;
-    return count;
-}
-
-uint64_t distinct_count_shared(const struct distinct *set, const struct position_keys *keys,
-                               uint64_t *scratch) {
-    size_t starts[BUCKETS + 1] = {0};
-    sort_by_bucket(keys, scratch, starts);
+/* Each key misses the cache and the TLB. Those misses overlap only if they are close together in the code, so
+ * the slots are fetched in bursts, ahead of the keys at hand. */
+uint64_t distinct_count_shared(const struct distinct *set, const struct position_keys *keys) {
+    enum { BURST = 64 };
     uint64_t shared = 0;
-    for (size_t number = 0; number < BUCKETS; number++) {
-        const struct bucket *bucket = &set->buckets[number];
-        const uint64_t *hashes = scratch + starts[number];
-        size_t count = starts[number + 1] - starts[number];
-        for (size_t index = 0; index < count; index++) {
-            prefetch_slots(&bucket->index, hashes, index, count);
-            shared += (uint64_t)(*find_slot(&bucket->index, hashes[index]) != 0) << bucket->halvings;
-        }
+    for (size_t index = 0, next = 0; index < keys->count; index++) {
+        for (; index % BURST == 0 && next < smaller(index + BURST + BURST, keys->count); next++)
+            __builtin_prefetch(home_slot(&set->buckets[keys->buckets[next]].index, keys->hashes[next]), 0, 2);
+        const struct bucket *bucket = &set->buckets[keys->buckets[index]];
+        shared += (uint64_t)(*find_slot(&bucket->index, keys->hashes[index]) != 0) << bucket->halvings;
     }
     return shared;
 }

@@ -28,10 +28,11 @@ struct position_keys {
 };
 
 struct distinct {
-    size_t most_keys;        /* a bucket starts to sample at this many */
-    bool is_looked_up;       /* settling prepares the set for distinct_count_shared() */
-    atomic_size_t next;      /* the bucket that is to be settled next */
-    atomic_bool is_estimate; /* known once the set is settled */
+    size_t most_keys;   /* a bucket starts to sample at this many */
+    atomic_size_t next; /* the bucket that is to be settled next */
+    /* Settling finds these two. */
+    _Atomic uint64_t counts[2]; /* of the distinct keys, by their lowest bit */
+    atomic_bool is_estimate;
     struct bucket {
         pthread_mutex_t lock;
         struct buffer blocks;  /* pointers to the blocks that hold the keys */
@@ -47,19 +48,15 @@ struct distinct {
     size_t blocks_cut;
 };
 
-void distinct_open(struct distinct *set, size_t most_keys, bool is_looked_up);
+void distinct_open(struct distinct *set, size_t most_keys);
 void distinct_close(struct distinct *set);
 
-/* The scratch has room for the hashes. */
-bool distinct_add(struct distinct *set, const struct position_keys *keys, uint64_t *scratch,
+/* `sorted` is room for the hashes, which are sorted by bucket so that each lock is taken once. */
+bool distinct_add(struct distinct *set, const struct position_keys *keys, uint64_t *restrict sorted,
                   struct error *error);
 
 /* Drops the last repeats, once every key is added. Threads may share the work. False is for no memory. */
-bool distinct_settle(struct distinct *set);
+bool distinct_settle(struct distinct *set, bool is_looked_up);
 
-/* The rest are for a settled set. */
-uint64_t distinct_count(const struct distinct *set, bool lowest_bit);
-
-/* How many of the keys the set has, counting each key as often as it comes. */
-uint64_t distinct_count_shared(const struct distinct *set, const struct position_keys *keys,
-                               uint64_t *scratch);
+/* How many of the keys a set has, counting each as often as it comes. The set is settled to be looked up. */
+uint64_t distinct_count_shared(const struct distinct *set, const struct position_keys *keys);

@@ -37,10 +37,8 @@ static size_t histogram_bars(const struct histogram *histogram, struct bar bars[
 }
 
 /* Lengths are rounded up, so that only a count of 0 has no bar. */
-static bool print_chart(const char *title, const struct histogram *histogram, struct buffer *text,
-                        struct error *error) {
-    struct bar bars[MOST_BARS];
-    size_t count = histogram_bars(histogram, bars), label_width = 0;
+static void print_chart(FILE *file, const char *title, struct bar *bars, size_t count) {
+    size_t label_width = 0;
     uint64_t most = 1;
     for (struct bar *bar = bars; bar < bars + count; bar++) {
         size_t size = (size_t)snprintf(bar->label, sizeof bar->label, "%" PRIu64, bar->low);
@@ -49,36 +47,34 @@ static bool print_chart(const char *title, const struct histogram *histogram, st
         label_width = larger(label_width, size);
         most = larger(most, bar->count);
     }
-    char marks[LONGEST_BAR + 1] = " ";
-    memset(marks + 1, '#', LONGEST_BAR);
-    if (count && !buffer_print(text, error, "\n%s\n", title)) return false;
-    for (size_t index = 0; index < count; index++) {
-        int length = (int)(((uint128)bars[index].count * LONGEST_BAR + most - 1) / most);
-        if (!buffer_print(text, error, "  %*s  %*" PRIu64 "%.*s\n", (int)label_width, bars[index].label,
-                          snprintf(NULL, 0, "%" PRIu64, most), bars[index].count, length ? length + 1 : 0,
-                          marks))
-            return false;
+    fprintf(file, "\n%s\n", title);
+    for (const struct bar *bar = bars; bar < bars + count; bar++) {
+        fprintf(file, "  %*s  %*" PRIu64 "%s", (int)label_width, bar->label,
+                snprintf(NULL, 0, "%" PRIu64, most), bar->count, bar->count ? " " : "");
+        for (uint128 drawn = 0; drawn < (uint128)bar->count * LONGEST_BAR; drawn += most) fputc('#', file);
+        fputc('\n', file);
     }
-    return true;
 }
 
-static bool print_chart_as_json(const char *key, const struct histogram *histogram, struct buffer *text,
-                                struct error *error) {
-    struct bar bars[MOST_BARS];
-    size_t count = histogram_bars(histogram, bars);
-    if (count && !buffer_print(text, error, "%s\"%s\":[", buffer_end(text)[-1] == '{' ? "" : ",", key))
-        return false;
-    for (size_t index = 0; index < count; index++)
-        if (!buffer_print(text, error, "{\"low\":%" PRIu64 ",\"high\":%" PRIu64 ",\"count\":%" PRIu64 "}%c",
-                          bars[index].low, bars[index].high, bars[index].count,
-                          index + 1 < count ? ',' : ']'))
-            return false;
-    return true;
+static void print_charts(FILE *file, const struct histogram *charts, bool as_json) {
+    for (size_t chart = 0, printed = 0; chart < CHART_END; chart++) {
+        struct bar bars[MOST_BARS];
+        size_t count = histogram_bars(&charts[chart], bars);
+        if (count == 0) continue;
+        if (!as_json) {
+            print_chart(file, chart_names[chart].title, bars, count);
+            continue;
+        }
+        fprintf(file, "%s\"%s\":[", printed++ ? "," : "", chart_names[chart].key);
+        for (size_t index = 0; index < count; index++)
+            fprintf(file, "{\"low\":%" PRIu64 ",\"high\":%" PRIu64 ",\"count\":%" PRIu64 "}%c",
+                    bars[index].low, bars[index].high, bars[index].count, index + 1 < count ? ',' : ']');
+    }
 }
 
-bool print_figures(const struct figures *figures, bool as_json, struct buffer *text, struct error *error) {
-    const struct totals *totals = &figures->totals;
-    const char *mark = figures->is_estimate ? " (estimate)" : "";
+bool print_figures(const struct census *census, const struct totals *totals, bool as_json,
+                   struct buffer *text, struct error *error) {
+    const char *mark = census->is_estimate ? " (estimate)" : "";
     const struct figure {
         uint64_t number;
         const char *key, *label, *mark; /* the label is null for a figure that only JSON has */
@@ -86,24 +82,21 @@ bool print_figures(const struct figures *figures, bool as_json, struct buffer *t
                 {totals->heaps, "heaps", "heaps", ""},
                 {totals->wins, "wins", "wins", ""},
                 {totals->positions - totals->wins, "losses", "losses", ""},
-                {figures->distinct[0] + figures->distinct[1], "distinct", "distinct", mark},
-                {figures->unordered, "distinct_unordered", "distinct-unordered", mark},
-                {figures->distinct[1], "distinct_wins", NULL, NULL},
-                {figures->distinct[0], "distinct_losses", NULL, NULL},
-                {figures->shared, "shared", "shared", mark}};
-    bool is_good = true;
-    for (const struct figure *one = list; is_good && one < list + COUNT_OF(list) - !figures->has_shared;
-         one++)
+                {census->distinct[0] + census->distinct[1], "distinct", "distinct", mark},
+                {census->distinct_unordered, "distinct_unordered", "distinct-unordered", mark},
+                {census->distinct[1], "distinct_wins", NULL, NULL},
+                {census->distinct[0], "distinct_losses", NULL, NULL},
+                {census->shared, "shared", "shared", mark}};
+    char printed[1 << 14]; /* the figures and four of the longest charts take about half */
+    FILE *file = fmemopen(printed, sizeof printed, "w");
+    if (!file) return fail_memory(error);
+    for (const struct figure *one = list; one < list + COUNT_OF(list) - !census->has_others; one++)
         if (as_json)
-            is_good = buffer_print(text, error, "%s\"%s\":%" PRIu64 ",", one == list ? "{" : "", one->key,
-                                   one->number);
+            fprintf(file, "%c\"%s\":%" PRIu64, one == list ? '{' : ',', one->key, one->number);
         else if (one->label)
-            is_good = buffer_print(text, error, "%s %" PRIu64 "%s\n", one->label, one->number, one->mark);
-    if (is_good && as_json)
-        is_good = buffer_print(text, error, "\"estimated\":%s,\"charts\":{",
-                               figures->is_estimate ? "true" : "false");
-    for (size_t chart = 0; is_good && chart < CHART_END; chart++)
-        is_good = as_json ? print_chart_as_json(chart_names[chart].key, &figures->charts[chart], text, error)
-                          : print_chart(chart_names[chart].title, &figures->charts[chart], text, error);
-    return is_good && (!as_json || buffer_print(text, error, "}}\n"));
+            fprintf(file, "%s %" PRIu64 "%s\n", one->label, one->number, one->mark);
+    if (as_json) fprintf(file, ",\"estimated\":%s,\"charts\":{", census->is_estimate ? "true" : "false");
+    print_charts(file, census->charts, as_json);
+    if (as_json) fputs("}}\n", file);
+    return fclose(file) == 0 ? buffer_append(text, printed, strlen(printed), error) : fail_memory(error);
 }
