@@ -51,12 +51,15 @@ nimsum_optimise("${plain_loops}" kernel/grade_moves kernel/map_heaps kernel/solv
 nimsum_optimise("${plain_loops} -fno-tree-slp-vectorize" engine/consumers game/* report/columns)
 
 # Code that runs once a job or once a task, or that waits for the system or for other programs.
-nimsum_optimise(-O1 api/* cli/* contest/* contest/*/* io/* tools/* base/buffer base/error base/platform
+nimsum_optimise(-O1 api/* contest/* contest/*/* io/* base/buffer base/error base/platform
                 column/choice column/names engine/destination engine/pipeline engine/scheduler engine/team
                 format/format format/judge/case_layout format/npy/header format/table/heading
                 format/table/roles format/text/dialects format/text/script game/claim game/explanation game/roster
                 game/steps source/from_files stats/figures)
 nimsum_optimise("${plain_loops}" api/memory)
+# This code takes no time that a user could notice.
+nimsum_optimise(-Og cli/* tools/* api/contest contest/catalogue contest/package contest/problem contest/program contest/suite
+                contest/solution/diagnosis contest/solution/shrink contest/solution/stress contest/solution/supervisor)
 
 # Starting the compiler and reading the headers take a sixth of the build. So a target's files that share a folder and
 # flags are compiled as one unit, and no two of them may use one name. Games name their steps alike, and
@@ -67,7 +70,8 @@ function(nimsum_join_sources target)
     get_property(flags SOURCE ${source} PROPERTY COMPILE_FLAGS)
     get_filename_component(folder ${source} DIRECTORY)
     get_filename_component(folder ${folder} NAME)
-    if(folder STREQUAL "game" OR "${target}:${source}" MATCHES "avx512:.*/xor\\.c$")
+    file(STRINGS ${source} defines_game REGEX "^const struct game_type ")
+    if(defines_game OR "${target}:${source}" MATCHES "avx512:.*/xor\\.c$")
       continue()
     endif()
     string(MAKE_C_IDENTIFIER "${folder}${flags}" unit)
