@@ -9,10 +9,20 @@ function(nimsum_precompile target)
   endif()
 endfunction()
 
+# Most builds join files into larger units, as the end of this file says. The tests wrap calls from one file to another
+# at link time, and other tools expect a command for each file.
+if(NOT NIMSUM_TESTS AND NOT NIMSUM_SANITIZE AND NOT CMAKE_EXPORT_COMPILE_COMMANDS)
+  set(joins_files ON)
+endif()
+
 nimsum_precompile(nimsum_objects src/base/common.h)
-if(nimsum_is_x86)
+if(nimsum_is_x86 AND NOT joins_files)
   nimsum_precompile(nimsum_kernel_avx2 <immintrin.h>)
   nimsum_precompile(nimsum_kernel_avx512 <immintrin.h>)
+elseif(nimsum_is_x86 AND CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 11)
+  # GCC's immintrin.h spends five sixths of its time on extensions past AVX2, so this tier reads only the parts up to that.
+  target_compile_options(nimsum_kernel_avx2 PRIVATE -D_IMMINTRIN_H_INCLUDED --include=x86gprintrin.h
+                                                    --include=smmintrin.h --include=avxintrin.h --include=avx2intrin.h)
 endif()
 
 # The command's own files need not wait for the library's archive.
@@ -90,8 +100,7 @@ function(nimsum_join_sources target)
   set_target_properties(${target} PROPERTIES SOURCES "${sources}")
 endfunction()
 
-# The tests wrap calls from one file to another at link time, and other tools expect a command for each file.
-if(NOT NIMSUM_TESTS AND NOT NIMSUM_SANITIZE AND NOT CMAKE_EXPORT_COMPILE_COMMANDS)
+if(joins_files)
   foreach(target ${nimsum_tiers})
     nimsum_join_sources(nimsum_kernel_${target})
   endforeach()

@@ -121,8 +121,9 @@ unsigned solve_in_lanes(const struct game *game, const struct lane_game *rules, 
     answers->batch = batch_slice(batch, 0, rows - matrix.rows + count);
     answers->sums = SOLVED(sums);
     answers->counts = SOLVED(counts);
-    answers->moves = (struct moves){
-        SOLVED(moves.heap), SOLVED(moves.take), SOLVED(moves.before), SOLVED(moves.after), {0}, NULL};
+    if (wanted & SOLVE_MOVES)
+        answers->moves = (struct moves){
+            SOLVED(moves.heap), SOLVED(moves.take), SOLVED(moves.before), SOLVED(moves.after), {0}, NULL};
     answers->outcomes.win_count =
         wins +
         kernel->mark_wins(rules->is_misere ? SOLVED(misere_wins) : SOLVED(sums), answers->outcomes.wins);

@@ -126,11 +126,11 @@ SPECIALISED void find_at_width(struct batch batch, unsigned width, size_t roomy,
     for (size_t first = 0; first < batch.count; first += STEP) {
         size_t end = smaller(first + STEP, batch.count), guessed = smaller(end, roomy);
         uint16_t answers[SOLVED_ROWS];
-#pragma GCC unroll 2
+#pragma GCC unroll 4
         for (size_t row = first; row < guessed; row++)
             answers[row] =
                 (uint16_t)winning_bits(batch.heaps + batch_start(&batch, row) * width, width, sums[row]);
-#pragma GCC unroll 2
+#pragma GCC unroll 4
         for (size_t row = first; row < guessed; row++) {
             size_t place = moves->heap[row] =
                 lowest_bit(answers[row] | UINT64_C(1) << (group_heaps(width) - 1));

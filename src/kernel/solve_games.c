@@ -318,6 +318,7 @@ uint64_t OWN(solve)(const struct matrix *matrix, const struct lane_game *game, u
     if (end && wants_first_move(game, wanted, keys) && matrix->length <= MOST_HEAPS_IN_REGISTERS)
         seen = move_in_rows(matrix, done = end, solution);
     if (end && !wanted && !game->is_misere) seen = sum_rows(matrix, done = end, solution);
+    if (done == SOLVED_ROWS) return seen;
 #endif
     FOR_WIDTH(matrix->width,
               return seen | solve_strips(matrix, done, *game, LIKE_NIM, WIDTH, 0, wanted, keys, solution));

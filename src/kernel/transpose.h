@@ -20,8 +20,9 @@ static inline bool lies_as_columns(const struct matrix *matrix) {
  * vectors of rows, and never the matrix's last few, since a row is loaded with up to 15 bytes after it. */
 static inline size_t end_of_vectors(const struct matrix *matrix, size_t first, size_t end) {
     size_t spill = -(matrix->length * matrix->width) % 16, lanes = VECTOR_BYTES / matrix->width;
-    size_t unsafe =
-        lies_as_columns(matrix) ? 0 : smaller((spill + matrix->stride - 1) / matrix->stride, matrix->rows);
+    size_t unsafe = lies_as_columns(matrix) || matrix->rows >= end + spill
+                        ? 0
+                        : smaller((spill + matrix->stride - 1) / matrix->stride, matrix->rows);
     return first + ((larger(smaller(end, matrix->rows - unsafe), first) - first) & -lanes);
 }
 

@@ -218,14 +218,17 @@ SPECIALISED void pick_items(struct batch lists, unsigned width, size_t item, uin
 }
 
 static void spell_slot(const struct grid *grid, const struct grid_slot *slot, size_t first, size_t count) {
-    uint64_t numbers[WORD_ROWS + WORD_STEP];
+    uint64_t copy[WORD_ROWS + WORD_STEP];
+    const void *numbers = copy;
     if (is_among(slot->field, LIST_FIELDS)) {
         struct batch lists = batch_slice(&grid->results->lists[slot->field], first, count);
-        FOR_WIDTH(lists.width, pick_items(lists, WIDTH, slot->item, numbers));
+        FOR_WIDTH(lists.width, pick_items(lists, WIDTH, slot->item, copy));
+    } else if (grid->results->numbers[slot->field].width == sizeof *copy && count % WORD_STEP == 0) {
+        numbers = grid->results->numbers[slot->field].heaps + first * sizeof *copy;
     } else {
-        grid->kernel->widen(span_slice(grid->results->numbers[slot->field], first, count), numbers);
+        grid->kernel->widen(span_slice(grid->results->numbers[slot->field], first, count), copy);
     }
-    memset(numbers + count, 0, WORD_STEP * sizeof(uint64_t));
+    memset(copy + count, 0, WORD_STEP * sizeof *copy);
     grid->kernel->spell_words(numbers, round_up(count, WORD_STEP), grid->largest[slot->field], slot->follower,
                               slot->columns);
 }
