@@ -65,7 +65,7 @@ static inline nimsum_status job_status(const nimsum_job *job, bool is_good, nims
 bool add_text(struct texts *texts, const char *text, bool replaces, struct error *error);
 
 static inline struct source files_source(struct texts paths) {
-    return (struct source){&files_type, .files = {(const char *const *)paths.items, paths.count}};
+    return (struct source){&files_type, .files = {(const char *const *)paths.items, .count = paths.count}};
 }
 
 /* Sends a line to the job's `on_note`. */

@@ -71,6 +71,13 @@ struct pair_window {
     __m512i pairs[2];
 };
 
+/* The mask of a window's low or high block. A window may start at any byte of the tile's masks. */
+SPECIALISED uint64_t window_mask(const uint8_t *masks, size_t block) {
+    uint64_t mask;
+    memcpy(&mask, masks + block * sizeof mask, sizeof mask);
+    return mask;
+}
+
 SPECIALISED uint64_t every_other_bit(uint64_t low, uint64_t high, unsigned first) {
     uint64_t chosen = UINT64_C(0x5555555555555555) << first;
     return _pext_u64(low, chosen) | _pext_u64(high, chosen) << 32;
@@ -134,7 +141,6 @@ SPECIALISED size_t convert_windows(const uint8_t *text, const struct tile_masks 
                                    uint8_t *numbers) {
     const size_t overlap = width == 8 ? WIDE_OVERLAP : OVERLAP, step = WINDOW_BYTES - overlap,
                  lanes = BLOCK_BYTES / width;
-    /* A window may start at any byte of the tile's masks. */
     const uint8_t *digit_masks = (const uint8_t *)(masks->digits + 1) - overlap / 8,
                   *end_masks = (const uint8_t *)(masks->ends + 1) - overlap / 8;
     size_t windows = (masks->size + step - 1) / step;
@@ -142,7 +148,7 @@ SPECIALISED size_t convert_windows(const uint8_t *text, const struct tile_masks 
     /* In a loop of their own, since with the rest they are too long a chain to overlap. */
     __m512i stops[MOST_WINDOWS];
     for (size_t index = 0, at = 0; index < windows; index++, at += step / 8)
-        stops[index] = list_stops(load_number(end_masks + at, 8, 0), load_number(end_masks + at, 8, 1));
+        stops[index] = list_stops(window_mask(end_masks + at, 0), window_mask(end_masks + at, 1));
 
     /* The numbers that end in the overlap belong to the window before. Number -1 reads a zero. */
     __m512i lane_numbers[1 + WIDE_OVERLAP / 2 + 1];
@@ -157,9 +163,9 @@ SPECIALISED size_t convert_windows(const uint8_t *text, const struct tile_masks 
         prefetch_later_tile(text);
         prefetch_later_tile(text + BLOCK_BYTES);
         /* The masks also clear what belongs to the tile before. */
-        struct pair_window window = {{pair_values(text, load_number(digit_masks + at, 8, 0)),
-                                      pair_values(text + BLOCK_BYTES, load_number(digit_masks + at, 8, 1))}};
-        uint64_t low_ends = load_number(end_masks + at, 8, 0), high_ends = load_number(end_masks + at, 8, 1);
+        struct pair_window window = {{pair_values(text, window_mask(digit_masks + at, 0)),
+                                      pair_values(text + BLOCK_BYTES, window_mask(digit_masks + at, 1))}};
+        uint64_t low_ends = window_mask(end_masks + at, 0), high_ends = window_mask(end_masks + at, 1);
         size_t skipped = count_bits(low_ends & low_bits(overlap)),
                found = count_bits(low_ends >> overlap) + count_bits(high_ends);
         __m512i chosen = lane_numbers[skipped + 1], previous = lane_numbers[skipped];

@@ -121,6 +121,7 @@ static bool fetch_run(struct chunk *chunk, const struct element_run *run, uint8_
 static bool place_moves(const char *name, const char *list, uint64_t length, struct move_places *places,
                         struct error *error) {
     const char *rest = list;
+    struct excerpt shown_list = excerpt_of(list, strlen(list));
     bool is_good = true;
     if (length > MOST_HELD_HEAPS)
         return fail_at_byte(error, 0, "a row with a move may have at most %d columns", MOST_HELD_HEAPS);
@@ -135,7 +136,7 @@ static bool place_moves(const char *name, const char *list, uint64_t length, str
     fail(error, ERROR_USAGE,
          "the columns of npy have no names, so " OPTION("moves") " takes one number or two different ones, "
                                                                  "from 1 to %" PRIu64 ", not '%s'",
-         length, EXCERPT(list));
+         length, shown_list.text);
     return error_in_file(error, name, 0, 0);
 }
 
