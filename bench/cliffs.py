@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import os
-import re
 import subprocess
 import sys
 import tempfile
@@ -44,7 +43,7 @@ class Survey:
     def fields(self) -> list[str]:
         """nimsum names them all when it refuses an unknown one."""
         message = self.call("--print", "?").stderr.decode()
-        return re.split(", | and ", message.split("there are ")[1].split(";")[0].strip())
+        return message.split("there are ")[1].split()
 
     def games(self) -> list[str]:
         """A game from a file is made to take one or three stones."""
