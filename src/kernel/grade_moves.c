@@ -83,8 +83,9 @@ SPECIALISED void unzip_at_width(const uint8_t *pairs, ptrdiff_t stride, unsigned
     for (size_t done = 0, some; done < count; done += some, pairs += (ptrdiff_t)some * stride) {
         uint8_t packed[2 * sizeof(uint64_t) * STEP];
         some = are_apart ? smaller(STEP, count - done) : count;
+        size_t to_pack = are_apart ? some : 0;
 #pragma GCC unroll 8
-        for (size_t row = 0; are_apart && row < some; row++) {
+        for (size_t row = 0; row < to_pack; row++) {
             __builtin_prefetch(pairs + (ptrdiff_t)row * stride + AHEAD);
             memcpy(packed + row * size, pairs + (ptrdiff_t)row * stride, size);
         }
